@@ -19,7 +19,6 @@ from benchmarks.arrivals import load_history, train
 from benchmarks.questions import VALIDATION, Shape, World
 from benchmarks.targets import Target, above, under
 from pliant.adapters.catalogue import ShippedCatalogue
-from pliant.adapters.demo.user import Need
 from pliant.adapters.settings import Settings
 from pliant.models.coaching.coach import coach
 from pliant.models.coaching.course import Material
@@ -30,7 +29,7 @@ from pliant.models.coaching.rehearsal import Rehearsal, Stakes
 from pliant.models.coaching.synthetic import synthetic_tasks
 from pliant.models.coaching.theatre import Theatre, restage_all
 from pliant.models.dialogue.stage import Stage
-from pliant.models.graph.linking import locate
+from pliant.models.graph.linking import as_said
 from pliant.models.graph.store import Graph
 from pliant.models.learning.descent import Journal
 from pliant.models.learning.meta import meta_train
@@ -74,11 +73,6 @@ class _WithoutValidBit:
 def _all_valid(decisions: Decisions) -> Decisions:
     decisions.subgraphs[..., 0] = 1
     return decisions
-
-
-def _as_said(need: Need) -> str:
-    """A mishap edits the name within the question, where it is often in lower case."""
-    return need.question[slice(*locate(need.question, [need.name]))] or need.name
 
 
 def _margin(sample: np.ndarray) -> float:
@@ -157,7 +151,10 @@ def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
         with tempfile.TemporaryDirectory() as folder:
             material = read_material(deploy(world, Path(folder))[0])
         needs = map(world.need, world.old_probes + world.old_live + world.new_probes)
-        plain = [Goal(need.question, _as_said(need), need.entity, need.relation) for need in needs]
+        plain = [
+            Goal(need.question, as_said(need.question, [need.name]), need.entity, need.relation)
+            for need in needs
+        ]
         troubled = [with_mishap(goal, random.Random(goal.question)) for goal in plain]
         rewards = {
             name: np.array(
@@ -182,7 +179,7 @@ def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
 
 
 def time_full_training(data: Path) -> Target:
-    """On a log large enough for all 200 tasks. Only the larger file has that many questions."""
+    """On the larger file, with as many past dialogues as the steward keeps."""
     world = World(data / VALIDATION, 0, Shape(known=200, history=128))
     with tempfile.TemporaryDirectory() as folder:
         summary = train(*deploy(world, Path(folder)))

@@ -82,8 +82,8 @@ def main() -> None:
     except Exception:
         status = 70
         structlog.get_logger().exception("this is a bug in Pliant")
-    if threading.active_count() > 1:
-        # A training job or a client's thread must not hold up the exit: all is committed by now.
+    if threading.active_count() > 1 or "torch" in sys.modules:
+        # All is committed by now. A thread would hold up the exit, and so would unloading PyTorch.
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)

@@ -21,6 +21,7 @@ from pliant.models.learning.gate import BaseEvidence, GateSettings, refuse_head,
 from pliant.models.learning.meta import meta_train
 from pliant.models.learning.shadow import compare, fit_all, hold_out
 from pliant.models.policy.base import Base
+from pliant.models.policy.encoding import RememberingEncoder
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.policy import Policy
 from pliant.models.policy.rows import Row
@@ -62,13 +63,15 @@ def train(material: Material, start: Featurizer, plan: Plan, journal: Journal) -
     """Each of the two parts is taken only if it does better than the live one."""
     live, taxonomy = material.stage.policy, material.stage.taxonomy
     kept, held = hold_out(material.questions)
+    encoder = RememberingEncoder(start.encoder)
     base, losses = meta_train(
-        start.base, start.encoder, kept, taxonomy, plan.rounds, journal, not plan.is_calibration
+        start.base, encoder, kept, taxonomy, plan.rounds, journal, not plan.is_calibration
     )
-    featurize = Featurizer(base, start.encoder)
-    evidence = compare(live.featurize, featurize, kept, held, taxonomy)
+    featurize = Featurizer(base, encoder)
+    before = Featurizer(live.base, encoder) if base.encoder == live.base.encoder else live.featurize
+    evidence = compare(before, featurize, kept, held, taxonomy)
     if evidence.same_encoder and refuse_recipe(evidence, plan.gate):
-        featurize = live.featurize
+        featurize = before
 
     splits, coached, head = real_tasks(material.goals), None, live.base.head
     if len(splits) >= MIN_TASKS:
@@ -90,7 +93,7 @@ def _carried(material: Material, featurize: Featurizer) -> dict[str, Row]:
     """The rows that have lost most of their examples know more than a refit would."""
     live, left = material.stage.policy, Counter(each.label for each in material.questions)
     rows = {name: row for name, row in live.rows.items() if row.examples > 2 * left[name]}
-    if not rows or featurize is live.featurize:
+    if not rows or featurize.base is live.base:
         return rows
     anchors = draw_anchors(material.questions, material.stage.taxonomy)
     return carry_over(rows, live.featurize, featurize, anchors)

@@ -15,6 +15,7 @@ MIN_DIALOGUES = SUPPORT[0] + QUERY[0]
 AIM = 200
 MAX_SYNTHETIC_SHARE = 0.4
 
+_REHEARSED = 5000  # most of a training's time goes into playing dialogues again
 _SUPPORT_DAYS, _GAP_DAYS, _QUERY_DAYS = 7, 1, 3
 
 
@@ -44,7 +45,8 @@ def real_tasks(goals: Sequence[Goal]) -> list[Split]:
         own.sort(key=lambda goal: goal.time)
         for age, split in enumerate(_split_backwards(task, own)):
             splits.append((age, split))
-    return [split for _, split in sorted(splits, key=lambda pair: pair[0])[:AIM]]
+    latest = [split for _, split in sorted(splits, key=lambda pair: pair[0])[:AIM]]
+    return [_thinned(split, _REHEARSED // len(latest)) for split in latest]
 
 
 def synthetic_wanted(real: int) -> int:
@@ -53,6 +55,12 @@ def synthetic_wanted(real: int) -> int:
     (6, 50, 0)
     """
     return min(AIM - real, int(real * MAX_SYNTHETIC_SHARE / (1 - MAX_SYNTHETIC_SHARE) + 1e-9))
+
+
+def _thinned(split: Split, size: int) -> Split:
+    support = max(SUPPORT[0], size // 3)
+    query = max(QUERY[0], size - support)
+    return split._replace(support=split.support[-support:], query=split.query[-query:])
 
 
 def _split_backwards(task: str, goals: list[Goal]) -> list[Split]:

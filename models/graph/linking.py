@@ -1,7 +1,7 @@
 """Finding the names of entities in a question."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -145,6 +145,11 @@ def doubt_about(question: str, start: int, end: int, schema_words: Container[str
     return (
         _LEFT_TOPIC_DOUBT if any(word in owned or is_name_like(word) for word in strange) else 0.0
     )
+
+
+def as_said(question: str, names: Sequence[str]) -> str:
+    """The name as the question spells it, or else the first of them."""
+    return question[slice(*locate(question, names))] or names[0]
 
 
 def mask_entity(

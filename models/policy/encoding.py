@@ -39,6 +39,20 @@ class NgramEncoder:
         return np.zeros((len(texts), 0), dtype=np.float32)
 
 
+class RememberingEncoder:
+    """For a training, which reads the same questions under several bases."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name, self.width = encoder.name, encoder.width
+        self._encoder = encoder
+        self._known: dict[str, Vectors] = {}
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if missing := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(missing, self._encoder.encode(missing), strict=True))
+        return np.stack([self._known[text] for text in texts])
+
+
 def embed(texts: Sequence[str], encoder: Encoder) -> Vectors:
     """Shape (texts, encoder.width + NGRAM_WIDTH). Each of the two parts has unit length.
 

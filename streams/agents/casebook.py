@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from pliant.models.coaching.goals import MAX_UTTERANCES, Goal, choices_in, task_of
-from pliant.models.graph.linking import locate, mask_entity
+from pliant.models.graph.linking import as_said, mask_entity
 from pliant.models.graph.paths import is_path, path_of
 from pliant.models.graph.store import Graph
 from pliant.models.instants import Period
@@ -71,8 +71,7 @@ class Casebook:
     def _name(self, example: Example) -> str:
         if example.mention or not example.entity:
             return example.mention or ""
-        entity = self._graph.entity(example.entity)
-        return example.question[slice(*locate(example.question, entity.names))] or entity.title
+        return as_said(example.question, self._graph.entity(example.entity).names)
 
 
 def _labelled(job: Job) -> list[tuple[str, Example]]:

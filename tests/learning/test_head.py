@@ -120,6 +120,11 @@ def goals(count, every, task="type:one_hop/films"):
     return [Goal(f"{task} {n}", "", None, None, task, n * every) for n in range(count)]
 
 
+def test_a_large_log_keeps_its_tasks_and_each_gets_fewer_dialogues():
+    sizes = [(len(each.support), len(each.query)) for each in real_tasks(goals(96 * 120, 0))]
+    assert sizes == [(16, 32)] * 120
+
+
 def test_a_task_is_split_by_time_with_a_gap_and_no_dialogue_is_used_twice():
     splits = real_tasks(goals(400, HOUR))
     newest = splits[0]
