@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release data
 
 setup: $(READY)
 
@@ -49,6 +49,10 @@ bench-faults: $(READY)
 
 bench-adoption: $(READY) data
 	$(BIN)/python -m benchmarks.adoption "$(DATA)" $(ARGS)
+
+bench-release: $(READY) data
+	$(PIP) --editable '.[peers]'
+	$(BIN)/python -m benchmarks.release "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

@@ -21,6 +21,7 @@ from pliant.models.dialogue.wording import in_language
 from pliant.models.errors import InputError
 from pliant.models.graph.view import GraphView
 from pliant.models.policy.actions import Head
+from pliant.models.policy.policy import Policy
 from pliant.streams.clock import now
 from pliant.streams.log import Log, LogUnreachableError
 from pliant.streams.publishing import check
@@ -36,13 +37,14 @@ def stage_of(
     settings: Settings,
     graph: GraphView | None = None,
     head: Head | None = None,
+    policy: Policy | None = None,
 ) -> Stage:
+    policy = policy or subscription.policy
     return Stage(
         graph=subscription.graph if graph is None else graph,
         taxonomy=subscription.graph.taxonomy,
-        policy=subscription.policy,
-        head=head
-        or (settings.rule if settings.head == "rule" else subscription.policy.head(settings.rule)),
+        policy=policy,
+        head=head or (settings.rule if settings.head == "rule" else policy.head(settings.rule)),
         templates=in_language(settings.language, settings.templates),
         turn_budget=settings.scorer.rewards.turn_budget,
         zone=settings.zone,
@@ -150,7 +152,7 @@ class Bot:
         )
         self._follower.start()
         try:
-            self._log, self._subscription = opened.result(timeout)
+            self._log, self.subscription = opened.result(timeout)
         except TimeoutError:
             self._closed.set()
             raise LogUnreachableError(f"the log was not read within {timeout:g} s") from None
@@ -164,8 +166,8 @@ class Bot:
 
     @property
     def version(self) -> int:
-        """The version that a new dialogue would get."""
-        return self._subscription.policy.version
+        """The live version, which a new dialogue gets unless its user is in a canary."""
+        return self.subscription.policy.version
 
     def start(
         self, user: str | None = None, *, entity: str | None = None, conversation: str | None = None
@@ -177,20 +179,25 @@ class Bot:
             "user": user or None,
             "conversation": conversation or None,
         }
-        return Dialogue(
-            Engine(self._stage(), None if entity is None else str(entity)), self._record, about
-        )
+        stage = self._stage(str(user or conversation or about["dialogue"]))
+        return Dialogue(Engine(stage, None if entity is None else str(entity)), self._record, about)
 
     def suggest(
-        self, text: str, *, entity: str | None = None, relations: Sequence[str] | None = None
+        self,
+        text: str,
+        *,
+        entity: str | None = None,
+        relations: Sequence[str] | None = None,
+        user: str | None = None,
     ) -> Suggestion:
         """What the policy would do first, with no dialogue and nothing recorded.
 
-        With `relations`, only those compete and no facts are needed.
+        With `relations`, only those compete and no facts are needed. Only a `user` can be
+        in a canary.
         """
         self._require_open()
-        names = self._subscription.graph.entity(entity).names if entity else ()
-        return suggest(self._stage(), text, now(), entity, names, relations)
+        names = self.subscription.graph.entity(entity).names if entity else ()
+        return suggest(self._stage(user), text, now(), entity, names, relations)
 
     def flush(self) -> None:
         """Wait until all that was recorded is in the log."""
@@ -209,8 +216,9 @@ class Bot:
                 self._recorder.stop()
             self._follower.join(self._timeout)
 
-    def _stage(self) -> Stage:
-        return stage_of(self._subscription, self.settings, self._graph, self._head)
+    def _stage(self, user: str | None) -> Stage:
+        policy = self.subscription.policy_for(user)
+        return stage_of(self.subscription, self.settings, self._graph, self._head, policy)
 
     def _follow(self, address: Address, opened: Future[tuple[Log, Subscription]]) -> None:
         log = None

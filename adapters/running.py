@@ -6,6 +6,7 @@ from functools import partial
 from pliant.adapters.catalogue import ShippedCatalogue
 from pliant.adapters.encoders import full_name
 from pliant.adapters.feeds.formats import translate
+from pliant.adapters.files.questions import read_trusted
 from pliant.adapters.settings import Settings
 from pliant.adapters.wiring import Address, open_log
 from pliant.streams.embedded import runtime as embedded
@@ -17,7 +18,8 @@ def make_worker(address: Address, settings: Settings, mode: Mode) -> Worker:
     full_name(settings.encoder)  # a misspelt one should stop the worker, not fail its first job
     catalogue = ShippedCatalogue(settings.encoder)
     feeds = {topic: partial(translate, feed) for topic, feed in settings.live_feeds.items()}
-    return Worker(lambda: open_log(address, settings), settings, catalogue, feeds, mode)
+    trusted = read_trusted(settings.steward.release.trusted_questions)
+    return Worker(lambda: open_log(address, settings), settings, catalogue, feeds, mode, trusted)
 
 
 def run_worker(worker: Worker, stop: threading.Event) -> None:

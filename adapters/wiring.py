@@ -10,6 +10,8 @@ from pliant.streams.log import Log
 
 DEFAULT_LOG = "pliant-data"
 LOG_VARIABLE = "PLIANT_LOG"
+TRAINING_FOLDER = "training"
+CHECKPOINTS = "pliant-checkpoints"
 
 Address = str | os.PathLike[str]
 

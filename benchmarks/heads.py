@@ -45,7 +45,7 @@ from pliant.streams.agents.trainer import Trainer
 from pliant.streams.embedded.log import SqliteLog
 from pliant.streams.log import read_all
 from pliant.streams.replicas import GRAPH, PolicyLoader, update_graph
-from pliant.streams.training import read_steward
+from pliant.streams.steering import read_steward
 
 _SETTINGS = Settings()
 _YOUNG = (0, 1, 4, 8)

@@ -13,6 +13,8 @@ from pliant.models.learning.gate import BaseEvidence, GateSettings, HeadEvidence
 from pliant.models.learning.schedule import ScheduleSettings
 from pliant.models.learning.tasks import ShiftSettings
 from pliant.models.policy.manifest import Digest, Manifest
+from pliant.models.release.settings import ReleaseSettings
+from pliant.models.release.shadow import ShadowEvidence
 from pliant.streams.chunks import Chunk
 from pliant.streams.outgoing import PolicyVersion
 
@@ -30,6 +32,7 @@ class StewardSettings(Struct, frozen=True, forbid_unknown_fields=True):
     shifts: ShiftSettings = ShiftSettings()
     gate: GateSettings = GateSettings()
     schedule: ScheduleSettings = ScheduleSettings()
+    release: ReleaseSettings = ReleaseSettings()
 
 
 class Entry(Struct, frozen=True, array_like=True):
@@ -61,7 +64,14 @@ class ConfigureScorer(Entry, frozen=True, tag="configure"):
     settings: ScorerSettings
 
 
-DialogueEntry = TurnEntry | FeedbackEntry | ConfigureScorer | Tick
+class Forget(Entry, frozen=True, tag="forget"):
+    """For the agents before the steward: drop this user's dialogues, now and from now on."""
+
+    user: str
+    """A `user_key`."""
+
+
+DialogueEntry = TurnEntry | FeedbackEntry | ConfigureScorer | Forget | Tick
 
 
 class Remark(Entry, frozen=True, tag="remark"):
@@ -81,7 +91,7 @@ class Remark(Entry, frozen=True, tag="remark"):
     success: bool | None = None
 
 
-ConversationEntry = Remark | Tick
+ConversationEntry = Remark | Forget | Tick
 
 
 class RelationEntry(Entry, frozen=True, tag="relation"):
@@ -109,6 +119,7 @@ class FittedRow(Entry, frozen=True):
     """The task's `changes` when the job was cut."""
     row: Digest
     evidence: RowEvidence | None
+    trusted_lost: tuple[str, ...] = ()
 
 
 class RowsFitted(Entry, frozen=True, tag="rows"):
@@ -124,6 +135,7 @@ class HeadFitted(Entry, frozen=True, tag="head"):
     head: Digest | None
     """None if too few of the task's dialogues could be played again."""
     evidence: HeadEvidence | None
+    trusted_lost: tuple[str, ...] = ()
 
 
 class BaseTrained(Entry, frozen=True, tag="base"):
@@ -137,11 +149,43 @@ class BaseTrained(Entry, frozen=True, tag="base"):
     has_head: bool = False
 
 
+class ChallengerTended(Entry, frozen=True, tag="challenger"):
+    """It was scored in shadow, aligned, or given the rows that the live base has had since."""
+
+    ticket: int
+    manifest: Manifest
+    shadow: ShadowEvidence | None = None
+    changes: dict[str, int] = {}
+    revisions: dict[str, int] = {}
+
+
 class JobFailed(Entry, frozen=True, tag="failed"):
     tickets: dict[str, int]
     base_ticket: int | None
     reason: str
     head: tuple[str, int] | None = None
+    trial_ticket: int | None = None
+
+
+Command = Literal[
+    "pause", "resume", "rollback", "approve", "promote", "ignore", "heed", "forget", "explain"
+]
+
+
+class Control(Entry, frozen=True, tag="control"):
+    """An operator's command."""
+
+    id: str
+    command: Command
+    reason: str = ""
+    user: str | None = None
+    task: str | None = None
+    """A relation's id, a `path_key`, or a head's task."""
+    dialogue: str | None = None
+    version: int | None = None
+    """To go back to, or the challenger that is meant."""
+    manifest: Manifest | None = None
+    """Of the version to go back to. The steward keeps no history."""
 
 
 class Adopt(Entry, frozen=True, tag="adopt"):
@@ -155,7 +199,7 @@ class ConfigureSteward(Entry, frozen=True, tag="configure"):
     settings: StewardSettings
 
 
-Result = RowsFitted | HeadFitted | BaseTrained | JobFailed | Adopt
+Result = RowsFitted | HeadFitted | BaseTrained | ChallengerTended | JobFailed | Control | Adopt
 """These grow with the number of relations, so they travel as chunks."""
 
 LearningEntry = RelationEntry | EpisodeEntry | Train | ConfigureSteward | Tick | Chunk

@@ -20,7 +20,7 @@ from pliant.streams.topics import EXPIRING, Partition, Topic
 
 MIN_BYTES_BETWEEN_SNAPSHOTS = 1_000_000
 
-_STATEFUL: dict[str, Callable[[], StatefulAgent]] = {
+STATEFUL: dict[str, Callable[[], StatefulAgent]] = {
     Topic.GRAPH_LOG: Versioner,
     Topic.DIALOGUE_LOG: Scorer,
     Topic.CONVERSATION_LOG: Transcriber,
@@ -42,6 +42,8 @@ class Fold:
     """The offset and time of the last tick that this worker appended."""
     _unsaved_bytes: int = 0
     _unsaved_since: Instant | None = None
+    forgotten: int = 0
+    """How many users the snapshots are known to be rid of."""
 
     def apply(self, record: Record) -> list[Output]:
         outputs = self.agent.apply(record)
@@ -58,19 +60,19 @@ class Fold:
     def needs_snapshot(self, expiring_before: Instant) -> bool:
         """Once the log has grown by the state's size, which keeps the total cost linear.
 
-        And sooner if records that a replay would need are getting old enough to expire.
+        And sooner if a user was forgotten, or records that a replay would need may soon expire.
         """
         if not isinstance(self.agent, StatefulAgent) or self._unsaved_since is None:
             return False
         is_ageing = self.partition.topic in EXPIRING and self._unsaved_since < expiring_before
-        return is_ageing or self._unsaved_bytes >= max(
-            self.snapshot.size, MIN_BYTES_BETWEEN_SNAPSHOTS
-        )
+        has_grown = self._unsaved_bytes >= max(self.snapshot.size, MIN_BYTES_BETWEEN_SNAPSHOTS)
+        return is_ageing or has_grown or self.agent.forgotten > self.forgotten
 
     def save(self, log: Log) -> None:
         if isinstance(self.agent, StatefulAgent):
-            state = self.agent.dump()
-            self.snapshot = snapshots.save(log, self.partition, self.offset, state, self.snapshot)
+            spare = None if self.agent.forgotten > self.forgotten else self.snapshot
+            state, self.forgotten = self.agent.dump(), self.agent.forgotten
+            self.snapshot = snapshots.save(log, self.partition, self.offset, state, spare)
             self._unsaved_bytes, self._unsaved_since = 0, None
 
 
@@ -79,7 +81,7 @@ def recover(
 ) -> Fold:
     """The fold as of its best snapshot. Feeding it from its offset replays the rest."""
     start, end = log.starts([partition])[partition], log.ends([partition])[partition]
-    if partition.topic not in _STATEFUL:
+    if partition.topic not in STATEFUL:
         fold = Fold(partition, intake, cursor.offset if cursor else start)
     else:
         count = len(log.partitions(partition.topic))
@@ -88,12 +90,13 @@ def recover(
                 f"{partition.topic} had {cursor.partitions} partitions and now has {count}, which "
                 "would split the history of its keys. Restore the topic, or start a new prefix"
             )
-        agent = _STATEFUL[partition.topic]()
+        agent = STATEFUL[partition.topic]()
         fold = Fold(partition, agent, 0, delivered=cursor.offset if cursor else 0)
         if saved := snapshots.load(log, partition):
             fold.snapshot, state = saved
             fold.offset = fold.snapshot.offset
             agent.restore(state)
+            fold.forgotten = agent.forgotten
     if max(fold.offset, fold.delivered) > end:
         raise LogError(f"{partition} ends before what was already read of it: was it recreated?")
     if fold.offset < start:

@@ -50,6 +50,20 @@ class PolicyVersion(Event, frozen=True, kw_only=True):
     challenger: int | None = None
     challenger_manifest: str | None = None
     canary_share: float = 0.0
+    canary_salt: str | None = None
+    evidence: dict[str, dict[str, float]] = {}
+    """What the gate went by, for each task or step."""
+
+
+class ControlRecord(Event, frozen=True, kw_only=True):
+    command: str
+    time: str | None
+    reason: str
+    outcome: str
+    is_refused: bool = False
+    user: str | None = None
+    task: str | None = None
+    dialogue: str | None = None
 
 
 class DeadLetter(Event, frozen=True, kw_only=True):
@@ -62,13 +76,14 @@ class DeadLetter(Event, frozen=True, kw_only=True):
     truncated: bool = False
 
 
-Stage = Literal["live", "rejected"]
+Stage = Literal["shadow", "canary", "live", "rejected", "rolled_back"]
 
 SCHEMAS: dict[str, type[Event]] = {
     Topic.REWARDS: Reward,
     Topic.RETRIEVAL_LIMITS: RetrievalLimit,
     Topic.SHIFTS: Shift,
     Topic.POLICY_VERSIONS: PolicyVersion,
+    Topic.CONTROLS: ControlRecord,
     Topic.DEAD_LETTERS: DeadLetter,
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import FactDelta
 from pliant.models.graph.elements import Element, Fact
@@ -13,9 +14,9 @@ from pliant.models.graph.facts import FactIndex
 from pliant.models.instants import Instant
 from pliant.streams import wire
 from pliant.streams.agents.versioner import Versioner
-from pliant.streams.entries import Versioned
+from pliant.streams.entries import FeedbackEntry, TurnEntry, Versioned
 from pliant.streams.log import Log, read_all, read_until
-from pliant.streams.outgoing import DeadLetter
+from pliant.streams.outgoing import DeadLetter, Reward
 from pliant.streams.records import Record
 from pliant.streams.replicas import GRAPH, entries_of
 from pliant.streams.topics import PACKED, Topic, partition_for
@@ -80,6 +81,44 @@ def read_dead_letters(log: Log) -> Iterator[DeadLetter]:
     for event in tail(log, Topic.DEAD_LETTERS):
         with suppress(msgspec.ValidationError):  # a stray record
             yield msgspec.convert(event, DeadLetter)
+
+
+def read_dialogue(
+    log: Log, dialogue: str
+) -> tuple[list[Turn], list[Feedback], str | None, Instant]:
+    """Its turns in order, its feedback, its user, and when it entered the log."""
+    turns: dict[int, Turn] = {}
+    feedback: dict[str, Feedback] = {}
+    user, entered = None, 0
+    for record in _records_about(log, Topic.DIALOGUE_LOG, dialogue):
+        for entry in entries_of(record):
+            if isinstance(entry, TurnEntry) and entry.dialogue == dialogue:
+                turns.setdefault(entry.turn.turn, entry.turn)
+                user, entered = user or entry.user, entered or record.time
+            elif isinstance(entry, FeedbackEntry) and entry.dialogue == dialogue:
+                feedback.setdefault(entry.feedback.stamp.id, entry.feedback)
+    return [turns[number] for number in sorted(turns)], list(feedback.values()), user, entered
+
+
+def read_rewards(log: Log, dialogue: str) -> dict[int | None, float | None]:
+    """The highest revision for each turn, and under None for the whole dialogue."""
+    rewards = []
+    for record in _records_about(log, Topic.REWARDS, dialogue):
+        with suppress(msgspec.ValidationError):  # a stray record
+            rewards += msgspec.convert(_events_in(record), list[Reward])
+    rewards.sort(key=lambda each: each.revision)
+    return {each.turn: each.reward for each in rewards if each.dialogue == dialogue}
+
+
+def _records_about(log: Log, topic: Topic, dialogue: str) -> Iterator[Record]:
+    """And some others. Looking for the id's bytes saves decoding nearly all records."""
+    try:
+        spellings = (dialogue.encode(), msgspec.json.encode(dialogue))
+    except UnicodeError:
+        return
+    for record in read_all(log, [partition_for(topic, dialogue, len(log.partitions(topic)))]):
+        if any(each in record.value for each in spellings):
+            yield record
 
 
 def _events_in(record: Record) -> list[Any]:

@@ -58,6 +58,16 @@ def published_versions(log: Log) -> list[PolicyVersion]:
     return versions_in(read_all(log, [VERSIONS]))
 
 
+def lineage(versions: Iterable[PolicyVersion]) -> dict[int, Digest | None]:
+    """The manifests of the versions that led to the live one, from 0 on, less those undone."""
+    line: dict[int, Digest | None] = {0: None}
+    for version in versions:
+        line.setdefault(version.live, version.live_manifest)
+        while next(reversed(line)) != version.live:
+            line.popitem()
+    return line
+
+
 def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]:
     """Search from the end, so that a new version costs no more than what is new in it."""
     found: dict[Digest, bytes] = {}
@@ -76,6 +86,17 @@ def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]
 
 def fetch_manifest(log: Log, name: Digest | None) -> Manifest:
     return Manifest() if name is None else Manifest.from_bytes(fetch_artifacts(log, [name])[name])
+
+
+def fetch_version(log: Log, number: int) -> Manifest:
+    """Of a version that has been live, or a challenger."""
+    for each in published_versions(log) if number else ():
+        if number in (each.live, each.challenger):
+            name = each.live_manifest if number == each.live else each.challenger_manifest
+            return fetch_manifest(log, name)
+    if number:
+        raise InputError(f"version {number} has never been live; see `pliant versions`")
+    return Manifest()
 
 
 class PolicyLoader:

@@ -33,16 +33,18 @@ class Snapshot(NamedTuple):
     """Where its chunks begin."""
 
 
-def save(log: Log, partition: Partition, offset: int, state: bytes, previous: Snapshot) -> Snapshot:
-    """Store a snapshot, and drop all before the previous one, which stays as a spare.
+def save(
+    log: Log, partition: Partition, offset: int, state: bytes, spare: Snapshot | None
+) -> Snapshot:
+    """Store a snapshot, and drop all before the spare one. With no spare, drop all others.
 
     Every chunk carries the hash of the whole, so a snapshot that was cut short never loads.
     """
     shelf = snapshots_of(partition)
     blob = msgspec.msgpack.encode(_Stored(FORMAT, offset, zlib.compress(state, 1)))
     offsets = log.append(list(pack(shelf, split(blob))))
-    if previous.stored_at:
-        log.truncate(shelf, previous.stored_at)
+    if first_kept := spare.stored_at if spare else offsets[0]:
+        log.truncate(shelf, first_kept)
     return Snapshot(offset, len(state), offsets[0])
 
 

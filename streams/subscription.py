@@ -1,14 +1,16 @@
-"""Following the graph and the live version, as a bot does."""
+"""Following the graph and the versions to serve, as a bot does."""
 
 import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import structlog
 
-from pliant.models.errors import FormatError, InputError, PliantError
+from pliant.models.errors import FormatError, PliantError
 from pliant.models.graph.store import Graph
-from pliant.models.policy.manifest import Manifest
+from pliant.models.policy.manifest import Digest
 from pliant.models.policy.policy import Catalogue, Policy
+from pliant.models.release.buckets import is_in_canary
 from pliant.streams.log import Log, Positions, read_until
 from pliant.streams.outgoing import PolicyVersion
 from pliant.streams.records import Record
@@ -18,7 +20,8 @@ from pliant.streams.replicas import (
     VERSIONS,
     PolicyLoader,
     fetch_manifest,
-    published_versions,
+    fetch_version,
+    lineage,
     update_graph,
     versions_in,
 )
@@ -30,6 +33,12 @@ _FALLBACKS = 20
 _logger = structlog.get_logger()
 
 
+class _Canary(NamedTuple):
+    policy: Policy
+    salt: str
+    share: float
+
+
 class Subscription:
     """Versions are fetched, verified and warmed here, and then swapped in as one reference."""
 
@@ -38,10 +47,17 @@ class Subscription:
     def __init__(self, log: Log, catalogue: Catalogue) -> None:
         self.graph = Graph()
         self._log = log
-        self._loader = PolicyLoader(log, catalogue)
+        self._loaders = PolicyLoader(log, catalogue), PolicyLoader(log, catalogue)
         self._positions: Positions = {GRAPH: 0, VERSIONS: 0}
+        self._canary: _Canary | None = None
         self._wanted: PolicyVersion | None = None
-        self._refused: tuple[int, Positions] | None = None
+        self._refused: dict[PolicyLoader, tuple[int, Positions]] = {}
+
+    def policy_for(self, user: str | None) -> Policy:
+        canary = self._canary
+        if canary and user and is_in_canary(user, canary.salt, canary.share):
+            return canary.policy
+        return self.policy
 
     def catch_up(self) -> None:
         """Read to where both topics end now, and load the latest version that is whole."""
@@ -50,16 +66,14 @@ class Subscription:
         self.graph.warm()
         versions = versions_in(read_until(self._log, self._positions, {VERSIONS: ends[VERSIONS]}))
         self._wanted = versions[-1] if versions else None
-        served = {version.live: version for version in reversed(versions) if version.live}
-        if not any(self._try(version) for version in list(served.values())[:_FALLBACKS]):
-            self._swap(self._loader.load(0, Manifest()))
+        candidates = [*lineage(versions).items()][:0:-1][:_FALLBACKS]
+        loaded = (self._try(self._loaders[0], *each) for each in candidates)
+        self.policy = next(filter(None, loaded), None) or self._load(self._loaders[0], 0, None)
+        self._swap_if_due()
 
     def pin(self, number: int) -> None:
-        """Serve one version that has been live. For looking back, and not with `follow`."""
-        manifests = {each.live: each.live_manifest for each in published_versions(self._log)}
-        if number and number not in manifests:
-            raise InputError(f"version {number} has never been live; see `pliant versions`")
-        self._swap(self._loader.load(number, fetch_manifest(self._log, manifests.get(number))))
+        """Serve one version. For looking back, and not with `follow`."""
+        self.policy = self._warmed(self._loaders[0].load(number, fetch_version(self._log, number)))
 
     def follow(self, stop: threading.Event) -> None:
         """Whatever goes wrong, the last good version goes on serving."""
@@ -82,30 +96,46 @@ class Subscription:
         if changes := [record for record in records if record.partition == GRAPH]:
             update_graph(self.graph, changes)
             self.graph.warm()
-            self.policy.table(self.graph.taxonomy)
+            for policy in (self.policy, *([self._canary.policy] if self._canary else ())):
+                policy.table(self.graph.taxonomy)
         for version in versions_in(record for record in records if record.partition == VERSIONS):
             if self._wanted is None or version.sequence > self._wanted.sequence:
                 self._wanted = version
 
     def _swap_if_due(self) -> None:
         wanted = self._wanted
-        if wanted is None or wanted.live == self.policy.version:
+        if wanted is None:
             return
-        # A refused version is tried again only once more artifacts have come.
-        attempt = (wanted.live, self._log.ends([ARTIFACTS]))
-        if attempt != self._refused and not self._try(wanted):
-            self._refused = attempt
+        serving = self._canary.policy if self._canary else None
+        if serving and serving.version == wanted.live:
+            self.policy, self._loaders = serving, self._loaders[::-1]
+        if not wanted.canary_share or (self._canary and self._canary.salt != wanted.canary_salt):
+            self._canary = serving = None  # before any fetch: it may have been rolled back
+        if wanted.live != self.policy.version:
+            live = self._try(self._loaders[0], wanted.live, wanted.live_manifest)
+            self.policy = live or self.policy
+        if wanted.canary_share and wanted.challenger:
+            if serving is None or serving.version != wanted.challenger:
+                number, manifest = wanted.challenger, wanted.challenger_manifest
+                serving = self._try(self._loaders[1], number, manifest) or serving
+            salt = wanted.canary_salt or ""
+            self._canary = _Canary(serving, salt, wanted.canary_share) if serving else None
 
-    def _try(self, version: PolicyVersion) -> bool:
+    def _try(self, loader: PolicyLoader, number: int, manifest: Digest | None) -> Policy | None:
+        """A refused version is tried again only once more artifacts have come."""
+        attempt = (number, self._log.ends([ARTIFACTS]))
         try:
-            manifest = fetch_manifest(self._log, version.live_manifest)
-            self._swap(self._loader.load(version.live, manifest))
+            if attempt != self._refused.get(loader):
+                return self._load(loader, number, manifest)
         except FormatError as error:
-            _logger.warning("version refused", version=version.live, reason=str(error))
-            return False
-        return True
+            _logger.warning("version refused", version=number, reason=str(error))
+            self._refused[loader] = attempt
+        return None
 
-    def _swap(self, policy: Policy) -> None:
+    def _load(self, loader: PolicyLoader, number: int, manifest: Digest | None) -> Policy:
+        return self._warmed(loader.load(number, fetch_manifest(self._log, manifest)))
+
+    def _warmed(self, policy: Policy) -> Policy:
         policy.table(self.graph.taxonomy)
         policy.featurize(["warm up"])
-        self.policy = policy
+        return policy

@@ -23,6 +23,7 @@ class Topic(StrEnum):
     RETRIEVAL_LIMITS = "retrieval-limits"
     SHIFTS = "shifts"
     POLICY_VERSIONS = "policy-versions"
+    CONTROLS = "controls"
     DEAD_LETTERS = "dead-letters"
 
 
@@ -37,6 +38,7 @@ OUTPUTS = (
     Topic.RETRIEVAL_LIMITS,
     Topic.SHIFTS,
     Topic.POLICY_VERSIONS,
+    Topic.CONTROLS,
     Topic.DEAD_LETTERS,
 )
 SPREAD = (*INPUTS, Topic.GRAPH_LOG, Topic.DIALOGUE_LOG, Topic.REWARDS, Topic.RETRIEVAL_LIMITS)

@@ -2,22 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from datetime import UTC
 from typing import TYPE_CHECKING
 
 import structlog
 
 from pliant.models.errors import PliantError
 from pliant.models.graph.store import Graph
+from pliant.models.learning.corpus import Labelled
 from pliant.models.policy.policy import Catalogue
-from pliant.streams.agents.intake import Intake
 from pliant.streams.agents.jobs import Job
-from pliant.streams.agents.steward import Steward
 from pliant.streams.entries import JobFailed, Result
-from pliant.streams.folds import recover
-from pliant.streams.lessons import LEARNING
 from pliant.streams.log import Log, LogError, LogUnreachableError, read_until
 from pliant.streams.packing import artifact_outputs, result_outputs
 from pliant.streams.publishing import publish
@@ -40,8 +36,10 @@ class Training:
         log: Log,
         catalogue: Catalogue,
         settings: WorkerSettings,
+        trusted: Sequence[Labelled],
         on_job: Callable[[str, float], None],
     ) -> None:
+        self._trusted = trusted
         self._on_job = on_job
         self._log = log
         self._catalogue = catalogue
@@ -49,6 +47,7 @@ class Training:
         self._graph = Graph()
         self._positions = {GRAPH: 0}
         self._loader = PolicyLoader(log, catalogue)
+        self._challenger_loader = PolicyLoader(log, catalogue)
         self._trainer: Trainer | None = None
         self._outcome: Future[int] = Future()
         self._outcome.set_result(0)
@@ -87,7 +86,8 @@ class Training:
             is_bug = not isinstance(error, PliantError)
             reason = f"{error!r:.500}" if is_bug else str(error)
             _logger.error("training failed", reason=reason, exc_info=is_bug)
-            product = [], JobFailed(job.tickets, job.base_ticket, reason, job.head)
+            trial = job.tending.ticket if job.tending else None
+            product = [], JobFailed(job.tickets, job.base_ticket, reason, job.head, trial)
         if product is None or job.kind is None:
             return 0
         offset = submit(self._log, *product)
@@ -99,20 +99,15 @@ class Training:
             # PyTorch takes seconds to import, and most workers never train.
             from pliant.streams.agents.trainer import Trainer
 
-            self._trainer = Trainer(self._graph, self._catalogue, self._settings)
-        return self._trainer.work(job, self._loader.load(job.live, job.manifest))
+            self._trainer = Trainer(self._graph, self._catalogue, self._settings, self._trusted)
+        live = self._loader.load(job.live, job.manifest)
+        if job.tending is None:
+            return self._trainer.work(job, live)
+        challenger = self._challenger_loader.load(0, job.tending.manifest)
+        return self._trainer.tend(job, job.tending, live, challenger)
 
 
 def submit(log: Log, artifacts: list[bytes], result: Result) -> int:
     """Return the steward's offset after the result."""
     publish(log, [output for blob in artifacts for output in artifact_outputs(blob)])
     return publish(log, result_outputs(result))[-1] + 1
-
-
-def read_steward(log: Log) -> Steward:
-    """A copy of the steward as of the end of its log. Nothing is written."""
-    fold = recover(log, LEARNING, None, Intake(UTC, None), accept_loss=False)
-    for record in read_until(log, {LEARNING: fold.offset}, log.ends([LEARNING])):
-        fold.apply(record)
-    assert isinstance(fold.agent, Steward)
-    return fold.agent

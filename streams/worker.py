@@ -11,6 +11,7 @@ from typing import NamedTuple
 import structlog
 
 from pliant.models.instants import DAY, Instant
+from pliant.models.learning.corpus import Labelled
 from pliant.models.policy.policy import Catalogue
 from pliant.streams.agents.intake import Intake, Translator
 from pliant.streams.agents.steward import Steward
@@ -50,6 +51,7 @@ class Worker:
         catalogue: Catalogue,
         feeds: Mapping[str, Translator],
         mode: Mode,
+        trusted: Sequence[Labelled] = (),
     ) -> None:
         self.log = open_log()
         self.settings = settings
@@ -60,6 +62,7 @@ class Worker:
         self.on_job: Callable[[str, float], None] = lambda kind, seconds: None
         self.on_tend: Callable[[], None] = lambda: None
         self._feeds = feeds
+        self._trusted = trusted
         self._open_log = open_log
         self._catalogue = catalogue
         self._training: Training | None = None
@@ -211,7 +214,9 @@ class Worker:
     def _trainer(self) -> Training:
         if self._training is None:
             log = self._open_log()
-            self._training = Training(log, self._catalogue, self.settings, self.on_job)
+            self._training = Training(
+                log, self._catalogue, self.settings, self._trusted, self.on_job
+            )
         return self._training
 
     def _stop_training(self) -> None:

@@ -18,9 +18,8 @@ from pliant.adapters.cli.options import (
     opened,
     print_rows,
 )
-from pliant.adapters.cli.teach import find_relation
 from pliant.adapters.files.cells import Conventions
-from pliant.adapters.files.questions import Labelled, read_labelled
+from pliant.adapters.files.questions import read_labelled
 from pliant.adapters.files.source import Source
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.engine import Engine
@@ -30,6 +29,7 @@ from pliant.models.dialogue.suggestions import suggest
 from pliant.models.errors import InputError
 from pliant.models.graph.linking import locate
 from pliant.models.graph.store import Graph
+from pliant.models.learning.corpus import Labelled
 from pliant.models.text import name_key
 from pliant.streams.clock import now
 from pliant.streams.subscription import Subscription
@@ -60,12 +60,11 @@ def evaluate(
         subscription.graph,
         Load(source, settings.zone),
     )
-    subjects = set(graph.subjects())
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def judge(row: Labelled) -> list[tuple[str, str]]:
-        row = row._replace(relation=find_relation(graph.taxonomy, row.relation))
-        result = _converse(stage, graph, row) if subjects else _consult(stage, graph, row)
+        row = row._replace(relation=graph.taxonomy.find(row.relation))
+        result = _converse(stage, graph, row) if graph.has_facts else _consult(stage, graph, row)
         return [(row.relation, result)]
 
     for relation, result in load.each(read_labelled(source), judge):

@@ -103,10 +103,20 @@ def status(
     for each in progress:
         agents.setdefault(each.agent, Counter()).update({"lag": each.lag, **each.counts})
     live = published[-1].live if published else 0
+    latest = published[-1] if published else None
+    challenger, share = (latest.challenger, latest.canary_share) if latest else (None, 0.0)
+    is_paused, held = (agents["steward"].pop(name, 0) for name in ("paused", "held_tasks"))
     if as_json:
-        print_json({"live": live, "dead_letters": letters, "agents": agents})
+        releases = {"challenger": challenger, "canary_share": share, "paused": bool(is_paused)}
+        rest = {"held_tasks": held, "dead_letters": letters, "agents": agents}
+        print_json({"live": live, **releases, **rest})
         return
-    print(f"Live version: {live}{'' if live else ' (built in)'}\nDead letters: {letters:,}\n")
+    print(f"Live version: {live}{'' if live else ' (built in)'}")
+    if challenger:
+        print(f"Challenger: version {challenger}, for {100 * share:g}% of users")
+    if is_paused or held:
+        print(f"{'Paused' if is_paused else f'Tasks on hold: {held}'}, until `pliant resume`")
+    print(f"Dead letters: {letters:,}\n")
     rows = [
         {
             "agent": agent,

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -16,7 +16,9 @@ from rich.text import Text
 
 from pliant.adapters.settings import CONFIG_VARIABLE, Settings, load_settings
 from pliant.adapters.wiring import LOG_VARIABLE, is_kafka, open_log
+from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object, Value
+from pliant.streams.embedded.log import FILE_NAME
 from pliant.streams.log import Log
 
 LogOption = Annotated[
@@ -26,7 +28,8 @@ ConfigOption = Annotated[
     Path | None, typer.Option("--config", envvar=CONFIG_VARIABLE, help="The settings file (YAML).")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-
+PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8080.")]
+ReasonOption = Annotated[str, typer.Option(help="Why. It is recorded in the topic `controls`.")]
 EncodingOption = Annotated[str, typer.Option(help="The file's text encoding.")]
 
 _CONTROL = regex.compile(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]")
@@ -44,10 +47,23 @@ def opened(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
 def opened_to_read(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
     """A folder that is not there reads as empty, and is not created: its name may be a slip."""
     with ExitStack() as stack:
-        if not is_kafka(address) and not Path(address).expanduser().exists():
+        if _is_missing(address):
             note(f"There is no log at {address} yet.")
             address = stack.enter_context(TemporaryDirectory())
         yield stack.enter_context(opened(address, config))
+
+
+def opened_existing(
+    address: str, config: Path | None
+) -> AbstractContextManager[tuple[Log, Settings]]:
+    """A rollback sent to a misspelt folder must not look as if it had worked."""
+    if _is_missing(address):
+        raise InputError(f"there is no log at {address}")
+    return opened(address, config)
+
+
+def _is_missing(address: str) -> bool:
+    return not is_kafka(address) and not (Path(address).expanduser() / FILE_NAME).exists()
 
 
 def printable(value: object) -> str:

@@ -1,6 +1,5 @@
 """`pliant teach`."""
 
-import difflib
 from typing import Annotated
 
 import typer
@@ -14,7 +13,7 @@ from pliant.adapters.cli.options import (
     opened,
     print_result,
 )
-from pliant.adapters.files.questions import Labelled, read_labelled
+from pliant.adapters.files.questions import read_labelled
 from pliant.adapters.files.source import Source
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.episodes import Episode
@@ -22,9 +21,9 @@ from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
 from pliant.models.graph.linking import locate
 from pliant.models.graph.store import Graph
-from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.graph.view import Constraints
 from pliant.models.instants import Period
+from pliant.models.learning.corpus import Labelled
 from pliant.models.questions.names import shortlist
 from pliant.models.text import name_key
 from pliant.streams import lessons
@@ -61,27 +60,11 @@ def teach(
     raise typer.Exit(1 if load.refused else 0)
 
 
-def find_relation(taxonomy: Taxonomy, name: str) -> str:
-    if name in taxonomy.relations:
-        return name
-    relations = taxonomy.relations.values()
-    fitting = [
-        each.id for each in relations if name_key(name) in (name_key(each.id), name_key(each.title))
-    ]
-    if len(fitting) == 1:
-        return fitting[0]
-    close = fitting or difflib.get_close_matches(name, taxonomy.relations, cutoff=0.5)
-    hint = (
-        f"did you mean {' or '.join(close)}?" if close else "send its facts, or declare it, first"
-    )
-    raise InputError(f"{name!r:.100} does not name one relation of the graph: {hint}")
-
-
 def _lesson(graph: Graph, row: Labelled) -> tuple[str, Episode, str]:
     question = checked_text(row.question)
     if not name_key(question):
         raise InputError("the question has no words")
-    relation, entity = find_relation(graph.taxonomy, row.relation), row.entity
+    relation, entity = graph.taxonomy.find(row.relation), row.entity
     span = locate(question, graph.entity(entity).names) if entity else (0, 0)
     if not entity:
         for candidate in shortlist(graph.candidates(question, Constraints(Period.at(now())))):

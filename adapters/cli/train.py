@@ -15,14 +15,15 @@ from pliant.adapters.cli.options import (
     opened,
     print_result,
 )
-from pliant.adapters.wiring import DEFAULT_LOG, is_kafka
+from pliant.adapters.wiring import DEFAULT_LOG, TRAINING_FOLDER, is_kafka
+from pliant.models.errors import InputError
 from pliant.streams.entries import Train
 from pliant.streams.log import Log
 from pliant.streams.progress import is_drained, read_progress
 from pliant.streams.publishing import publish
 from pliant.streams.records import Output
+from pliant.streams.steering import read_steward
 from pliant.streams.topics import Topic
-from pliant.streams.training import read_steward
 
 
 def train(
@@ -41,11 +42,17 @@ def train(
 
     If it is killed, the same command goes on from where it was.
     """
-    default = Path("pliant-training") if is_kafka(log) else Path(log).expanduser() / "training"
+    default = Path("pliant-training") if is_kafka(log) else Path(log).expanduser() / TRAINING_FOLDER
     with opened(log, config) as (opened_log, settings):
         if detach:
             return _ask_worker(opened_log, as_json)
-        job = read_steward(opened_log).material()
+        steward = read_steward(opened_log)
+        if trial := steward.ledger.challenger:
+            raise InputError(
+                f"version {trial.version} is still on trial: wait for its verdict, end it with "
+                "`pliant rollback`, or queue the training with --detach"
+            )
+        job = steward.material()
         if not is_drained(read_progress(opened_log)):
             note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
             if not any(sample.examples for sample in job.samples.values()):

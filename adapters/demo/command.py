@@ -3,17 +3,28 @@
 import subprocess
 import sys
 import tempfile
+import threading
+import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 
-from pliant.adapters.cli.options import ConfigOption, JsonOption, note, print_json, print_rows
+from pliant.adapters.cli.options import (
+    ConfigOption,
+    JsonOption,
+    PortOption,
+    note,
+    print_json,
+    print_rows,
+)
 from pliant.adapters.demo.story import tell
+from pliant.adapters.demo.trading import trade
 from pliant.adapters.encoders import EncoderError, full_name, load_encoder
+from pliant.adapters.serving import serving
 from pliant.adapters.settings import Settings, load_settings
 from pliant.adapters.wiring import open_log
 from pliant.models.errors import InputError, PliantError
@@ -26,6 +37,10 @@ def demo(
         str | None,
         typer.Option(help="An empty log to use and keep. Default: a temporary folder."),
     ] = None,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then open the console on the demo's data.")
+    ] = False,
+    port: PortOption = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,9 +54,26 @@ def demo(
         with _worker(address, settings, Path(scratch)):
             say = (lambda _: None) if as_json else (lambda line: print(line, flush=True))
             measured = tell(address, settings, say)
-    if as_json:
-        print_json({"encoder": settings.encoder, **measured})
-        return
+            if as_json:
+                print_json({"encoder": settings.encoder, **measured})
+            else:
+                _print_table(measured)
+            if serve:
+                _open_console(address, settings, port)
+
+
+def _open_console(address: str, settings: Settings, port: int | None) -> None:
+    note("")
+    note("More customers come in, to give the console something to show.")
+    trade(address, settings)
+    with serving(address, settings, None, port) as (link, run):
+        note(f"The console is at {link} until you press Ctrl-C.")
+        if sys.stdout.isatty():
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        run()
+
+
+def _print_table(measured: dict[str, Any]) -> None:
     print()
     rows = [
         {"unseen_questions": f"{measured[f'{which}_{when}']['questions']} on {name}", "when": when}
@@ -49,7 +81,7 @@ def demo(
         for which, name in (("new", "the new relation"), ("old", "the old relations"))
         for when in ("before", "after")
     ]
-    print_rows(rows, ("unseen_questions", "when", "right_at_once", "right", "wrong"), as_json)
+    print_rows(rows, ("unseen_questions", "when", "right_at_once", "right", "wrong"), False)
 
 
 def _with_working_encoder(settings: Settings) -> Settings:

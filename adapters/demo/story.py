@@ -45,13 +45,13 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
         turns, feedback = as_past_dialogues(past)
         publish(Topic.DIALOGUE_TURNS, turns)
         publish(Topic.FEEDBACK, feedback)
-        _settle(log, bot, examiner)
+        settle(log, bot, examiner)
         _show(examiner, old[:1], say)
         measured = {"old_before": _measure(examiner, old)}
 
         say(f"\n2. Delivery times arrive as a new relation, named only {arriving.label}.")
         publish(Topic.GRAPH_DELTAS, world.deltas(arriving))
-        _settle(log, bot, examiner)
+        settle(log, bot, examiner)
         _show(examiner, new[:3], say)
         measured["new_before"] = _measure(examiner, new)
 
@@ -61,7 +61,7 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
             react(dialogue, need, ask(dialogue, need))
         bot.flush()
         started = time.monotonic()
-        _settle(log, bot, examiner)
+        settle(log, bot, examiner)
         seconds = time.monotonic() - started
         say(f"   Version {bot.version} is live in the running bot {seconds:.1f} s later.")
 
@@ -71,7 +71,7 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
         return {**measured, "version": bot.version, "seconds_to_version": round(seconds, 2)}
 
 
-def _settle(log: Log, *bots: Bot) -> None:
+def settle(log: Log, *bots: Bot) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         if is_idle(log) and (versions := published_versions(log)):

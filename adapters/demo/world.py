@@ -27,6 +27,7 @@ class World(Struct):
     bikes: list[str]
     known: list[Attribute]
     arriving: Attribute
+    unanswerable: list[str]
 
     def entities(self) -> Events:
         return [{"op": "entity", "entity": _id(bike), "name": bike} for bike in self.bikes]

@@ -96,3 +96,11 @@ arriving:
     - what's the shipping time on the $bike
     - how long would I wait for the $bike
     - can the $bike arrive by Friday
+
+# What the graph cannot answer. These fill the console's review queue.
+unanswerable:
+  - how many gears does the $bike have
+  - how many gears are on the $bike
+  - can I test ride the $bike
+  - can I book a test ride on the $bike
+  - are you open on Sundays

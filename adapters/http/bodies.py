@@ -1,8 +1,8 @@
 """What the API takes and returns."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from pliant.models.dialogue.replies import Reply
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
@@ -52,6 +52,7 @@ class Suggest(BaseModel):
     relations: Annotated[list[RelationId], Field(max_length=MAX_RELATIONS)] | None = Field(
         None, description="Only these compete, and no facts are needed"
     )
+    user: Id | None = Field(None, description="Only a user who is named can be in a canary")
 
 
 class Candidate(BaseModel):
@@ -78,3 +79,25 @@ class Refusal(BaseModel):
 class Receipt(BaseModel):
     accepted: int
     refused: list[Refusal]
+
+
+class Control(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt `task` would roll back everything
+
+    command: Literal[
+        "pause", "resume", "rollback", "approve", "promote", "ignore", "heed", "forget"
+    ] = Field(description="`promote` is `approve --now`, and `heed` is `ignore --undo`")
+    reason: Text = ""
+    user: Id | None = None
+    task: Id | None = None
+    version: int | None = Field(None, ge=0, lt=2**63, description="To go back to, or to approve")
+
+
+class Explain(BaseModel):
+    dialogue: Id
+    reason: Text = ""
+
+
+class Decide(BaseModel):
+    group: Id
+    relation: RelationId | None

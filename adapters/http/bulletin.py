@@ -1,34 +1,51 @@
-"""What the server follows beside its Bot: the versions, and the phrasings that people confirmed."""
+"""What the server follows beside its Bot: versions, controls, and confirmed phrasings."""
 
 import threading
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
 
+import msgspec
 import structlog
 
-from pliant.models.errors import PliantError
+from pliant.models.errors import InputError, PliantError
 from pliant.models.graph.linking import mask_entity
+from pliant.models.learning.users import user_key
+from pliant.streams import wire
 from pliant.streams.entries import EpisodeEntry
-from pliant.streams.lessons import LEARNING
+from pliant.streams.lessons import LEARNING, episodes_in
 from pliant.streams.log import Log, read_until
-from pliant.streams.outgoing import PolicyVersion
+from pliant.streams.outgoing import ControlRecord, PolicyVersion
 from pliant.streams.records import Record
-from pliant.streams.replicas import VERSIONS, entries_of, versions_in
+from pliant.streams.replicas import VERSIONS, versions_in
+from pliant.streams.topics import Partition, Topic
 
+_CONTROLS = Partition(Topic.CONTROLS)
 _PHRASINGS_KEPT = 20
 _PHRASINGS_SHOWN = 3
-_VERSIONS_KEPT = 1000
+_EVENTS_KEPT = 1000
 _RECORDS_READ_BACK = 5000
 
 _logger = structlog.get_logger()
 
 
+class _Phrasing(NamedTuple):
+    text: str
+    user: str | None
+    is_vouched: bool
+
+
 class Bulletin:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, trust_anonymous: bool) -> None:
         self.versions: list[PolicyVersion] = []
+        self.controls: list[ControlRecord] = []
         self._log = log
+        self._anonymous = None if trust_anonymous else user_key("")
         self._lock = threading.Lock()
-        self._confirmed: dict[str, dict[str, str]] = {}  # by relation, then by dialogue
+        self._confirmed: dict[str, dict[str, _Phrasing]] = {}  # by relation, then by dialogue
         self._shown_under: dict[str, tuple[int, str]] = {}
-        ends = log.ends([VERSIONS, LEARNING])
+        self._ignored: set[str] = set()
+        ends = log.ends([VERSIONS, _CONTROLS, LEARNING])
         self._positions = log.starts(ends)
         self._positions[LEARNING] = max(
             self._positions[LEARNING], ends[LEARNING] - _RECORDS_READ_BACK
@@ -37,8 +54,12 @@ class Bulletin:
             self._take(record)
 
     def phrasings(self, relation: str, declared: tuple[str, ...]) -> list[str]:
+        """Others get to see these, so one user's word is not enough."""
         with self._lock:
-            confirmed = list(self._confirmed.get(relation, {}).values())
+            kept = self._confirmed.get(relation, {}).values()
+            heard = [each for each in kept if each.user not in self._ignored]
+        users = Counter(text for text, _ in {(each.text, each.user) for each in heard})
+        confirmed = [each.text for each in heard if each.is_vouched or users[each.text] > 1]
         return list(dict.fromkeys([*reversed(confirmed), *declared]))[:_PHRASINGS_SHOWN]
 
     def follow(self, stop: threading.Event) -> None:
@@ -51,15 +72,26 @@ class Bulletin:
                 stop.wait(5)
 
     def _take(self, record: Record) -> None:
-        if record.partition == VERSIONS:
-            for version in versions_in([record]):
-                if not self.versions or version.sequence > self.versions[-1].sequence:
-                    self.versions = [*self.versions[-_VERSIONS_KEPT:], version]
-            return
         with self._lock:
-            for entry in entries_of(record):
-                if isinstance(entry, EpisodeEntry):
+            if record.partition == VERSIONS:
+                for version in versions_in([record]):
+                    if not self.versions or version.sequence > self.versions[-1].sequence:
+                        self.versions = [*self.versions[-_EVENTS_KEPT:], version]
+            elif record.partition == _CONTROLS:
+                with suppress(InputError, msgspec.ValidationError):  # a stray record
+                    for control in msgspec.convert(wire.decode(record.value), list[ControlRecord]):
+                        self._note(control)
+            else:
+                for entry in episodes_in([record]):
                     self._revise(entry)
+
+    def _note(self, control: ControlRecord) -> None:
+        if control in self.controls:
+            return
+        self.controls = [*self.controls[-_EVENTS_KEPT:], control]
+        if control.user and not control.is_refused:
+            change = self._ignored.discard if control.command == "heed" else self._ignored.add
+            change(user_key(control.user))
 
     def _revise(self, entry: EpisodeEntry) -> None:
         episode, dialogue = entry.episode, entry.dialogue
@@ -70,7 +102,9 @@ class Bulletin:
         if episode.label and episode.question:
             kept = self._confirmed.setdefault(episode.label, {})
             names = [episode.entity] if episode.entity else []
-            kept[dialogue] = mask_entity(episode.question, episode.mention, names, "[entity]")
+            text = mask_entity(episode.question, episode.mention, names, "[entity]")
+            user = user_key(episode.user) if episode.user else self._anonymous
+            kept[dialogue] = _Phrasing(text, user, entry.taught or episode.is_vouched or not user)
             self._shown_under[dialogue] = (entry.revision, episode.label)
             if len(kept) > _PHRASINGS_KEPT:
                 oldest = next(iter(kept))

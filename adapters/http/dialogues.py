@@ -3,10 +3,11 @@
 import threading
 from collections import OrderedDict
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 
 from pliant.adapters.bot import Bot, Dialogue
 from pliant.adapters.http import bodies
+from pliant.adapters.http.guard import is_resolution, require_operator
 from pliant.models.dialogue.replies import Reply
 from pliant.models.errors import InputError
 
@@ -48,8 +49,10 @@ def dialogue_routes(bot: Bot) -> APIRouter:
         return found.choose(options[body.option])
 
     @routes.post("/{dialogue}/feedback", status_code=204)
-    def feedback(dialogue: str, body: bodies.Rate) -> None:
+    def feedback(dialogue: str, body: bodies.Rate, request: Request) -> None:
         """For a dialogue that this server no longer holds, post to /v1/feedback."""
+        if is_resolution(body.model_dump()):
+            require_operator(request)
         find(dialogue).feedback(**body.model_dump())
 
     return routes

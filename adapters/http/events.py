@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 
 from pliant.adapters.http.bodies import Receipt, Refusal
 from pliant.adapters.http.bulletin import Bulletin
+from pliant.adapters.http.guard import is_resolution, require_operator
 from pliant.models.errors import InputError
 from pliant.streams import admission, wire
 from pliant.streams.log import Log
@@ -33,9 +34,11 @@ def event_routes(
 ) -> APIRouter:
     routes = APIRouter(prefix="/v1", tags=["events"])
 
-    def take(topic: Topic, body: bytes) -> Receipt:
-        accepted, refused = [], []
-        for index, event in enumerate(wire.decode(body, "json")):
+    def take(topic: Topic, body: bytes, request: Request) -> Receipt:
+        accepted, refused, events = [], [], wire.decode(body, "json")
+        if topic is Topic.FEEDBACK and any(map(is_resolution, events)):
+            require_operator(request)
+        for index, event in enumerate(events):
             try:
                 accepted.append(check(topic, event, zone))
             except InputError as error:
@@ -46,7 +49,7 @@ def event_routes(
     def poster(topic: Topic) -> Callable[[Request, Response], Awaitable[Receipt]]:
         async def post(request: Request, response: Response) -> Receipt:
             """One event or an array. Those accepted are durable, even if others are refused."""
-            receipt = await run_in_threadpool(take, topic, await request.body())
+            receipt = await run_in_threadpool(take, topic, await request.body(), request)
             response.status_code = 422 if receipt.refused else 202
             return receipt
 

@@ -5,24 +5,27 @@ import re
 import time
 from collections import OrderedDict
 
+from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from pliant.adapters.http.tokens import OPERATOR_VARIABLE, Tokens
 from pliant.streams.records import MAX_RECORD_BYTES
 
 MAX_BODY_BYTES = MAX_RECORD_BYTES
 
-_OPEN_PATHS = ("/healthz", "/docs", "/openapi.json")
+_OPEN_PATHS = re.compile(r"/(healthz|docs|openapi\.json|console(/[\w.]*)?)?")
+_RESOLVING = ("relation", "path", "answers")
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _MAX_CLIENTS = 10_000
 _BURST_SECONDS = 2
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None, requests_a_second: float) -> None:
+    def __init__(self, app: ASGIApp, tokens: Tokens, requests_a_second: float) -> None:
         self._app = app
-        self._token = token
+        self._tokens = tokens
         self._rate = requests_a_second
         self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
 
@@ -36,15 +39,17 @@ class Guard:
             return _refusal(
                 429, f"more than {self._rate:g} requests a second", {"Retry-After": "1"}
             )
-        if self._token is None:
+        is_operator = scope["is_operator"] = _bears(headers, self._tokens.operator)
+        if self._tokens.client is None:
             # Or any web page could reach this server, by a name of its own that resolves here.
             if not _LOOPBACK_HOST.fullmatch(headers.get("host", "")):
                 return _refusal(403, "without a token, only a loopback Host is served")
-        elif scope["path"] not in _OPEN_PATHS:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            is_valid = hmac.compare_digest(given.encode("latin-1"), self._token.encode())
-            if scheme.lower() != "bearer" or not is_valid:
-                return _refusal(401, "a bearer token is needed", {"WWW-Authenticate": "Bearer"})
+        elif not (
+            is_operator
+            or _bears(headers, self._tokens.client)
+            or _OPEN_PATHS.fullmatch(scope["path"])
+        ):
+            return _refusal(401, "a bearer token is needed", {"WWW-Authenticate": "Bearer"})
         if scope["method"] != "POST":
             return None
         if "transfer-encoding" in headers:
@@ -65,6 +70,24 @@ class Guard:
         if len(self._buckets) > _MAX_CLIENTS:
             self._buckets.popitem(last=False)
         return left >= 1
+
+
+def require_operator(request: Request) -> None:
+    if not request.scope["is_operator"]:
+        raise HTTPException(403, f"this needs the operator's token ({OPERATOR_VARIABLE})")
+
+
+def is_resolution(feedback: object) -> bool:
+    """More than a thumb: it says what was meant, or speaks for the staff."""
+    fields = feedback if isinstance(feedback, dict) else {}
+    return fields.get("source") == "agent" or any(fields.get(n) is not None for n in _RESOLVING)
+
+
+def _bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return (
+        hmac.compare_digest(given.encode("latin-1"), token.encode()) and scheme.lower() == "bearer"
+    )
 
 
 def _refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:

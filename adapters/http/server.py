@@ -16,9 +16,12 @@ from fastapi.security import HTTPBearer
 from pliant.adapters.bot import Bot
 from pliant.adapters.http import bodies
 from pliant.adapters.http.bulletin import Bulletin
+from pliant.adapters.http.console.desk import Desk
+from pliant.adapters.http.console.routes import operator_routes, page_routes
 from pliant.adapters.http.dialogues import dialogue_routes
 from pliant.adapters.http.events import COMPONENTS, event_routes
 from pliant.adapters.http.guard import Guard
+from pliant.adapters.http.tokens import Tokens
 from pliant.models.errors import InputError, PliantError
 from pliant.streams.log import Log
 
@@ -26,19 +29,23 @@ _MAX_CONNECTIONS = 1000
 
 
 def make_app(
-    bot: Bot, log: Log, bulletin: Bulletin, token: str | None, is_closing: Callable[[], bool]
+    bot: Bot, log: Log, bulletin: Bulletin, tokens: Tokens, is_closing: Callable[[], bool]
 ) -> FastAPI:
     # The guard checks the token. This only tells OpenAPI of it.
-    security = [Depends(HTTPBearer(auto_error=False))] if token else []
+    security = [Depends(HTTPBearer(auto_error=False))]
     app = FastAPI(title="Pliant", version=version("pliant"), redoc_url=None, dependencies=security)
-    app.add_middleware(Guard, token=token, requests_a_second=bot.settings.server.requests_a_second)
+    app.add_middleware(
+        Guard, tokens=tokens, requests_a_second=bot.settings.server.requests_a_second
+    )
     app.include_router(dialogue_routes(bot))
     app.include_router(event_routes(log, bot.settings.zone, bulletin, is_closing))
+    app.include_router(operator_routes(Desk(bot, log, bulletin)))
+    app.include_router(page_routes())
 
     @app.post("/v1/suggest", tags=["suggest"])
     def suggest(body: bodies.Suggest) -> bodies.Suggested:
         """Which relation a question means. Holds no state and records nothing."""
-        found = bot.suggest(body.text, entity=body.entity, relations=body.relations)
+        found = bot.suggest(body.text, entity=body.entity, relations=body.relations, user=body.user)
         candidates = [
             asdict(each) | {"examples": bulletin.phrasings(each.relation, each.examples)}
             for each in found.candidates
@@ -63,10 +70,10 @@ def make_app(
     return app
 
 
-def run_server(bot: Bot, log: Log, token: str | None, listener: socket.socket) -> None:
-    bulletin, stop = Bulletin(log), threading.Event()
+def run_server(bot: Bot, log: Log, tokens: Tokens, listener: socket.socket) -> None:
+    bulletin, stop = Bulletin(log, bot.settings.steward.shifts.trust_anonymous), threading.Event()
     follower = threading.Thread(target=bulletin.follow, args=(stop,), daemon=True)
-    app = make_app(bot, log, bulletin, token, lambda: server.should_exit)
+    app = make_app(bot, log, bulletin, tokens, lambda: server.should_exit)
     server: uvicorn.Server = uvicorn.Server(
         uvicorn.Config(
             app,

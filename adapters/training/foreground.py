@@ -13,6 +13,7 @@ from pliant.adapters.settings import Settings
 from pliant.adapters.training.journal import FileJournal
 from pliant.adapters.training.report import render
 from pliant.adapters.training.summary import Summary
+from pliant.adapters.wiring import CHECKPOINTS
 from pliant.models.errors import InputError
 from pliant.models.graph.store import Graph
 from pliant.streams.agents.jobs import Job
@@ -31,7 +32,7 @@ def train_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summ
         (settings.encoder, settings.trainer, settings.rule, settings.scorer, settings.steward.gate),
     )
     progress = Progress(console=Console(stderr=True))
-    journal, report = FileJournal(folder / "pliant-checkpoints", progress), folder / "report.html"
+    journal, report = FileJournal(folder / CHECKPOINTS, progress), folder / "report.html"
     try:
         job = journal.begin(current, conditions)
         with progress:

@@ -75,4 +75,4 @@ class Summary(Struct, frozen=True):
             said.append("Held-out return of the head: {:.3f} → {:.3f}.".format(*self.mean_return))
         if self.refused:
             return [*said, f"The gate will refuse this base: {self.refused}."]
-        return [*said, "Submitted to the gate. `pliant run` publishes it."]
+        return [*said, "Submitted to the gate. `pliant run` takes it from there."]

@@ -53,9 +53,9 @@ def coach(
         journal.advance(_STAGE, number + 1, len(splits))
     held = [n for n, split in enumerate(splits) if not split.is_synthetic][1::_HELD_OUT]
     kept = [task for n, task in enumerate(tasks) if n not in held]
-    first = _as_tensors(start) if start else warm_start(_as_tensors(untrained_weights()), kept)
+    first = as_tensors(start) if start else warm_start(as_tensors(untrained_weights()), kept)
     learned = meta_train_head(first, kept, [tasks[n] for n in held], steps, journal)
-    weights = _as_stored(learned.weights)
+    weights = as_stored(learned.weights)
     goals = [goal for n in held for goal in (*splits[n].support, *splits[n].query)]
     evidence = _contest(theatre, goals, live, LearnedHead(weights, {}))
     return Coached(weights, evidence, learned.losses, learned.validation)
@@ -65,15 +65,21 @@ def fit_head(theatre: Theatre, goals: Sequence[Goal], shared: Weights, live: Hea
     """Adapt on the earlier half, and play the later half. The result is adapted on both."""
     half = len(goals) // 2
     earlier, later = _rehearse(theatre, goals[:half]), _rehearse(theatre, goals[half:])
-    tried = _as_stored(adapt_to(_as_tensors(shared), earlier))
+    tried = as_stored(adapt_to(as_tensors(shared), earlier))
     evidence = _contest(theatre, goals[half:], live, LearnedHead(tried, {}))
     both = Decisions(*map(torch.cat, zip(earlier, later, strict=True)))
-    return Coached(_as_stored(adapt_to(_as_tensors(shared), both)), evidence)
+    return Coached(as_stored(adapt_to(as_tensors(shared), both)), evidence)
 
 
 def _contest(theatre: Theatre, goals: Sequence[Goal], live: Head, rival: Head) -> HeadEvidence:
     rehearsals = map(theatre.rehearse, goals)
-    pairs = [(each.play(live), each.play(rival)) for each in rehearsals]
+    return paired([(each.play(live), each.play(rival)) for each in rehearsals])
+
+
+def paired(pairs: Sequence[tuple[float, float]]) -> HeadEvidence:
+    """From each dialogue's return under the live version, and under its rival."""
+    if not pairs:
+        return HeadEvidence(0, 0.0, 0.0, 0.0)
     before, after = (statistics.fmean(column) for column in zip(*pairs, strict=True))
     error = statistics.pstdev(new - old for old, new in pairs) / len(pairs) ** 0.5
     return HeadEvidence(len(pairs), round(before, 4), round(after, 4), round(error, 4))
@@ -98,10 +104,10 @@ def _rehearse(theatre: Theatre, goals: Sequence[Goal]) -> Decisions:
     return Decisions.stack(found)
 
 
-def _as_tensors(weights: Weights) -> Tensors:
+def as_tensors(weights: Weights) -> Tensors:
     return {name: torch.tensor(each) for name, each in weights.items()}
 
 
-def _as_stored(tensors: Mapping[str, torch.Tensor]) -> Weights:
+def as_stored(tensors: Mapping[str, torch.Tensor]) -> Weights:
     """Rounded as bots will get them. Raises if they have diverged."""
     return load_weights(dump_weights({name: each.numpy() for name, each in tensors.items()}))

@@ -72,14 +72,17 @@ def warm_start(weights: Tensors, tasks: Sequence[MetaTask]) -> Tensors:
     stand in for it with features that only happen to fit.
     """
     parts = [part for task in tasks if not task.is_synthetic for part in task[2:]]
-    pooled = Decisions(*map(torch.cat, zip(*parts, strict=True)))
+    return fit_linear(weights, Decisions(*map(torch.cat, zip(*parts, strict=True))))
+
+
+def fit_linear(weights: Tensors, decisions: Decisions) -> Tensors:
     linear = {name: weights[name].clone().requires_grad_() for name in ("skip", "output_bias")}
     optimiser = torch.optim.LBFGS(linear.values(), max_iter=100, line_search_fn="strong_wolfe")
 
     def objective() -> float:
         for each in linear.values():
             each.grad = None
-        value = loss(weights | linear, pooled, 0.0) + _RIDGE * linear["skip"].square().sum()
+        value = loss(weights | linear, decisions, 0.0) + _RIDGE * linear["skip"].square().sum()
         torch.autograd.backward(value)
         return float(value.detach())
 

@@ -56,6 +56,21 @@ class Rehearsal:
         """The return that this head can expect."""
         return self._follow(self._opening.fork(), head)
 
+    def opening(self, head: Head) -> list[Action]:
+        """What this head does up to its first reply."""
+        engine, actions = self._opening.fork(), []
+        while True:
+            actions.append(head.choose(engine.situation(), engine.allowed())[0])
+            if engine.take(actions[-1]):
+                return actions
+
+    def first_reply(self, head: Head) -> tuple[str, ...]:
+        """Its kind, and for an answer what it is about."""
+        reply = self.opening(head)[-1]
+        if reply.kind != "answer":
+            return (reply.kind,)
+        return reply.kind, reply.readings[0].entity, reply.readings[0].key
+
     def decisions(self, stray: bool) -> list[Decision]:
         """Along the guide's way and the logged one, and with `stray` also one step off them."""
         found: list[Decision] = []

@@ -37,14 +37,36 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     actions: tuple[ActionKind, ...] = ()
     utterances: int = 0
     time: Instant | None = None
+    user: str | None = None
+    version: int | None = None
+    proposed: str | None = None
+    """The `path_key` of the bot's first reading, which it offered first or answered with."""
+    is_vouched: bool = False
+    """Whether the label is from a person who took over."""
 
     @property
     def task(self) -> str | None:
         """The relation whose success rate this episode counts towards."""
         return self.label or self.answered
 
+    @property
+    def cause(self) -> str:
+        """Of its failure, as far as the turns and the feedback tell."""
+        if self.outcome == "answer":
+            return "misread" if self.label not in (None, self.answered) else "rated_wrong"
+        if self.outcome == "abandoned":
+            return "user_left"
+        if self.entity is None:
+            return "no_entity"
+        return "no_option_fit" if "clarify" in self.actions else "not_understood"
 
-def judge(turns: Sequence[Turn], feedback: Sequence[Feedback], weights: RewardWeights) -> Episode:
+
+def judge(
+    turns: Sequence[Turn],
+    feedback: Sequence[Feedback],
+    weights: RewardWeights,
+    user: str | None = None,
+) -> Episode:
     """Sum up a dialogue from its turns, in order, and its feedback, in any order."""
     # The latest word counts, but a person who took over outranks the user's thumb.
     ranked = sorted(feedback, key=lambda each: (each.source == "agent", each.stamp), reverse=True)
@@ -70,6 +92,8 @@ def judge(turns: Sequence[Turn], feedback: Sequence[Feedback], weights: RewardWe
     linked = next((turn.entity for turn in reversed(turns) if turn.entity), None)
     entity = label.entity or linked
     asked = next((turn for turn in turns if turn.text), None)
+    firsts = (_Meaning.of(turn.options[0]).key for turn in turns if turn.options)
+    offered = next(filter(None, firsts), None)
     return Episode(
         outcome=outcome,
         question=asked.text if asked else None,
@@ -82,6 +106,10 @@ def judge(turns: Sequence[Turn], feedback: Sequence[Feedback], weights: RewardWe
         actions=tuple(turn.action for turn in turns),
         utterances=count_utterances(turns),
         time=asked.time if asked else None,
+        user=user,
+        version=next((turn.version for turn in turns if turn.version is not None), None),
+        proposed=offered or (answer.key if answer else None),
+        is_vouched=any(each.source == "agent" and _Meaning.of(each).key for each in ranked),
     )
 
 

@@ -53,6 +53,11 @@ class Graph:
         if relations_changed:
             self.taxonomy = Taxonomy(relation for _, relation in self._relations.values())
 
+    @property
+    def has_facts(self) -> bool:
+        with self._lock:
+            return next(iter(self._facts), None) is not None
+
     def warm(self) -> None:
         with self._lock:
             self._names.warm()

@@ -1,12 +1,14 @@
 """Relations, and how they descend from one another."""
 
+import difflib
 from collections.abc import Callable, Iterable
 
 import networkx as nx
 
+from pliant.models.errors import InputError
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import is_path, path_of
-from pliant.models.text import is_chinese
+from pliant.models.text import is_chinese, name_key
 
 GENERAL = "general"
 """The cluster of all relations that have no parent."""
@@ -34,6 +36,21 @@ class Taxonomy:
             label = "的".join(titles) if is_chinese(titles[0]) else " of ".join(reversed(titles))
             return Relation(relation, label)
         return self.relations.get(relation) or Relation(relation)
+
+    def find(self, name: str) -> str:
+        """The relation that a person means, by its id or its label."""
+        if name in self.relations:
+            return name
+        fitting = [
+            each.id
+            for each in self.relations.values()
+            if name_key(name) in (name_key(each.id), name_key(each.title))
+        ]
+        if len(fitting) == 1:
+            return fitting[0]
+        close = " or ".join(fitting or difflib.get_close_matches(name, self.relations, cutoff=0.5))
+        hint = f"did you mean {close}?" if close else "send its facts, or declare it, first"
+        raise InputError(f"{name!r:.100} does not name one relation of the graph: {hint}")
 
     def kin(self, relation: str) -> list[list[str]]:
         """Each ancestor with its other children, nearest first.

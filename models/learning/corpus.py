@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,19 @@ class Question:
     """Whether the live row of its label has yet to see it."""
     said: str = ""
     """As the user put it."""
+    is_doubted: bool = False
+    """Whether it is from before its task drifted."""
+    heard_since_drift: str | None = None
+    """The task that the bot first read it as, if that had drifted by then."""
+
+
+class Labelled(NamedTuple):
+    """A row of an operator's table of questions."""
+
+    question: str
+    relation: str
+    entity: str | None = None
+    answer: str | None = None
 
 
 def offsets(questions: Sequence[Question], columns: Mapping[str, int]) -> Vectors:

@@ -25,6 +25,15 @@ class RowEvidence(Struct, frozen=True, array_like=True):
     before: Tally
     after: Tally
 
+    def figures(self) -> dict[str, float]:
+        return {
+            "questions": self.asked,
+            "right_before": self.before.right,
+            "right_after": self.after.right,
+            "theft_before": self.before.theft,
+            "theft_after": self.after.theft,
+        }
+
 
 class HeadEvidence(Struct, frozen=True, array_like=True):
     """The mean returns of two heads, on the same rehearsals."""
@@ -34,6 +43,9 @@ class HeadEvidence(Struct, frozen=True, array_like=True):
     after: float
     error: float
     """The standard error of their difference."""
+
+    def figures(self) -> dict[str, float]:
+        return {"dialogues": self.played, "return_before": self.before, "return_after": self.after}
 
 
 class BaseEvidence(Struct, frozen=True, array_like=True):
@@ -46,6 +58,12 @@ class BaseEvidence(Struct, frozen=True, array_like=True):
     loss_after: float
     same_encoder: bool
     head: HeadEvidence | None = None
+    loss_error: float = 0.0
+    """The standard error of the losses' difference."""
+
+    def figures(self) -> dict[str, float]:
+        counts = {"questions": self.asked, "gained": self.gained, "lost": self.lost}
+        return counts | {"log_loss_before": self.loss_before, "log_loss_after": self.loss_after}
 
     def with_head(self, head: HeadEvidence) -> "BaseEvidence":
         return replace(self, head=head)

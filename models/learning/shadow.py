@@ -60,15 +60,17 @@ def compare(
     right_before, loss_before = _examine(live, kept, held, taxonomy)
     right_after, loss_after = _examine(challenger, kept, held, taxonomy)
     gained, lost = (right_after & ~right_before).sum(), (right_before & ~right_after).sum()
-    return BaseEvidence(len(held), int(gained), int(lost), loss_before, loss_after, same_encoder)
+    losses = float(loss_before.mean()), float(loss_after.mean())
+    error = float((loss_after - loss_before).std(correction=0)) / len(held) ** 0.5
+    return BaseEvidence(len(held), int(gained), int(lost), *losses, same_encoder, None, error)
 
 
 def _examine(
     featurize: Featurizer, kept: Sequence[Question], held: Sequence[Question], taxonomy: Taxonomy
-) -> tuple[Tensor, float]:
+) -> tuple[Tensor, Tensor]:
     table = Policy(0, featurize, fit_all(featurize, kept, taxonomy)).table(taxonomy)
     scores = table.logits(featurize([question.text for question in held]))
     unknown = torch.tensor(featurize.base.unknown).expand(len(held), 1)
     logits = torch.cat([torch.from_numpy(scores + offsets(held, table.index)), unknown], dim=1)
     labels = torch.tensor([table.index[question.label] for question in held])
-    return logits.argmax(dim=1) == labels, float(cross_entropy(logits, labels))
+    return logits.argmax(dim=1) == labels, cross_entropy(logits, labels, reduction="none")

@@ -1,5 +1,7 @@
-"""A task's recent examples and outcomes, and whether it has shifted."""
+"""A task's recent examples, and whether they call for a new row."""
 
+from collections.abc import Mapping
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -8,13 +10,16 @@ from msgspec.structs import replace
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.elements import Relation
 from pliant.models.instants import Instant
+from pliant.models.learning.users import surplus
 from pliant.models.policy.actions import ActionKind
+from pliant.models.policy.manifest import Digest
+from pliant.models.release.drift import Watch
 
-_RECENT = 40
-_WINDOW = 240
-_FALL_Z = 3.5  # high, because the test is repeated after every dialogue
 _MIN_FRESH = 4
 _MAX_ACTIONS = 30
+_MAX_DEPARTED = 1000
+_LEAST_OVERALL = 8
+_OF_ONE_USER = 4  # a sample stores a quarter at most
 
 
 class ShiftSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -22,6 +27,10 @@ class ShiftSettings(Struct, frozen=True, forbid_unknown_fields=True):
     fresh_examples: Annotated[int, Meta(ge=1)] = 128
     example_days: Annotated[float, Meta(ge=0, le=100_000)] = 0
     """0 keeps an example until newer ones push it out."""
+    user_share: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    """1 lets one user teach alone, and without limit."""
+    trust_anonymous: bool = True
+    """Whether each dialogue that names no user is another user's."""
 
 
 class Example(Struct, frozen=True, array_like=True):
@@ -33,9 +42,14 @@ class Example(Struct, frozen=True, array_like=True):
     utterances: int = 0
     actions: tuple[ActionKind, ...] = ()
     """Those that are worth imitating."""
+    user: str | None = None
+    serial: int = 0
+    """Its dialogue's place among all dialogues."""
+    proposed: str | None = None
+    is_taught: bool = False
 
     @classmethod
-    def of(cls, episode: Episode, now: Instant) -> "Example":
+    def of(cls, episode: Episode, now: Instant, user: str | None, serial: int) -> "Example":
         """A dialogue of one utterance teaches rows, but not how to lead a dialogue."""
         is_model = episode.success and episode.utterances > 1
         return cls(
@@ -46,16 +60,32 @@ class Example(Struct, frozen=True, array_like=True):
             now if episode.time is None else episode.time,
             episode.utterances,
             episode.actions[:_MAX_ACTIONS] if is_model else (),
+            user,
+            serial,
+            episode.proposed,
         )
+
+    @property
+    def supplier(self) -> str | None:
+        """Whose allowance it uses up."""
+        return None if self.is_taught else self.user
+
+
+class Release(Struct, array_like=True):
+    """A row that went live lately, and the way back."""
+
+    version: int
+    replaced: Digest | None
+    first_served: int | None = None
+    """The serial number of the first dialogue that met it."""
 
 
 class Task(Struct):
     relation: Relation | None = None
     """None until the graph has announced it."""
     revision: int = -1
-    examples: dict[str, Example] = field(default_factory=dict)
+    examples: dict[str, Example] = {}
     """By dialogue, oldest first."""
-    outcomes: dict[str, bool] = field(default_factory=dict)
     changes: int = 0
     """How many examples ever came or were withdrawn."""
     tried: int = 0
@@ -64,27 +94,110 @@ class Task(Struct):
     """`changes` as the live row saw it."""
     taught: int = 0
     """`changes` after the last example that was taught by hand."""
+    purged: int = 0
+    """`changes` after a user's examples were last taken out."""
+    lone: tuple[str, int] | None = None
+    """While all fresh examples are one user's: who that is, and `changes` before the first."""
+    departed: dict[str, int] = {}
+    """Users whose examples have left the sample but not yet the live row, with `changes` then."""
+    success: Watch = field(default_factory=Watch)
+    meaning: Watch = field(default_factory=Watch)
+    """Whether the questions that the bot first read as this task did mean it."""
+    drifted_at: int = 0
+    releases: list[Release] = []
+    rollbacks: int = 0
+    resting: int = 0
+    """After a rollback, how many outcomes to wait for before fresh examples bring a new row."""
 
-    def add_example(self, dialogue: str, example: Example) -> bool:
-        """Return whether it is news."""
+    @property
+    def seconded(self) -> int:
+        """`changes`, short of what one user alone has said."""
+        return self.lone[1] if self.lone else self.changes
+
+    def counted(self, settings: ShiftSettings) -> list[Example]:
+        """The examples that are seconded, and within their users' allowance for this task."""
+        heard = [each for each in self.examples.values() if each.number < self.seconded]
+        beyond = surplus([each.supplier for each in heard], settings.user_share)
+        return [each for place, each in enumerate(heard) if place not in beyond]
+
+    def add_example(
+        self, dialogue: str, example: Example, is_vouched: bool, settings: ShiftSettings
+    ) -> bool:
+        """Return whether it is news. `is_vouched` says that staff gave its label."""
         kept = self.examples.get(dialogue)
         if kept and (kept.question, kept.entity) == (example.question, example.entity):
-            self.examples[dialogue] = replace(kept, actions=example.actions)  # a late thumb
+            is_taught = kept.is_taught or example.is_taught
+            self.examples[dialogue] = replace(kept, actions=example.actions, is_taught=is_taught)
+            self.lone = None if is_vouched else self.lone
             return False
+        user = None if is_vouched or settings.user_share >= 1 else example.user
+        if user is None or (self.lone and self.lone[0] != user):
+            self.lone = None
+        elif not self.lone and self.changes <= self.tried:
+            self.lone = (user, self.changes)
         self.examples[dialogue] = replace(example, number=self.changes)
+        suppliers = [each.supplier for each in self.examples.values()] if example.supplier else []
+        is_flood = suppliers.count(example.supplier) > 1 and any(
+            suppliers[place] == example.supplier
+            for place in surplus(suppliers, settings.user_share)
+        )
+        self.changes += not is_flood  # or else it only takes the place of that user's oldest
+        return not is_flood
+
+    def withdraw_example(self, dialogue: str) -> bool:
+        """Return whether a job has seen it."""
+        example = self.examples.pop(dialogue)
         self.changes += 1
-        return True
+        self._note_departure(example)
+        return example.number < self.tried
 
-    def withdraw_example(self, dialogue: str) -> None:
-        if self.examples.pop(dialogue, None):
-            self.changes += 1
+    def trim(self, settings: ShiftSettings) -> list[str]:
+        """Keep the sample to its size, and return the dialogues dropped. A flood drowns itself."""
+        dialogues = list(self.examples)
+        suppliers = [each.supplier for each in self.examples.values()]
+        dropped = []
+        if suppliers and suppliers[-1] and settings.user_share < 1:
+            own = [n for n, user in enumerate(suppliers) if user == suppliers[-1]]
+            dropped = own[: -max(1, settings.sample // _OF_ONE_USER)]
+        if (excess := len(dialogues) - len(dropped) - settings.sample) > 0:
+            order = [*sorted(surplus(suppliers, settings.user_share)), *range(len(dialogues))]
+            dropped += [n for n in dict.fromkeys(order) if n not in dropped][:excess]
+        for place in dropped:
+            self.drop(dialogues[place])
+        return [dialogues[place] for place in dropped]
 
-    def trim(self, sample: int) -> list[str]:
-        """Drop the oldest examples beyond the sample's size, and return their dialogues."""
-        dropped = list(self.examples)[:-sample]
-        for dialogue in dropped:
+    def drop(self, dialogue: str) -> None:
+        """The live row keeps what it learned."""
+        self._note_departure(self.examples.pop(dialogue))
+
+    def purge(self, user: str) -> list[str] | None:
+        """Take a user's examples out. Return their dialogues, or None if no row can know of any."""
+        dialogues = [name for name, each in self.examples.items() if each.user == user]
+        if not dialogues and user not in self.departed:
+            return None
+        for dialogue in dialogues:
             del self.examples[dialogue]
-        return dropped
+        self.departed.pop(user, None)
+        self.purged = self.changes = self.changes + 1
+        self.lone, self.releases = None, []
+        return dialogues
+
+    def learn(self, changes: int) -> None:
+        """A row that was fitted as of `changes` is live."""
+        self.tried = self.learned = changes
+        self.departed = {user: left for user, left in self.departed.items() if left > changes}
+
+    def go_back(self, next_serial: int) -> None:
+        """An earlier row is live again. It may hold the examples of a user since removed."""
+        self.start_over(next_serial)
+        if self.purged:
+            self.learned = min(self.learned, self.purged - 1)
+
+    def start_over(self, next_serial: int) -> None:
+        """The live row was replaced from outside. How it did says nothing of the next one."""
+        self.releases, self.resting = [], 0
+        for watch in (self.success, self.meaning):
+            watch.restart(next_serial)
 
     def has_enough_fresh(self, settings: ShiftSettings) -> bool:
         """Refit when the examples double, later for each quarter more, and at most so rarely.
@@ -92,24 +205,26 @@ class Task(Struct):
         A task then costs a number of versions that grows with the logarithm of its traffic.
         """
         needed = min(max(self.tried, 1), max(self.tried // 4, _MIN_FRESH), settings.fresh_examples)
-        return self.changes - self.tried >= needed
+        return self.seconded - self.tried >= needed and not self.resting
 
-    def add_outcome(self, dialogue: str, success: bool) -> bool:
-        """Return whether success has fallen. The window then starts anew: one fall, one shift."""
-        self.outcomes[dialogue] = success
-        if len(self.outcomes) > _WINDOW:
-            del self.outcomes[next(iter(self.outcomes))]
-        if success or not _has_fallen(list(self.outcomes.values())):
-            return False
-        self.outcomes.clear()
-        return True
+    def _note_departure(self, example: Example) -> None:
+        if example.user and self.relation:
+            self.departed[example.user] = self.changes
+            if len(self.departed) > _MAX_DEPARTED:
+                del self.departed[next(iter(self.departed))]
 
 
-def _has_fallen(outcomes: list[bool]) -> bool:
-    earlier, recent = outcomes[:-_RECENT], outcomes[-_RECENT:]
-    if len(earlier) < _RECENT:
-        return False
-    fall = sum(earlier) / len(earlier) - sum(recent) / len(recent)
-    pooled = sum(outcomes) / len(outcomes)
-    variance = pooled * (1 - pooled) * (1 / len(earlier) + 1 / len(recent))
-    return fall > 0.1 and fall**2 > _FALL_Z**2 * variance
+def counted_examples(
+    tasks: Mapping[str, Task], settings: ShiftSettings
+) -> dict[str, list[Example]]:
+    """What rows are fitted to. A little poison in every task would add up, so the sum is capped.
+
+    Here a user's earliest count, or each refit would meet other ones.
+    """
+    counted = {name: task.counted(settings) for name, task in tasks.items()}
+    if settings.user_share >= 1:
+        return counted
+    pooled = sorted(chain.from_iterable(counted.values()), key=lambda each: -each.serial)
+    suppliers = [each.supplier for each in pooled]
+    beyond = {id(pooled[n]) for n in surplus(suppliers, settings.user_share / 10, _LEAST_OVERALL)}
+    return {name: [e for e in own if id(e) not in beyond] for name, own in counted.items()}

@@ -1,6 +1,7 @@
 """What a runtime needs from an agent."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from typing import Any
 
 from pliant.models.errors import InputError
@@ -36,6 +37,14 @@ class StatefulAgent(Agent):
 
     @abstractmethod
     def fold(self, entries: list[Any], record: Record) -> list[Output]: ...
+
+    @property
+    def forgotten(self) -> int:
+        """How many users it has forgotten. One more, and its snapshots must be replaced."""
+        return 0
+
+    def erase(self, user: str, dialogues: Container[str]) -> None:
+        """Take a user's words out of a restored snapshot, so that it can be stored again."""
 
     @abstractmethod
     def dump(self) -> bytes: ...

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from math import inf
 
 from pliant.models.coaching.goals import MAX_UTTERANCES, Goal, choices_in, task_of
 from pliant.models.graph.linking import as_said, mask_entity
@@ -28,6 +29,7 @@ class Casebook:
             own = self._graph.relations_of(entity, Period.at(job.time))
             return [*own, *(key for relation in own for key in paths.get(relation, ()))]
 
+        drifts = {name: each.drifted_at for name, each in job.samples.items() if each.drifted_at}
         self._cores = {each: self._cores.get(each) or self._core(each) for _, each in examples}
         return [
             Question(
@@ -36,6 +38,10 @@ class Casebook:
                 rivals=partial(rivals, example.entity or ""),
                 fresh=example.number >= job.samples[name].learned,
                 said=example.question,
+                is_doubted=example.serial < drifts.get(name, 0) and not example.is_taught,
+                heard_since_drift=example.proposed
+                if example.serial >= drifts.get(example.proposed or "", inf)
+                else None,
             )
             for name, example in examples
         ]

@@ -15,6 +15,17 @@ class Sample:
     changes: int
     learned: int
     revision: int
+    drifted_at: int = 0
+
+
+@dataclass(frozen=True)
+class Tending:
+    """What the challenger needs: its score in shadow, an alignment, or some rows."""
+
+    ticket: int
+    manifest: Manifest
+    work: Literal["shadow", "aligning", "rows"]
+    rows: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,10 +47,11 @@ class Job:
     """A task that wants a head of its own, and its ticket."""
     base_ticket: int | None = None
     is_calibration: bool = False
+    tending: Tending | None = None
 
     @property
-    def kind(self) -> Literal["rows", "head", "base"] | None:
+    def kind(self) -> Literal["rows", "challenger", "head", "base"] | None:
         """None for a job that only warms the caches."""
-        if self.tickets:
-            return "rows"
+        if self.tickets or self.tending:
+            return "rows" if self.tickets else "challenger"
         return "head" if self.head else "base" if self.base_ticket else None

@@ -11,11 +11,14 @@ from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import is_path, path_of
 from pliant.models.instants import DAY, HOUR, Instant
 from pliant.models.learning.schedule import Schedule
-from pliant.models.learning.tasks import Example, Task
-from pliant.models.policy.manifest import Manifest
-from pliant.streams.agents.jobs import Job, Sample
+from pliant.models.learning.tasks import Example, Task, counted_examples
+from pliant.models.policy.manifest import Digest, Manifest
+from pliant.models.release.canary import Canary, Probation
+from pliant.models.release.phases import Phase
+from pliant.models.release.shadow import ShadowEvidence
+from pliant.streams.agents.jobs import Job, Sample, Tending
 from pliant.streams.chunks import Assembly
-from pliant.streams.entries import StewardSettings
+from pliant.streams.entries import BaseTrained, StewardSettings
 from pliant.streams.outgoing import PolicyVersion
 
 MAX_TASKS_A_JOB = 256
@@ -31,6 +34,34 @@ class Request(Struct, array_like=True):
     reason: str
 
 
+class Seen(Struct, array_like=True):
+    revision: int
+    task: str | None
+    """Whose success it counts towards."""
+    serial: int = 0
+    is_rated: bool = False
+
+
+class Trial(Struct):
+    """A base on its way through the release gate."""
+
+    title: str
+    version: int
+    trained: BaseTrained
+    """With the challenger's manifest, and what its rows have seen, as they are now."""
+    ticket: int
+    phase: Phase = "shadow"
+    salt: str = ""
+    numbers: dict[int, None] = {}
+    """Every version that it has been: it gets a new number with each new row."""
+    stale: dict[str, None] = {}
+    """The tasks whose rows the live base is ahead with."""
+    shadow: ShadowEvidence | None = None
+    canary: Canary = field(default_factory=Canary)
+    probation: Probation | None = None
+    predecessor: tuple[int, Manifest] | None = None
+
+
 class Ledger(Struct):
     settings: StewardSettings = StewardSettings()
     now: Instant = 0
@@ -43,8 +74,8 @@ class Ledger(Struct):
     failed: dict[str, Example] = {}
     """A sample of the dialogues that went badly and that nobody labelled."""
     swept_at: Instant = 0
-    episodes: dict[str, tuple[int, str | None]] = {}
-    """For recent dialogues, the revision seen and the task whose outcomes count it."""
+    episodes: dict[str, Seen] = {}
+    """Of recent dialogues."""
     head_examples: dict[str, int] | None = None
     """By the head's tasks, since the base went live. None while the base has no head."""
     schedule: Schedule = field(default_factory=Schedule)
@@ -60,6 +91,42 @@ class Ledger(Struct):
     chunks: Assembly = field(default_factory=Assembly)
     manifest: Manifest = Manifest()
     latest: PolicyVersion | None = None
+    next_serial: int = 1
+    is_served: bool = False
+    """Whether any dialogue has named the version that led it."""
+    trial: Trial | None = None
+    bases_with_heads: list[Digest] = []
+    is_paused: bool = False
+    held: dict[str, None] = {}
+    """The tasks that an operator rolled back."""
+    ignored: dict[str, None] = {}
+    forgotten: dict[str, None] = {}
+
+    @property
+    def live(self) -> int:
+        return self.latest.live if self.latest else 0
+
+    @property
+    def challenger(self) -> Trial | None:
+        return self.trial if self.trial and self.trial.phase != "probation" else None
+
+    @property
+    def is_frozen(self) -> bool:
+        """A new base replaces every row, so one task on hold holds it too."""
+        return self.is_paused or bool(self.held)
+
+    def is_held(self, task: str) -> bool:
+        return self.is_paused or task in self.held
+
+    def change_base(self, base: Digest | None) -> None:
+        self.pending_heads = {}
+        self.head_examples = {} if base in self.bases_with_heads else None
+        self.pending_base = self.pending_base and self.ticket()  # a running job has the old one
+
+    def is_new_command(self, name: str) -> bool:
+        is_new = name not in self.commands
+        self.commands = [*self.commands[-99:], name] if is_new else self.commands
+        return is_new
 
     def ticket(self) -> int:
         self.tickets += 1
@@ -83,10 +150,10 @@ class Ledger(Struct):
         return self.tasks[name]
 
     def hear_paths(self, names: Iterable[str]) -> list[str]:
-        """A path becomes a task once it has an example and the graph has all its hops."""
+        """A path becomes a task once an example counts and the graph has all its hops."""
         waiting = [name for name in names if is_path(name) and name in self.unheard]
         ready = [name for name in waiting if all(map(self.declared, path_of(name)))]
-        heard = [name for name in ready if self.tasks[name].examples][: MAX_PATHS - self.paths]
+        heard = [name for name in ready if self.tasks[name].seconded][: MAX_PATHS - self.paths]
         for name in heard:
             self.tasks[name].relation = Relation(name)
             del self.unheard[name]
@@ -94,7 +161,9 @@ class Ledger(Struct):
         return heard
 
     def sample_failure(self, dialogue: str, example: Example) -> None:
-        if zlib.crc32(dialogue.encode()) % _FAILED_SHARE == 0:
+        if zlib.crc32(dialogue.encode()) % _FAILED_SHARE:
+            return
+        if not example.user or all(each.user != example.user for each in self.failed.values()):
             self.failed[dialogue] = example
             if len(self.failed) > _MAX_FAILED:
                 del self.failed[next(iter(self.failed))]
@@ -104,35 +173,67 @@ class Ledger(Struct):
         days = self.settings.shifts.example_days
         if days and self.now - self.swept_at >= HOUR:
             self.swept_at, oldest = self.now, self.now - days * DAY
-            for examples in (self.failed, *(task.examples for task in self.tasks.values())):
-                for dialogue in [name for name, each in examples.items() if each.time < oldest]:
-                    del examples[dialogue]
-                    self.sampled.pop(dialogue, None)
+            self.failed = {name: each for name, each in self.failed.items() if each.time >= oldest}
+            for task in self.tasks.values():
+                for dialogue in [n for n, each in task.examples.items() if each.time < oldest]:
+                    task.drop(dialogue)
+                    del self.sampled[dialogue]
 
     def material(self) -> Job:
         """A job that asks for nothing."""
         known = {name: task for name, task in self.tasks.items() if task.relation}
+        counted = counted_examples(known, self.settings.shifts)
         return Job(
             time=self.now,
-            live=self.latest.live if self.latest else 0,
+            live=self.live,
             manifest=self.manifest,
             relations=tuple(
                 task.relation for name, task in known.items() if task.relation and not is_path(name)
             ),
             samples={
                 name: Sample(
-                    tuple(task.examples.values()), task.changes, task.learned, task.revision
+                    tuple(counted[name]),
+                    task.seconded,
+                    task.learned,
+                    task.revision,
+                    task.drifted_at,
                 )
                 for name, task in sorted(known.items())
             },
             failed=tuple(self.failed.values()),
         )
 
+    def count_jobs(self) -> int:
+        """Those that are not on hold."""
+        if self.is_paused:
+            return 0
+        on_hold = sum(task in self.pending or task in self.pending_heads for task in self.held)
+        others = bool(self._tending()) + bool(self._base_ticket())
+        return len(self.pending) + len(self.pending_heads) - on_hold + others
+
     def job(self) -> Job:
         """Rows first, which are quick and which users wait for. A base would outdate any head."""
         job = self.material()
-        if due := sorted(islice(self.pending.items(), MAX_TASKS_A_JOB)):
-            return replace(job, tickets={name: request.ticket for name, request in due})
-        if self.pending_base:
-            return replace(job, base_ticket=self.pending_base, is_calibration=self.is_calibration)
-        return replace(job, head=next(iter(self.pending_heads.items()), None))
+        rows = (
+            (name, each.ticket) for name, each in self.pending.items() if not self.is_held(name)
+        )
+        if due := sorted(islice(rows, MAX_TASKS_A_JOB)):
+            return replace(job, tickets=dict(due))
+        if tending := self._tending():
+            return replace(job, tending=tending)
+        if ticket := self._base_ticket():
+            return replace(job, base_ticket=ticket, is_calibration=self.is_calibration)
+        heads = (each for each in self.pending_heads.items() if not self.is_held(each[0]))
+        return replace(job, head=next(heads, None))
+
+    def _base_ticket(self) -> int | None:
+        return None if self.is_frozen or self.challenger else self.pending_base
+
+    def _tending(self) -> Tending | None:
+        trial = self.challenger
+        if trial is None or self.is_frozen:
+            return None
+        if trial.shadow is None and (trial.phase == "shadow" or trial.phase == "aligning"):
+            return Tending(trial.ticket, trial.trained.manifest, trial.phase)
+        rows = tuple(islice(trial.stale, MAX_TASKS_A_JOB))
+        return Tending(trial.ticket, trial.trained.manifest, "rows", rows) if rows else None

@@ -9,7 +9,7 @@ A closed dialogue keeps only its id, so that what comes for it can be called lat
 
 import json
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -18,12 +18,14 @@ from pliant.models.dialogue.episodes import judge
 from pliant.models.dialogue.rewards import process_rewards, used_up
 from pliant.models.dialogue.turns import ENDINGS, Feedback, Turn
 from pliant.models.instants import HOUR, MINUTE, Instant, format_instant
+from pliant.models.learning.users import user_key
 from pliant.streams.agents.agent import StatefulAgent
 from pliant.streams.entries import (
     ConfigureScorer,
     DialogueEntry,
     EpisodeEntry,
     FeedbackEntry,
+    Forget,
     ScorerSettings,
     TurnEntry,
 )
@@ -34,6 +36,7 @@ from pliant.streams.topics import Topic
 MAX_FEEDBACK = 50
 
 _MAX_EXPIRED_AT_ONCE = 10_000
+_ERASED = b"erased"  # what comes for such a dialogue must not even become a dead letter
 _BYTES_A_SLOT = 300  # what Python spends on a queue's entry, beside the dialogue itself
 
 
@@ -45,6 +48,7 @@ class _Dialogue(Struct, array_like=True):
     """The revision and reward last published for each retrieval."""
     revision: int = -1
     """Of the episode."""
+    user: str | None = None
 
     def in_order(self) -> list[Turn]:
         return [self.turns[number] for number in sorted(self.turns)]
@@ -59,6 +63,7 @@ class _Saved(Struct):
     now: Instant
     totals: dict[str, int]
     queues: list[dict[str, _Slot]]
+    forgotten: dict[str, None] = {}
 
 
 _DIALOGUE = msgspec.msgpack.Decoder(_Dialogue)
@@ -73,6 +78,7 @@ class Scorer(StatefulAgent):
         self._ended: OrderedDict[str, _Slot] = OrderedDict()
         self._closed: OrderedDict[str, _Slot] = OrderedDict()
         self._bytes = 0
+        self._forgotten: dict[str, None] = {}
 
     def fold(self, entries: list[DialogueEntry], record: Record) -> list[Output]:
         self._now = max(self._now, record.time)
@@ -82,6 +88,8 @@ class Scorer(StatefulAgent):
         for entry in entries:
             if isinstance(entry, ConfigureScorer):
                 self._settings = entry.settings
+            elif isinstance(entry, Forget):
+                self.erase(entry.user, ())
             elif isinstance(entry, TurnEntry | FeedbackEntry):
                 arrivals.setdefault(entry.dialogue, []).append(entry)
         for name, arrived in arrivals.items():
@@ -95,13 +103,25 @@ class Scorer(StatefulAgent):
     def counts(self) -> dict[str, int]:
         return {"open_dialogues": len(self._open), **self._totals}
 
+    @property
+    def forgotten(self) -> int:
+        return len(self._forgotten)
+
+    def erase(self, user: str, dialogues: Container[str]) -> None:
+        self._forgotten[user] = None
+        for name, (_, encoded) in [*self._open.items(), *self._ended.items()]:
+            if name in dialogues or self._is_forgotten(_DIALOGUE.decode(encoded).user):
+                self._put(self._closed, name, _ERASED, renew=True)
+
     def dump(self) -> bytes:
         queues: list[dict[str, _Slot]] = [dict(queue.items()) for queue, _ in self._queues()]
-        return msgspec.msgpack.encode(_Saved(self._settings, self._now, self._totals, queues))
+        saved = _Saved(self._settings, self._now, self._totals, queues, self._forgotten)
+        return msgspec.msgpack.encode(saved)
 
     def restore(self, state: bytes) -> None:
         saved = msgspec.msgpack.decode(state, type=_Saved)
         self._settings, self._now, self._totals = saved.settings, saved.now, saved.totals
+        self._forgotten = saved.forgotten
         self._open, self._ended, self._closed = map(OrderedDict, saved.queues)
         self._bytes = sum(_size(*item) for queue in saved.queues for item in queue.items())
 
@@ -110,11 +130,17 @@ class Scorer(StatefulAgent):
         silence = int(self._settings.silence_minutes * MINUTE)
         return [(self._open, silence), (self._ended, window), (self._closed, window)]
 
+    def _is_forgotten(self, user: str | None) -> bool:
+        return user is not None and user_key(user) in self._forgotten
+
     def _join(
         self, name: str, arrived: list[TurnEntry | FeedbackEntry], letters: "_Letters"
     ) -> list[Output]:
+        users = (entry.user for entry in arrived if isinstance(entry, TurnEntry))
+        if self._forgotten and any(map(self._is_forgotten, users)):
+            self._put(self._closed, name, _ERASED, renew=True)
         if name in self._closed:
-            for entry in arrived:
+            for entry in arrived if self._closed[name][1] != _ERASED else ():
                 self._totals["late"] += 1
                 letters.add(entry, "came after the dialogue's feedback window had closed")
             return []
@@ -139,7 +165,8 @@ class Scorer(StatefulAgent):
         return outputs
 
     def _conclude(self, name: str, dialogue: _Dialogue) -> list[Output]:
-        episode = judge(dialogue.in_order(), dialogue.feedback, self._settings.rewards)
+        weights = self._settings.rewards
+        episode = judge(dialogue.in_order(), dialogue.feedback, weights, dialogue.user)
         dialogue.revision += 1
         self._totals["episodes"] += dialogue.revision == 0
         return [
@@ -174,7 +201,7 @@ class Scorer(StatefulAgent):
             self._put(self._ended, name, dialogue, renew=True)
             return outputs
         if dialogue.turns:
-            self._put(self._closed, name, None, renew=True)
+            self._put(self._closed, name, b"", renew=True)
         else:
             for feedback in dialogue.feedback:
                 self._totals["late"] += 1
@@ -182,17 +209,18 @@ class Scorer(StatefulAgent):
         return []
 
     def _put(
-        self, queue: OrderedDict[str, _Slot], name: str, dialogue: _Dialogue | None, renew: bool
+        self, queue: OrderedDict[str, _Slot], name: str, dialogue: _Dialogue | bytes, renew: bool
     ) -> None:
         since = self._now
-        for holder in (self._open, self._ended):
+        for holder in (self._open, self._ended, self._closed):
             if name in holder:
                 self._bytes -= _size(name, holder[name])
                 if holder is queue and not renew:
                     since = holder[name][0]
                 else:
                     del holder[name]
-        queue[name] = (since, msgspec.msgpack.encode(dialogue) if dialogue else b"")
+        encoded = dialogue if isinstance(dialogue, bytes) else msgspec.msgpack.encode(dialogue)
+        queue[name] = (since, encoded)
         self._bytes += _size(name, queue[name])
 
 
@@ -209,6 +237,8 @@ class _Letters:
         event.pop("stamp", None)
         if "time" in event:
             event["time"] = format_instant(event["time"])
+        if isinstance(entry, TurnEntry) and entry.user:
+            event["user"] = entry.user
         data = msgspec.json.encode({"dialogue": entry.dialogue, **event})
         topic = Topic.DIALOGUE_TURNS if is_turn else Topic.FEEDBACK
         self.outputs.append(dead_letter(self._record, len(self.outputs), reason, data, topic))
@@ -225,6 +255,7 @@ def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:
     elif entry.id not in dialogue.turn_ids:
         if dialogue.turns.setdefault(entry.turn.turn, entry.turn) != entry.turn:
             return f"its dialogue already has a different turn {entry.turn.turn}"
+        dialogue.user = dialogue.user or entry.user
         dialogue.turn_ids += [entry.id] if entry.id else []
     return None
 

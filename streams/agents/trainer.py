@@ -1,25 +1,40 @@
 """Trainer: does all the floating-point work of a job. The only agent that imports PyTorch."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+from msgspec.structs import replace as replace_struct
 
 from pliant.models.coaching.coach import fit_head
 from pliant.models.coaching.course import Material, Plan, Trained, train
 from pliant.models.coaching.goals import GOALS_A_HEAD
 from pliant.models.coaching.rehearsal import Stakes
+from pliant.models.coaching.shadowing import Shadow
 from pliant.models.coaching.theatre import Theatre, restage
 from pliant.models.dialogue.stage import Stage
 from pliant.models.graph.store import Graph
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.learning.adaptation import fit_rows
+from pliant.models.learning.corpus import Labelled, Question
 from pliant.models.learning.descent import Journal
+from pliant.models.learning.disputes import settle_disputes
+from pliant.models.learning.gate import refuse_row
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.manifest import Digest, Manifest, digest
 from pliant.models.policy.network import dump_weights
 from pliant.models.policy.policy import Catalogue, Policy
 from pliant.models.policy.rows import Row
+from pliant.models.release.trusted import Exam
 from pliant.streams.agents.casebook import Casebook
-from pliant.streams.agents.jobs import Job
-from pliant.streams.entries import BaseTrained, FittedRow, HeadFitted, Result, RowsFitted
+from pliant.streams.agents.jobs import Job, Tending
+from pliant.streams.entries import (
+    BaseTrained,
+    ChallengerTended,
+    FittedRow,
+    HeadFitted,
+    Result,
+    RowsFitted,
+)
 from pliant.streams.settings import WorkerSettings
 
 Product = tuple[list[bytes], Result]
@@ -29,10 +44,17 @@ _CALIBRATION_SHARE = 10  # a tenth of the steps
 
 
 class Trainer:
-    def __init__(self, graph: Graph, catalogue: Catalogue, settings: WorkerSettings) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        catalogue: Catalogue,
+        settings: WorkerSettings,
+        trusted: Sequence[Labelled] = (),
+    ) -> None:
         self._graph = graph
         self._catalogue = catalogue
         self._settings = settings
+        self._trusted = trusted
         self._casebook = Casebook(graph)
 
     def work(self, job: Job, live: Policy) -> Product | None:
@@ -44,6 +66,27 @@ class Trainer:
             return base_product(job, self.train(job, live, Journal()))
         live.featurize([question.text for question in self._casebook.questions(job)])
         return None
+
+    def tend(self, job: Job, tending: Tending, live: Policy, challenger: Policy) -> Product:
+        artifacts: list[bytes] = []
+        manifest = tending.manifest
+        if tending.work == "rows":
+            questions, taxonomy = self._questions(job, live), Taxonomy(job.relations)
+            fits = fit_rows(tending.rows, questions, challenger, taxonomy)
+            rows = {name: _store_row(fit.row, artifacts) for name, fit in fits.items()}
+            manifest = replace_struct(manifest, rows=manifest.rows | rows)
+            return artifacts, ChallengerTended(tending.ticket, manifest, None, *_seen(job, rows))
+        shadow = Shadow(self.material(job, live), challenger)
+        if tending.work == "shadow":
+            evidence = shadow.score()
+        else:
+            head, evidence = shadow.align(self._settings.steward.release.agreement)
+            base = replace(challenger.base, head=head)
+            challenger = Policy(0, Featurizer(base, challenger.featurize.encoder), challenger.rows)
+            manifest = replace_struct(manifest, base=_store(base.to_bytes(), artifacts))
+        lost = tuple(self._exam(job, live).lost_by(challenger))
+        evidence = replace_struct(evidence, trusted_lost=lost)
+        return artifacts, ChallengerTended(tending.ticket, manifest, evidence)
 
     def train(self, job: Job, live: Policy, journal: Journal) -> Trained:
         """Only a full training moves to the encoder that the settings name."""
@@ -57,20 +100,33 @@ class Trainer:
         return train(self.material(job, live), start, plan, journal)
 
     def material(self, job: Job, live: Policy) -> Material:
-        settings, rewards = self._settings, self._settings.scorer.rewards
-        stage = Stage(self._graph, Taxonomy(job.relations), live, settings.rule)
         return Material(
-            stage=replace(stage, turn_budget=rewards.turn_budget, zone=settings.zone),
+            stage=self._stage(job, live),
             graph=self._graph,
-            questions=self._casebook.questions(job),
+            questions=self._questions(job, live),
             goals=self._casebook.goals(job),
-            stakes=Stakes(rewards, settings.trainer.impatience),
+            stakes=Stakes(self._settings.scorer.rewards, self._settings.trainer.impatience),
             at=job.time,
         )
 
+    def _stage(self, job: Job, live: Policy) -> Stage:
+        settings = self._settings
+        stage = Stage(self._graph, Taxonomy(job.relations), live, settings.rule)
+        return replace(stage, turn_budget=settings.scorer.rewards.turn_budget, zone=settings.zone)
+
+    def _questions(self, job: Job, live: Policy) -> list[Question]:
+        return settle_disputes(self._casebook.questions(job), live.featurize)
+
+    def _exam(self, job: Job, live: Policy) -> Exam:
+        return Exam(self._stage(job, live), self._graph, self._trusted, job.time)
+
     def _fit_rows(self, job: Job, live: Policy) -> Product:
-        questions = self._casebook.questions(job)
+        questions, gate = self._questions(job, live), self._settings.steward.gate
         fits = fit_rows(list(job.tickets), questions, live, Taxonomy(job.relations))
+        passing = {
+            name: fit.row for name, fit in fits.items() if not refuse_row(fit.evidence, gate)
+        }
+        lost = self._exam(job, live).blame(passing)
         artifacts: list[bytes] = []
         # The first version stores its base, so that no upgrade can change it under its rows.
         base = job.manifest.base or _store(live.base.to_bytes(), artifacts)
@@ -80,6 +136,7 @@ class Trainer:
                 job.samples[name].changes,
                 _store_row(fit.row, artifacts),
                 fit.evidence,
+                tuple(lost.get(name, ())),
             )
             for name, fit in fits.items()
         }
@@ -94,8 +151,9 @@ class Trainer:
         stages = restage(material.stage, material.questions, labels)
         theatre = Theatre(stages, material.stakes, material.at)
         coached = fit_head(theatre, goals, live.base.head, live.head(self._settings.rule))
-        blob = dump_weights(coached.weights)
-        return [blob], HeadFitted(task, ticket, digest(blob), coached.evidence)
+        blob, heads = dump_weights(coached.weights), {**live.heads, task: coached.weights}
+        lost = self._exam(job, live).lost_by(Policy(0, live.featurize, live.rows, heads))
+        return [blob], HeadFitted(task, ticket, digest(blob), coached.evidence, tuple(lost))
 
 
 def base_product(job: Job, trained: Trained) -> Product:
@@ -104,15 +162,23 @@ def base_product(job: Job, trained: Trained) -> Product:
         _store(trained.base.to_bytes(), artifacts),
         {name: _store_row(row, artifacts) for name, row in trained.rows.items()},
     )
+    changes, revisions = _seen(job, job.samples)
     return artifacts, BaseTrained(
         ticket=job.base_ticket or 0,
         manifest=manifest,
-        changes={name: sample.changes for name, sample in job.samples.items()},
+        changes=changes,
         evidence=trained.evidence,
         asked_on=job.manifest.base,
-        revisions={name: sample.revision for name, sample in job.samples.items()},
+        revisions=revisions,
         has_head=bool(trained.base.head),
     )
+
+
+def _seen(job: Job, tasks: Mapping[str, object]) -> tuple[dict[str, int], dict[str, int]]:
+    """The changes and the revisions that these tasks' rows were fitted as of."""
+    samples = {name: job.samples[name] for name in tasks}
+    changes = {name: sample.changes for name, sample in samples.items()}
+    return changes, {name: sample.revision for name, sample in samples.items()}
 
 
 def _store(blob: bytes, artifacts: list[bytes]) -> Digest:

@@ -5,7 +5,7 @@ conversation's remarks are held until it has been quiet for a while, and then re
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 import msgspec
@@ -14,8 +14,9 @@ from msgspec import Struct
 from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.graph.deltas import Stamp
 from pliant.models.instants import Instant
+from pliant.models.learning.users import user_key
 from pliant.streams.agents.agent import StatefulAgent
-from pliant.streams.entries import ConversationEntry, FeedbackEntry, Remark, TurnEntry
+from pliant.streams.entries import ConversationEntry, FeedbackEntry, Forget, Remark, TurnEntry
 from pliant.streams.records import Output, Record
 from pliant.streams.topics import Topic
 
@@ -32,6 +33,7 @@ class _State(Struct):
     size: int = 0
     last_question: dict[str, Remark] = {}
     """What a later thumb or resolution is about."""
+    forgotten: dict[str, None] = {}
 
 
 class Transcriber(StatefulAgent):
@@ -42,7 +44,9 @@ class Transcriber(StatefulAgent):
         state = self._state
         state.now = max(state.now, record.time)
         for remark in entries:
-            if isinstance(remark, Remark):
+            if isinstance(remark, Forget):
+                self.erase(remark.user, ())
+            elif isinstance(remark, Remark) and not self._is_forgotten(remark.conversation):
                 _, remarks = state.held.pop(remark.conversation, (0, []))
                 remarks.append(remark)
                 state.held[remark.conversation] = (state.now + remark.patience, remarks)
@@ -65,11 +69,26 @@ class Transcriber(StatefulAgent):
     def counts(self) -> dict[str, int]:
         return {"held_remarks": self._state.size}
 
+    @property
+    def forgotten(self) -> int:
+        return len(self._state.forgotten)
+
+    def erase(self, user: str, dialogues: Container[str]) -> None:
+        """Such a log has no users but its conversations."""
+        state = self._state
+        state.forgotten[user] = None
+        for name in filter(self._is_forgotten, [*state.held, *state.last_question]):
+            state.size -= len(state.held.pop(name, (0, []))[1])
+            state.last_question.pop(name, None)
+
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
 
     def restore(self, state: bytes) -> None:
         self._state = msgspec.msgpack.decode(state, type=_State)
+
+    def _is_forgotten(self, conversation: str) -> bool:
+        return bool(self._state.forgotten) and user_key(conversation) in self._state.forgotten
 
     def _transcribe(self, conversation: str, remarks: list[Remark]) -> Iterator[Output]:
         question = self._state.last_question.pop(conversation, None)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from pliant.models.errors import FormatError, require_format
 from pliant.models.instants import Instant
@@ -19,6 +19,7 @@ from pliant.streams.topics import Partition, Topic, snapshot_partitions
 
 FORMAT = 1
 FILE_NAME = "log.sqlite"
+WORKER_LOCK = "worker.lock"
 
 _POLL_SECONDS = 0.02
 _BYTES_A_READ = 2_000_000
@@ -110,6 +111,26 @@ class SqliteLog:
                 "UPDATE partitions SET first = max(first, min(next, :before)) WHERE name = :name",
                 names,
             )
+
+    def rewrite(self, record: Record) -> None:
+        """Only to erase. The old bytes are still in the files until `compact`."""
+        with self.atomic():
+            query = "UPDATE records SET value = ? WHERE name = ? AND position = ?"
+            self._db.execute(query, (record.value, str(record.partition), record.offset))
+
+    def compact(self) -> None:
+        """Write the file anew, and empty its write-ahead log. Writers wait meanwhile."""
+        with self._guard():
+            self._db.execute("VACUUM")
+            if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise LogError(f"another program keeps {self.folder} busy: end it, and try again")
+
+    def has_worker(self) -> bool:
+        try:
+            with FileLock(self.folder / WORKER_LOCK, timeout=0):
+                return False
+        except Timeout:
+            return True
 
     def first_since(self, partition: Partition, moment: Instant) -> int:
         """The offset of the first record from that time on."""

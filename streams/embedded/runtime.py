@@ -7,7 +7,7 @@ from filelock import FileLock, Timeout
 
 from pliant.models.instants import DAY
 from pliant.streams.clock import now
-from pliant.streams.embedded.log import SqliteLog
+from pliant.streams.embedded.log import WORKER_LOCK, SqliteLog
 from pliant.streams.log import LogError
 from pliant.streams.progress import is_idle
 from pliant.streams.topics import CONSUMED, EXPIRING, LOGS
@@ -18,13 +18,15 @@ _SECONDS_BETWEEN_EXPIRIES = 3600
 
 
 def run(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
-    lock = FileLock(log.folder / "worker.lock")
+    lock = FileLock(log.folder / WORKER_LOCK)
     while not stop.is_set():
         try:
             lock.acquire(timeout=0.2)
         except Timeout:
             if not worker.mode.until_idle:
-                raise LogError(f"another worker is already running on {log.folder}") from None
+                raise LogError(
+                    f"another worker is already running on {log.folder}, or `pliant forget` is"
+                ) from None
             if is_idle(log):  # the other worker has done it all
                 return None
         else:

@@ -7,6 +7,7 @@ import structlog
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 
+from pliant.models.instants import Instant
 from pliant.streams.kafka.connection import Connection
 from pliant.streams.kafka.plan import Problem, TopicPlan, find_problems, plan_topics
 from pliant.streams.log import LogError, Positions
@@ -90,23 +91,28 @@ class Admin:
 
     def problems(self) -> list[Problem]:
         present = [self._plans[topic] for topic in self._counts if topic in self._plans]
-        resources = [ConfigResource(ConfigResourceType.TOPIC, plan.name) for plan in present]
-        with self._connection.reading():
-            described = (
-                self._client.describe_configs(resources, config_filter="all") if present else {}
-            )
+        described = self._configs([plan.name for plan in present])
         found = [
             Problem(name, self._absence(topic))
             for topic, name in self._names.items()
             if topic not in self._counts
         ]
         for plan in present:
-            configs = described.get("topic", {}).get(plan.name, {})
-            values = {key: config["value"] for key, config in configs.items()}
+            values = described.get(plan.name, {})
             if not values:
                 found.append(Problem(plan.name, "cannot be checked without DescribeConfigs", False))
             found += find_problems(plan, self._counts, values)
         return found
+
+    def name_of(self, topic: str) -> str:
+        return self._names[topic]
+
+    def lifetime(self, topic: str) -> Instant | None:
+        """How long a record stays at most, since whole segments expire. None if unknown."""
+        values = self._configs([self._names[topic]]).get(self._names[topic], {})
+        if "delete" not in values.get("cleanup.policy", "") or int(values["retention.ms"]) < 0:
+            return None
+        return 1000 * (int(values["retention.ms"]) + int(values["segment.ms"]))
 
     def require_sound_topics(self) -> None:
         if self._connection.settings.create_topics:
@@ -126,6 +132,17 @@ class Admin:
 
     def close(self) -> None:
         self._client.close()
+
+    def _configs(self, names: Collection[str]) -> dict[str, dict[str, str]]:
+        resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
+        with self._connection.reading():
+            described = (
+                self._client.describe_configs(resources, config_filter="all") if names else {}
+            )
+        return {
+            name: {key: config["value"] for key, config in configs.items()}
+            for name, configs in described.get("topic", {}).items()
+        }
 
     def _absence(self, topic: str) -> str:
         cause = "does not exist" if topic in self._missing else "is not open to this user"

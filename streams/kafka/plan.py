@@ -65,10 +65,10 @@ def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
             "DescribeConfigs": tuple(Topic),
         },
         "bot": {"Read": followed, "Write": (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)},
-        "server": {"Read": (*followed, Topic.LEARNING_LOG), "Write": INPUTS},
+        "server": {"Read": (*followed, Topic.LEARNING_LOG, Topic.CONTROLS), "Write": INPUTS},
         "operator": {
             "Read": (*Topic, *feeds),
-            "Write": (*INPUTS, Topic.CONVERSATION_LOG, Topic.LEARNING_LOG),
+            "Write": (*INPUTS, Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG, Topic.LEARNING_LOG),
             "DescribeConfigs": tuple(Topic),
         },
     }
@@ -118,5 +118,5 @@ def _configs(topic: Topic, retention_days: float) -> dict[str, str]:
     if topic in LOGS:  # one clock for all windows, whichever worker wrote the record
         configs["message.timestamp.type"] = "LogAppendTime"
     if topic is Topic.SNAPSHOTS:
-        configs["segment.bytes"] = str(32 * _MEGABYTE)
+        configs |= {"segment.bytes": str(32 * _MEGABYTE), "segment.ms": str(_DAY_MS)}
     return configs

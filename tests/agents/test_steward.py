@@ -112,7 +112,7 @@ def test_a_base_goes_live_only_on_evidence(evidence, stage):
     driver = Driver(Steward, Topic.LEARNING_LOG)
     driver.feed(entries.Train("t"), entries.Train("t"))
     ticket = driver.agent.job().base_ticket
-    (version,) = deliver(driver, entries.BaseTrained(ticket, Manifest("new"), {}, evidence))
+    *_, version = deliver(driver, entries.BaseTrained(ticket, Manifest("new"), {}, evidence))
     assert version.stage == stage
     assert not driver.agent.has_job
 
@@ -137,7 +137,7 @@ def test_a_base_trained_elsewhere_is_caught_up_with_and_only_one_of_two_is_taken
     result = trained(steward.agent.material())
     steward.feed(announce("a", "price", revision=2), announce("c"))
     catch_up(steward)
-    assert deliver(steward, result)[0].stage == "live"
+    assert deliver(steward, result)[-1].stage == "live"
     assert list(steward.agent.job().tickets) == ["a", "c"]
     assert "another base went live" in deliver(steward, result)[0].reason
 

@@ -9,6 +9,7 @@ from pliant.adapters.demo.user import ask, react
 from pliant.models.policy.rows import Row
 from pliant.streams.records import Message
 from pliant.streams.replicas import fetch_artifacts
+from pliant.streams.steering import Helm
 from pliant.streams.topics import Partition, Topic
 from tests.folding import add
 from tests.system import SHOP, System
@@ -146,7 +147,9 @@ def test_train_moves_a_log_to_another_encoder_though_its_examples_expired(system
     (summary,) = system.cli_json("train")
     assert (summary["dialogues"], summary["rows_carried_over"]) == (0, len(SHOP.known))
     system.settle()
-    assert system.versions()[-1].stage == "live"
+    assert [each.stage for each in system.versions()[-2:]] == ["shadow", "canary"]
+    Helm(system.log).command("promote")
+    system.settle()
     wait_for(lambda: bot.version == system.versions()[-1].live, "the swap")
     assert bot.start().say(question).answers == answers != []
 

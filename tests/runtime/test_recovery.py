@@ -8,7 +8,7 @@ from benchmarks.traffic import count_conflicting_versions, count_repeats, make_t
 from pliant.adapters.running import run_worker
 from pliant.models.instants import DAY
 from pliant.streams import folds, snapshots
-from pliant.streams.agents import steward
+from pliant.streams.agents.duties import fitting
 from pliant.streams.log import LogError, OffsetGoneError, read_all
 from pliant.streams.progress import is_idle
 from pliant.streams.publishing import send
@@ -122,7 +122,7 @@ def test_a_replay_that_disagrees_adopts_what_was_published(either, monkeypatch, 
     either.send_shop()
     drive(either.make_worker())
     published, manifest = either.versions(), either.manifest()
-    monkeypatch.setattr(steward, "refuse_row", newer_gate)
+    monkeypatch.setattr(fitting, "refuse_row", newer_gate)
     for _ in range(2):
         drive(either.make_worker())
     later = either.versions()[len(published) :]

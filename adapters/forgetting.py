@@ -1,0 +1,42 @@
+"""Forgetting a user, as far as each kind of log allows."""
+
+import shutil
+from collections import deque
+from typing import Any
+
+from pliant.adapters.wiring import CHECKPOINTS, TRAINING_FOLDER
+from pliant.models.instants import format_instant
+from pliant.streams.embedded.erasing import erase
+from pliant.streams.embedded.log import SqliteLog
+from pliant.streams.log import Log
+from pliant.streams.topics import Topic
+from pliant.streams.traces import Traces
+
+
+def erase_or_list(log: Log, user: str) -> dict[str, Any]:
+    """Call this after the command to forget. A folder is rewritten, which Kafka cannot be."""
+    if isinstance(log, SqliteLog):
+        traces = erase(log, user)
+        if (checkpoints := log.folder / TRAINING_FOLDER / CHECKPOINTS).exists():
+            shutil.rmtree(checkpoints)  # of a training that was cut off, with its questions
+        return {"dialogues": len(traces.dialogues), "erased": traces.counts.total(), "remains": []}
+    from pliant.streams.kafka.log import KafkaLog  # slow to import
+
+    assert isinstance(log, KafkaLog)
+    traces = Traces(log, user)
+    deque(traces.rewritten(), maxlen=0)
+    remains = []
+    for topic, count in traces.counts.items():
+        lifetime = log.admin.lifetime(topic)
+        until = None if lifetime is None else format_instant(traces.latest[topic] + lifetime)
+        note = "never expires, or its settings are hidden" if until is None else "expires"
+        remains.append(_remainder(log.admin.name_of(topic), count, until, note))
+    replaced = "unreadable once a worker takes this; on the brokers' disks until the segment rolls"
+    remains.append(_remainder(log.admin.name_of(Topic.SNAPSHOTS), None, None, replaced))
+    theirs = "another system's topic, not searched"
+    remains += [_remainder(log.admin.name_of(feed), None, None, theirs) for feed in log.feeds]
+    return {"dialogues": len(traces.dialogues), "erased": 0, "remains": remains}
+
+
+def _remainder(topic: str, records: int | None, until: str | None, note: str) -> dict[str, Any]:
+    return {"topic": topic, "records": records, "until": until, "note": note}

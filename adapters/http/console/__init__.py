@@ -1,0 +1,1 @@
+"""The console: a page, and the routes behind it."""

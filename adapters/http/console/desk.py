@@ -1,0 +1,123 @@
+"""What an operator sees and does through the server."""
+
+import threading
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from pliant.adapters.bot import Bot
+from pliant.adapters.explaining import explain
+from pliant.adapters.forgetting import erase_or_list
+from pliant.adapters.http import bodies
+from pliant.adapters.http.bulletin import Bulletin
+from pliant.adapters.reviewing import find_group, find_groups
+from pliant.models.errors import InputError
+from pliant.models.graph.paths import shown
+from pliant.models.graph.view import Constraints
+from pliant.models.instants import Period, format_instant
+from pliant.models.questions.names import shortlist
+from pliant.streams.agents.ledger import Ledger
+from pliant.streams.chronicle import Chronicle
+from pliant.streams.log import Log
+from pliant.streams.progress import read_progress
+from pliant.streams.steering import Helm
+
+_SHOWN = 200
+_QUESTIONS_A_GROUP = 8
+_MAX_FACTS = 500
+
+
+class Desk:
+    """It reads the log only when asked, so a server that nobody watches pays nothing for it."""
+
+    def __init__(self, bot: Bot, log: Log, bulletin: Bulletin) -> None:
+        self._bot, self._log, self._bulletin = bot, log, bulletin
+        self._chronicle = Chronicle(log)
+        self._steering, self._reading = threading.Lock(), threading.Lock()
+
+    def overview(self) -> dict[str, Any]:
+        with self._steering:
+            steward = self._helm.steward.ledger
+            state, ignored, forgotten = _state(steward), {*steward.ignored}, {*steward.forgotten}
+        with self._reading:  # the first read is long, and must not hold up a rollback
+            self._chronicle.catch_up(forgotten)
+            return state | {
+                "lag": sum(each.lag for each in read_progress(self._log)),
+                "over_time": self._chronicle.over_time(),
+                "curves": self._chronicle.curves(),
+                "failures": self._chronicle.failures(),
+                "users": self._chronicle.users(ignored),
+                "versions": msgspec.to_builtins(self._bulletin.versions[::-1][:_SHOWN]),
+                "controls": msgspec.to_builtins(self._bulletin.controls[::-1][:_SHOWN]),
+            }
+
+    def control(self, body: bodies.Control) -> dict[str, Any]:
+        with self._steering:
+            record: dict[str, Any] = msgspec.to_builtins(self._helm.command(**body.model_dump()))
+        if body.command == "forget" and body.user:
+            return record | erase_or_list(self._log, body.user)
+        return record
+
+    def explain(self, body: bodies.Explain) -> dict[str, Any]:
+        bot = self._bot
+        found = explain(self._log, bot.subscription, bot.settings, self._steward(), body.dialogue)
+        with self._steering:
+            self._helm.command("explain", body.reason, dialogue=body.dialogue)
+        return found
+
+    def queue(self) -> list[dict[str, Any]]:
+        groups = find_groups(self._log, self._bot.subscription, self._steward().ignored)
+        return [each.row(_QUESTIONS_A_GROUP) for each in groups[:_SHOWN]]
+
+    def decide(self, body: bodies.Decide) -> dict[str, Any]:
+        subscription = self._bot.subscription
+        group = find_group(
+            find_groups(self._log, subscription, self._steward().ignored), body.group
+        )
+        relation = group.decide(self._log, subscription.graph.taxonomy, body.relation)
+        return {"dialogues": len(group.episodes), "relation": relation}
+
+    def history(self, name: str) -> dict[str, Any]:
+        """Every fact that an entity has had. It is found by its id, or else by its name."""
+        graph, ever = self._bot.subscription.graph, Period()
+        named = shortlist(graph.candidates(name, Constraints(ever)))
+        ids = [name] if graph.relations_of(name, ever) else [each.entity.id for each in named]
+        if not ids:
+            raise InputError(f"the graph has no facts about {name!r:.100}")
+        facts = [
+            {
+                "relation": graph.taxonomy[relation].title,
+                "object": each.title,
+                "valid_from": format_instant(each.start),
+                "valid_to": format_instant(each.end),
+            }
+            for relation in graph.relations_of(ids[0], ever)
+            for each in sorted(graph.neighbours(ids[0], relation, ever), key=lambda n: n.start)
+        ]
+        found = {"entity": ids[0], "name": graph.entity(ids[0]).title, "others": ids[1:]}
+        return found | {"facts": facts[:_MAX_FACTS], "left_out": max(0, len(facts) - _MAX_FACTS)}
+
+    @cached_property
+    def _helm(self) -> Helm:
+        return Helm(self._log)
+
+    def _steward(self) -> Ledger:
+        with self._steering:
+            return self._helm.steward.ledger
+
+
+def _state(steward: Ledger) -> dict[str, Any]:
+    trial = steward.trial
+    return {
+        "live": steward.live,
+        "is_paused": steward.is_paused,
+        "held": list(map(shown, steward.held)),
+        "trial": trial
+        and {
+            "version": trial.version,
+            "phase": trial.phase,
+            "share": trial.canary.share,
+            "figures": trial.canary.figures() if trial.canary.pairs else {},
+        },
+    }

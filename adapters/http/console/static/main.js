@@ -1,0 +1,60 @@
+import { call, Forbidden, keepToken } from "./api.js";
+import { card, faint, field, form, html, notify, present } from "./dom.js";
+import { failures, overview, tasks } from "./health.js";
+import { header, versions } from "./releases.js";
+import { chat, entity, review } from "./tools.js";
+
+const REFRESH_MS = 5000;
+const FOLLOWING = { overview, tasks, versions, failures };
+const VIEWS = { ...FOLLOWING, review, entity, chat };
+
+const [nav, main, corner] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
+const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "overview";
+let drawn = {};
+
+async function draw() {
+  const view = current();
+  const state = await call("overview");
+  const seen = JSON.stringify(state);
+  if (seen !== drawn.seen) corner.replaceChildren(...header(state));
+  const isInUse = main.querySelector("details[open], input:not(:placeholder-shown), input:focus");
+  if (view !== drawn.view || (view in FOLLOWING && seen !== drawn.seen && !isInUse)) {
+    const content = await VIEWS[view](state);
+    if (view !== current()) return;
+    main.replaceChildren(...present(content));
+    drawn = { view, seen };
+  }
+}
+
+function signIn() {
+  function enter({ value }) {
+    keepToken(value.trim());
+    draw();
+  }
+  const token = field("Operator's token", { type: "password", required: "" });
+  const hint = faint("It is PLIANT_OPERATOR_TOKEN, or else in the link that the server printed.");
+  main.replaceChildren(card("Sign in", form(enter, token, html("button", { class: "primary" }, "Sign in")), hint));
+  drawn = {};
+}
+
+function navigate() {
+  if (location.hash.startsWith("#token=")) {
+    keepToken(location.hash.slice("#token=".length));
+    history.replaceState(null, "", location.pathname);
+  }
+  const link = (name) =>
+    html("a", { href: `#${name}`, "aria-current": name === current() ? "page" : null }, name[0].toUpperCase() + name.slice(1));
+  nav.replaceChildren(...Object.keys(VIEWS).map(link));
+  notify("");
+  draw();
+}
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  if (event.reason instanceof Forbidden) signIn();
+  else notify(event.reason.message, "bad");
+});
+addEventListener("hashchange", navigate);
+addEventListener("changed", draw);
+setInterval(() => drawn.view && !document.hidden && draw(), REFRESH_MS);
+navigate();

@@ -1,0 +1,85 @@
+// The views that an operator types into: the review queue, an entity's facts, and the chat.
+import { call } from "./api.js";
+import { timeline } from "./charts.js";
+import { button, card, faint, field, form, html, notify, row } from "./dom.js";
+
+export async function review() {
+  const groups = await call("review");
+  const cards = groups.map(({ group, dialogues, guesses, questions }) => {
+    async function decide(relation) {
+      const decided = await call("review", { group, relation });
+      notify(relation ? `Labelled ${decided.dialogues} as ${decided.relation}.` : `Dismissed ${decided.dialogues}.`);
+      shown.remove();
+    }
+    const shown = card(
+      `Unresolved: ${dialogues}`,
+      html("ul", {}, questions.map((question) => html("li", {}, question))),
+      form(
+        ({ value }) => decide(value),
+        guesses.map((guess) => button(guess, () => decide(guess))),
+        field("Another relation", { required: "" }),
+        html("button", {}, "Label"),
+        button("Dismiss", () => decide(null)),
+      ),
+    );
+    return shown;
+  });
+  return cards.length ? cards : card("Review", faint("No question is unresolved."));
+}
+
+export function entity() {
+  const found = html("div");
+  async function show(wanted) {
+    const { entity, name, facts, others, left_out } = await call(`history?${new URLSearchParams({ entity: wanted })}`);
+    const namesakes = others.length > 0 && row(faint("Also:"), others.map((other) => button(other, () => show(other))));
+    notify("");
+    found.replaceChildren(card(`${name} (${entity})`, timeline(facts), left_out > 0 && faint(`And ${left_out} more.`), namesakes));
+  }
+  return [form(({ value }) => show(value), field("An entity's name or id", { required: "" }), html("button", { class: "primary" }, "Show")), found];
+}
+
+export function chat() {
+  const said = html("div", { class: "chat", role: "log" });
+  let open, topic, buttons;
+
+  function add(speaker, text) {
+    buttons?.remove();
+    said.append(html("p", { class: speaker }, text));
+  }
+
+  function hear(dialogue, reply) {
+    const path = `dialogues/${dialogue}`;
+    async function choose(label, option) {
+      add("user", label);
+      hear(dialogue, await call(`${path}/choose`, { option }));
+    }
+    async function rate(success) {
+      await call(`${path}/feedback`, { success });
+      buttons.replaceChildren(faint("Rated."));
+    }
+    add("bot", [reply.text, " ", html("small", { class: "faint" }, `version ${reply.version}`)]);
+    open = ["clarify", "ask_slot"].includes(reply.action) ? dialogue : null;
+    topic = reply.entity ?? topic;
+    buttons = row(
+      reply.options.map(({ label }, option) => button(label, () => choose(label, option))),
+      reply.options.length > 0 && button("None of these", () => choose("None of these", null)),
+      reply.action === "answer" && [button("Right", () => rate(true)), button("Wrong", () => rate(false))],
+    );
+    said.append(buttons);
+  }
+
+  async function say(input) {
+    const text = input.value;
+    input.value = "";
+    add("user", text);
+    if (open) return hear(open, await call(`dialogues/${open}/say`, { text }));
+    const { dialogue, reply } = await call("dialogues", { text, user: "console", entity: topic });
+    hear(dialogue, reply);
+  }
+
+  return card(
+    "Chat, recorded as the user “console”",
+    said,
+    form(say, field("Ask the bot", { required: "" }), html("button", { class: "primary" }, "Send")),
+  );
+}

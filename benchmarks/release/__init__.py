@@ -1,0 +1,1 @@
+"""Safe releases against their targets: `make bench-release DATA=folder`."""

@@ -1,0 +1,31 @@
+"""After a task has drifted, its old examples give way to newer ones that contradict them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pliant.models.learning.corpus import Question, by_label
+from pliant.models.policy.features import Featurizer
+
+_ALIKE = 0.6  # the cosine at which two questions are about the same words
+
+
+def settle_disputes(questions: Sequence[Question], featurize: Featurizer) -> list[Question]:
+    """Leave out each old example whose likest later one turned out to mean something else.
+
+    The later ones are those that the bot first read as the old example's task.
+    """
+    outvoted = set()
+    doubted = [each for each in questions if each.is_doubted]
+    for label, places in by_label(doubted).items():
+        later = [each for each in questions if each.heard_since_drift == label]
+        if all(each.label == label for each in later):
+            continue
+        old = [doubted[place] for place in places]
+        likeness = featurize([each.text for each in old]) @ featurize([q.text for q in later]).T
+        dissents = np.array([each.label != label for each in later])
+        against = np.where(dissents, likeness, -1).max(axis=1)
+        in_favour = np.where(dissents, -1, likeness).max(axis=1)
+        loses = (against >= _ALIKE) & (against > in_favour)
+        outvoted |= {id(each) for each, has_lost in zip(old, loses, strict=True) if has_lost}
+    return [each for each in questions if id(each) not in outvoted]

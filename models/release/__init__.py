@@ -1,0 +1,1 @@
+"""Whether a change may reach users, and whether it should stay."""

@@ -1,0 +1,79 @@
+"""Noticing that a task's dialogues go worse than they did, and since when."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec import Struct
+
+_WINDOW = 400
+_SPANS = (12, 24, 48, 96, 192)
+_MIN_BEFORE = 30
+_MIN_FALL = 0.1
+_ALARM = 13.0  # a log-likelihood ratio. High, because the test is repeated after every failure
+_RELEASE_BONUS = 2.0  # a fall is likelier to begin at a release than anywhere else
+_WITNESSES = 16
+
+
+class Fall(NamedTuple):
+    since: int
+    """The first dialogue of the bad stretch."""
+    is_at_release: bool
+    before: float
+    after: float
+    dialogues: int
+
+
+class Watch(Struct, array_like=True):
+    outcomes: dict[int, bool] = {}
+    """By the dialogues' serial numbers, in the order in which they became known."""
+    witnesses: list[str | None] = []
+    """The users of the latest outcomes. None of them counts again yet."""
+    since: int = 0
+    """Late feedback on earlier dialogues is left out."""
+
+    @property
+    def rate(self) -> float:
+        return sum(self.outcomes.values()) / len(self.outcomes)
+
+    def add(self, serial: int, user: str | None, is_good: bool) -> bool:
+        """Return whether it counts."""
+        if serial not in self.outcomes:
+            if serial < self.since or (user is not None and user in self.witnesses):
+                return False
+            self.witnesses = [*self.witnesses[1 - _WITNESSES :], user]
+        self.outcomes[serial] = is_good
+        if len(self.outcomes) > _WINDOW:
+            del self.outcomes[next(iter(self.outcomes))]
+        return True
+
+    def restart(self, next_serial: int, keep_before: int = 0) -> None:
+        """So that one fall raises one alarm."""
+        self.outcomes = {n: each for n, each in self.outcomes.items() if n < keep_before}
+        self.since = next_serial
+
+    def find_fall(self, releases: Sequence[int] = ()) -> Fall | None:
+        """The split into a good stretch and a bad one that explains the outcomes best."""
+        serials = sorted(self.outcomes, reverse=True)
+        good = [0, *accumulate(map(self.outcomes.__getitem__, serials))]
+        splits = [(span, serials[span - 1], False) for span in _SPANS if span <= len(serials)]
+        splits += [(sum(n >= first for n in serials), first, True) for first in releases]
+        best, found = _ALARM, None
+        for span, first, is_at_release in splits:
+            rest = len(serials) - span
+            if not span or rest < _MIN_BEFORE:
+                continue
+            before, after = (good[-1] - good[span]) / rest, good[span] / span
+            ratio = (
+                _fit(before, rest) + _fit(after, span) - _fit(good[-1] / len(serials), len(serials))
+            )
+            ratio += _RELEASE_BONUS * is_at_release
+            if before - after > _MIN_FALL and ratio > best:
+                best, found = ratio, Fall(first, is_at_release, before, after, span)
+        return found
+
+
+def _fit(rate: float, count: int) -> float:
+    """The log-likelihood of so many outcomes at their own rate."""
+    return count * sum(share * math.log(share) for share in (rate, 1 - rate) if share > 0)
