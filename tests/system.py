@@ -55,10 +55,11 @@ class System(ExitStack):
     def send_graph(self, *deltas):
         self.send(Topic.GRAPH_DELTAS, deltas)
 
-    def send_dialogues(self, needs, prefix=""):
+    def send_dialogues(self, needs, prefix="", **fields):
         topics = (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
         for topic, events in zip(topics, as_past_dialogues(needs), strict=True):
-            self.send(topic, [each | {"dialogue": prefix + each["dialogue"]} for each in events])
+            named = (each | {"dialogue": prefix + each["dialogue"]} for each in events)
+            self.send(topic, [each | fields for each in named])
 
     def send_remark(self):
         """Small talk from another bot's log, so that the transcriber has a state too."""

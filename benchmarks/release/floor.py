@@ -33,7 +33,7 @@ class Floor:
         self.versions: list[PolicyVersion] = []
         self.shifts: list[Shift] = []
         self.dialogues = 0
-        self._now = 20_000 * DAY
+        self.now = 20_000 * DAY
         declared = (entries.RelationEntry(1, Relation(name)) for name in relations)
         self.tell([entries.ConfigureSteward(settings), *declared])
         self.fit_rows()
@@ -87,8 +87,8 @@ class Floor:
         return outputs
 
     def _apply(self, agent: Agent, topic: Topic, told: Iterable[Struct]) -> list[Output]:
-        self._now += MINUTE
-        records = (Record(at, 0, self._now, value) for at, value, _ in pack(Partition(topic), told))
+        self.now += MINUTE
+        records = (Record(at, 0, self.now, value) for at, value, _ in pack(Partition(topic), told))
         return [output for record in records for output in agent.apply(record)]
 
 

@@ -11,9 +11,9 @@ _ALIKE = 0.6  # the cosine at which two questions are about the same words
 
 
 def settle_disputes(questions: Sequence[Question], featurize: Featurizer) -> list[Question]:
-    """Leave out each old example whose likest later one turned out to mean something else.
+    """Leave out each old example whose like has since mostly turned out to mean something else.
 
-    The later ones are those that the bot first read as the old example's task.
+    The questions that vote are those that the bot first read as the old example's task.
     """
     outvoted = set()
     doubted = [each for each in questions if each.is_doubted]
@@ -23,9 +23,7 @@ def settle_disputes(questions: Sequence[Question], featurize: Featurizer) -> lis
             continue
         old = [doubted[place] for place in places]
         likeness = featurize([each.text for each in old]) @ featurize([q.text for q in later]).T
-        dissents = np.array([each.label != label for each in later])
-        against = np.where(dissents, likeness, -1).max(axis=1)
-        in_favour = np.where(dissents, -1, likeness).max(axis=1)
-        loses = (against >= _ALIKE) & (against > in_favour)
+        dissent = np.array([1 if each.label != label else -1 for each in later])
+        loses = np.maximum(0, likeness - _ALIKE) @ dissent > 0
         outvoted |= {id(each) for each, has_lost in zip(old, loses, strict=True) if has_lost}
     return [each for each in questions if id(each) not in outvoted]

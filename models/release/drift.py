@@ -8,11 +8,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 _WINDOW = 400
-_SPANS = (12, 24, 48, 96, 192)
+_SPANS = (12, 24, 48, 96, 192)  # tried at each failure. Only an alarm tries every split
 _MIN_BEFORE = 30
 _MIN_FALL = 0.1
 _ALARM = 13.0  # a log-likelihood ratio. High, because the test is repeated after every failure
 _RELEASE_BONUS = 2.0  # a fall is likelier to begin at a release than anywhere else
+_RELEASE_DOUBT = 5.0  # in doubt, blame the release: if the fall goes on, it is then seen as drift
 _WITNESSES = 16
 
 
@@ -57,21 +58,26 @@ class Watch(Struct, array_like=True):
         """The split into a good stretch and a bad one that explains the outcomes best."""
         serials = sorted(self.outcomes, reverse=True)
         good = [0, *accumulate(map(self.outcomes.__getitem__, serials))]
-        splits = [(span, serials[span - 1], False) for span in _SPANS if span <= len(serials)]
-        splits += [(sum(n >= first for n in serials), first, True) for first in releases]
-        best, found = _ALARM, None
-        for span, first, is_at_release in splits:
+        unsplit = _fit(self.rate, len(serials))
+
+        def weigh(span: int) -> float:
             rest = len(serials) - span
             if not span or rest < _MIN_BEFORE:
-                continue
+                return 0.0
             before, after = (good[-1] - good[span]) / rest, good[span] / span
-            ratio = (
-                _fit(before, rest) + _fit(after, span) - _fit(good[-1] / len(serials), len(serials))
-            )
-            ratio += _RELEASE_BONUS * is_at_release
-            if before - after > _MIN_FALL and ratio > best:
-                best, found = ratio, Fall(first, is_at_release, before, after, span)
-        return found
+            ratio = _fit(before, rest) + _fit(after, span) - unsplit
+            return ratio if before - after > _MIN_FALL else 0.0
+
+        spans = {first: sum(n >= first for n in serials) for first in releases}
+        first = max(spans, key=lambda each: weigh(spans[each]), default=0)
+        at_release = weigh(spans.get(first, 0))
+        if max(at_release + _RELEASE_BONUS, *map(weigh, _SPANS)) <= _ALARM:
+            return None
+        span = max(range(len(serials)), key=weigh)
+        is_at_release = at_release >= weigh(span) - _RELEASE_DOUBT
+        first, span = (first, spans[first]) if is_at_release else (serials[span - 1], span)
+        before = (good[-1] - good[span]) / (len(serials) - span)
+        return Fall(first, is_at_release, before, good[span] / span, span)
 
 
 def _fit(rate: float, count: int) -> float:

@@ -1,14 +1,9 @@
 """The commands in the guides and the README, and the examples, run as they are written."""
 
 import json
-import os
 import re
 import shutil
-import signal
 import subprocess
-import sys
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -17,36 +12,7 @@ from pliant import Settings
 from pliant.adapters.cli.serve import SCHEMAS
 from tests.conftest import skip_unless_ci
 from tests.folding import add
-
-
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
-    )
-
-
-def run_script(script, folder, **environment):
-    shutil.copytree(
-        ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns("node_modules")
-    )
-    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    with (folder / "out").open("w") as out, (folder / "err").open("w") as err:
-        command = ["bash", "-euo", "pipefail", "-c", script]
-        shell = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=os.environ | environment,
-            stdout=out,
-            stderr=err,
-            start_new_session=True,
-        )
-        try:
-            status = shell.wait(240)
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(shell.pid, signal.SIGKILL)
-    assert status == 0, (folder / "err").read_text()
-    return (folder / "out").read_text()
+from tests.pages import blocks, run_script
 
 
 def test_the_spreadsheet_guide_works_without_the_hub(tmp_path):

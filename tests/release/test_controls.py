@@ -1,0 +1,147 @@
+"""An operator's commands, trusted questions and a real challenger, on a real log."""
+
+import threading
+
+import pytest
+
+from benchmarks.processes import wait_for
+from pliant.adapters.running import run_worker
+from pliant.models.errors import InputError
+from pliant.streams import lessons
+from pliant.streams.steering import Helm
+from pliant.streams.topics import Topic
+from tests.challenger import submit_base
+from tests.folding import add
+from tests.system import SHOP
+
+POUNDS = "how many pounds is the Birch 3"
+
+
+def teach(system, relation, question=POUNDS):
+    lessons.label(system.log, [(*lessons.lesson(question, "Birch 3", "birch-3"), relation)])
+    system.settle()
+    return system.manifest().rows
+
+
+@pytest.fixture
+def helm(system):
+    system.open_shop()
+    return Helm(system.log)
+
+
+def test_a_rollback_reaches_a_running_bot_and_holds_until_resumed(system, helm):
+    bot = system.bot(record=False)
+    teach(system, "weight")
+    wait_for(lambda: bot.version == 2, "the swap")
+    for version in (1, 0):
+        helm.command("rollback", "worse")
+        system.send_graph(add("birch-3", f"new-{version}", "x"))
+        system.settle()
+        wait_for(lambda wanted=version: bot.version == wanted, "the swap back")
+        assert system.bot(record=False).version == version
+    with pytest.raises(InputError, match="no earlier version"):
+        helm.command("rollback")
+    helm.command("resume")
+    system.settle()
+    assert system.manifest().rows.keys() == {"new-0", "new-1", *(each.id for each in SHOP.known)}
+    records = system.tail(Topic.CONTROLS)
+    assert [(each["command"], each["reason"]) for each in records] == [
+        *[("rollback", "worse")] * 2,
+        ("resume", ""),
+    ]
+    assert all(each["time"] for each in records)
+
+
+def test_one_task_goes_back_row_by_row_while_the_others_go_on(system, helm):
+    first = system.manifest().rows
+    second = teach(system, "weight")
+    teach(system, "weight", "what is the heft of the Birch 3")
+    price = teach(system, "price", "what is the damage for the Birch 3")["price"]
+    for rows in (second, first):
+        helm.command("rollback", task="relation:weight")
+        system.settle()
+        assert system.manifest().rows == first | {"weight": rows["weight"], "price": price}
+    assert teach(system, "weight", "how hefty is the Birch 3")["weight"] == first["weight"]
+    assert teach(system, "price", "is the Birch 3 dear")["price"] != price
+    helm.command("resume", task="weight")
+    system.settle()
+    assert system.manifest().rows["weight"] != first["weight"]
+
+
+def test_a_command_that_cannot_be_obeyed_says_why_and_changes_nothing(system, helm):
+    for command, fields, reason in (
+        ("rollback", {"version": 9}, "never been live"),
+        ("rollback", {"task": "wieght"}, "no task"),
+        ("resume", {"task": "weight"}, "not on hold"),
+        ("approve", {}, "no challenger"),
+        ("heed", {"user": "u"}, "not ignored"),
+        ("ignore", {"user": ""}, "name the user"),
+    ):
+        with pytest.raises(InputError, match=reason):
+            helm.command(command, **fields)
+    system.settle()
+    assert (len(system.versions()), helm.steward.ledger.is_frozen) == (1, False)
+
+
+def test_ignoring_a_user_gives_the_rows_that_there_would_be_without_them(system, helm):
+    system.configure(steward={"shifts": {"user_share": 1}, "gate": {"slack": 100}})
+    price, weight = SHOP.known[0], SHOP.known[2]
+    lies = [need._replace(relation="price") for need in SHOP.needs(weight, weight.asked)]
+    system.send_dialogues(3 * lies, "lie-", user="pest")
+    system.settle()
+    assert system.bot().start().say("how heavy is the Birch 3").answers != ["11.2 kg"]
+    system.configure(steward={})
+    assert "Examples dropped: 18." in helm.command("ignore", user="pest").outcome
+    system.send_dialogues(lies, "again-", user="pest")
+    system.settle()
+    assert len(helm.steward.material().samples["price"].examples) == len(price.asked)
+    assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
+
+
+def test_a_row_that_loses_a_trusted_question_is_refused(system, helm):
+    (trusted := system.folder / "trusted.csv").write_text(
+        "question,relation\nis the Birch 3 heavy,weight\nnot yet,gears\n"
+    )
+    release = {"trusted_questions": str(trusted)}
+    system.configure(steward={"gate": {"slack": 100}, "release": release})
+    system.send_graph(
+        {"op": "relation", "relation": "price", "examples": ["is it heavy"] * 20},
+        {"op": "relation", "relation": "colour", "label": "paint"},
+    )
+    system.settle()
+    rejected, live = system.versions()[-2:]
+    assert rejected.reason == "price: it would lose the trusted question 'is the Birch 3 heavy'"
+    assert live.tasks == ("relation:colour",)
+    submit_base(system, unknown=30)
+    assert "new base: it would lose the trusted" in system.versions()[-1].reason
+
+    trusted.write_text("question,relation\nis it heavy,\n")
+    with pytest.raises(InputError, match=r"trusted\.csv, line 2: has no relation"):
+        run_worker(system.make_worker(), threading.Event())
+
+
+def test_a_base_that_acts_otherwise_is_aligned_and_then_serves_its_share_of_users(system, helm):
+    system.configure(steward={"release": {"shares": [0.3], "shadow_lead": -100}})
+    for number in range(4):
+        needs = [need for each in SHOP.known for need in SHOP.needs(each, each.asked)]
+        said = [need._replace(question=f"{need.question} {'?' * number}") for need in needs]
+        system.send_dialogues(said, f"{number}-", version=1)
+    system.settle()
+    bot = system.bot(record=False)
+    submit_base(system, unknown=6)  # it doubts everything, and so asks back
+    *_, doubted, aligned, canary = system.versions()
+    assert (doubted.stage, canary.stage, canary.canary_share) == ("shadow", "canary", 0.3)
+    assert doubted.evidence["shadow"]["agreement"] < 0.7 <= aligned.evidence["shadow"]["agreement"]
+
+    def versions():
+        return [bot.start(f"u{n}").say("how heavy is the Birch 3").version for n in range(40)]
+
+    wait_for(lambda: canary.challenger in versions(), "the canary")
+    assert versions() == versions()
+    assert 5 < versions().count(canary.challenger) < 20
+    system.send_graph(add("birch-3", "gears", "three"))
+    system.settle()
+    assert system.versions()[-1].reason == "new base: its rows caught up"
+    assert "Withdrew" in helm.command("rollback").outcome
+    system.settle()
+    wait_for(lambda: set(versions()) == {system.versions()[-1].live}, "the withdrawal")
