@@ -98,7 +98,7 @@ def count_repeats(log: Log) -> int:
 
 
 def count_conflicting_versions(log: Log) -> int:
-    """Version numbers that were published with more than one content."""
+    """Sequence numbers that were published with more than one content."""
     contents = {record.value for record in read_all(log, [VERSIONS])}
-    numbers = Counter(wire.decode(content)[0]["version"] for content in contents)
+    numbers = Counter(wire.decode(content)[0]["sequence"] for content in contents)
     return sum(count > 1 for count in numbers.values())

@@ -1,34 +1,18 @@
 """Pliant keeps a knowledge-graph bot's dialogue policy fit while the graph changes."""
 
-from pliant.adapters.bot import Bot, Dialogue
-from pliant.adapters.settings import Settings
-from pliant.models.dialogue.replies import Citation, Option, Reply
-from pliant.models.dialogue.suggestions import Suggestion
-from pliant.models.errors import InputError, PliantError
-from pliant.models.graph.deltas import Value
-from pliant.models.graph.elements import Entity
-from pliant.models.graph.view import Candidate, Constraints, GraphView, Neighbour
-from pliant.models.instants import Period
-from pliant.models.policy.actions import Action, Head, Situation
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Action",
-    "Bot",
-    "Candidate",
-    "Citation",
-    "Constraints",
-    "Dialogue",
-    "Entity",
-    "GraphView",
-    "Head",
-    "InputError",
-    "Neighbour",
-    "Option",
-    "Period",
-    "PliantError",
-    "Reply",
-    "Settings",
-    "Situation",
-    "Suggestion",
-    "Value",
-]
+if TYPE_CHECKING:
+    from pliant.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """On first use, so that a command imports only what it needs."""
+        public = import_module("pliant.public")
+        if name not in ("__all__", *public.__all__):
+            raise AttributeError(f"module 'pliant' has no attribute {name!r}")
+        return getattr(public, name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

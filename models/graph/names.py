@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,6 +23,8 @@ class NameIndex:
     def __init__(self) -> None:
         self._entities: dict[str, dict[str, None]] = {}
         self._keys: list[str] = []  # by position in the faiss index, which only grows
+        import faiss  # slow to import, and most commands look up no name
+
         self._sketches = faiss.IndexBinaryFlat(_BITS)
 
     def add(self, entity: str, keys: Iterable[str]) -> None:
@@ -41,6 +42,8 @@ class NameIndex:
 
     def nearest(self, keys: Sequence[str], count: int) -> list[list[str]]:
         """For each key, up to `count` similar names that some entity still bears."""
+        import faiss
+
         self.warm()
         # faiss's threads would spin on after so small a search, and slow the encoder that is next.
         threads = faiss.omp_get_max_threads()

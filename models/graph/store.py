@@ -4,8 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-import networkx as nx
-
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
 from pliant.models.graph.facts import FactIndex
@@ -144,23 +142,23 @@ class Graph:
 
     def _context_bonus(self, entity: str, rest_of_question: str, during: Period) -> float:
         """Tell namesakes apart by a type or a nearby entity that the question also names."""
-        surroundings = self._surroundings(entity, during)
-        distances = nx.single_source_shortest_path_length(surroundings, entity)
-        clues = [(self._title(node), hops) for node, hops in distances.items() if hops]
+        clues = [
+            (self._title(node), hops) for node, hops in self._distances(entity, during).items()
+        ]
         clues.append((self.entity(entity).type or "", 1))
         named = [hops for clue, hops in clues if has_phrase(rest_of_question, clue)]
         return _CONTEXT_BONUS / min(named) if named else 0.0
 
-    def _surroundings(self, entity: str, during: Period) -> "nx.DiGraph[Object]":
-        """The subgraph within two hops, cut short at hubs."""
-        subgraph: nx.DiGraph[Object] = nx.DiGraph()
-        subgraph.add_node(entity)
-        for near in self._facts.objects(entity, during, _MAX_FAN_OUT):
-            subgraph.add_edge(entity, near)
-            if isinstance(near, str) and near in self._facts and len(subgraph) < _MAX_FAN_OUT:
-                further = self._facts.objects(near, during, _MAX_FAN_OUT)
-                subgraph.add_edges_from((near, far) for far in further)
-        return subgraph
+    def _distances(self, entity: str, during: Period) -> dict[Object, int]:
+        """Within two hops, cut short at hubs."""
+        near = self._facts.objects(entity, during, _MAX_FAN_OUT)
+        distances = dict.fromkeys(near, 1)
+        for each in near:
+            if isinstance(each, str) and each in self._facts and len(distances) < _MAX_FAN_OUT:
+                further = self._facts.objects(each, during, _MAX_FAN_OUT)
+                distances = dict.fromkeys(further, 2) | distances
+        distances.pop(entity, None)
+        return distances
 
     def _type(self, object_: Object) -> str | None:
         return self.entity(object_).type if isinstance(object_, str) else None

@@ -3,8 +3,6 @@
 import difflib
 from collections.abc import Callable, Iterable
 
-import networkx as nx
-
 from pliant.models.errors import InputError
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import is_path, path_of
@@ -19,10 +17,10 @@ class Taxonomy:
 
     def __init__(self, relations: Iterable[Relation] = ()) -> None:
         self.relations = {relation.id: relation for relation in relations}
-        self._parents: nx.DiGraph[str] = nx.DiGraph()
-        self._parents.add_edges_from(
-            (child.id, child.parent) for child in self.relations.values() if child.parent
-        )
+        self._children: dict[str, set[str]] = {}
+        for child in self.relations.values():
+            if child.parent:
+                self._children.setdefault(child.parent, set()).add(child.id)
 
     def __getitem__(self, relation: str) -> Relation:
         """A path of several hops is named after them.
@@ -59,17 +57,20 @@ class Taxonomy:
         >>> Taxonomy(crew).kin("composer")
         [['crew', 'editor']]
         """
-        if relation not in self._parents:
-            return []
-        return [
-            sorted({ancestor, *self._parents.predecessors(ancestor)} - {relation})
-            for _, ancestor in nx.dfs_edges(self._parents, relation)
-        ]
+        ancestors = _line_of(relation, self.relations.get)[1:]
+        return [sorted({each, *self._children[each]} - {relation}) for each in ancestors]
 
 
 def cluster_of(key: str, declared: Callable[[str], Relation | None]) -> str:
     """The part of the graph that a relation or path is in: the top ancestor of its first hop."""
-    line = [path_of(key)[0]]
-    while (relation := declared(line[-1])) and relation.parent and relation.parent not in line:
-        line.append(relation.parent)
+    line = _line_of(path_of(key)[0], declared)
     return line[-1] if len(line) > 1 else GENERAL
+
+
+def _line_of(name: str, declared: Callable[[str], Relation | None]) -> list[str]:
+    """A relation and then its ancestors, up to any cycle."""
+    line = {name: None}
+    while (relation := declared(name)) and relation.parent and relation.parent not in line:
+        name = relation.parent
+        line[name] = None
+    return list(line)

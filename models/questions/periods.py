@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, tzinfo
+from functools import cache
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -33,19 +34,17 @@ _POINT = (
     rf"|(?:(?:the )?{_DAY} (?:of )?)?{_MONTH}(?: {_DAY})?,? (?:of )?{_YEAR}"
     rf"|(?:the year )?{_YEAR})"
 )
+_ANY_POINT = re.compile(rf"\d{{4}}|{_RELATIVE}", re.I)
 _FORMS = {
-    name: re.compile(pattern, re.I)
-    for name, pattern in {
-        "range": rf"(?:\b(?:between|from|in|during) |[从在])(?P<a>{_POINT})"
-        rf" ?(?:and|to|until|through|[-–到至]) ?(?P<b>{_POINT})(?:之间|期间)?",
-        "chinese_range": rf"(?P<a>{_POINT})[到至](?P<b>{_CHINESE})(?:之间|期间)?",
-        "before": rf"\b(?:before|prior to|earlier than) (?P<a>{_POINT})|(?P<b>{_POINT})[之以]?前",
-        "after": rf"\b(?:after|later than) (?P<a>{_POINT})|(?P<b>{_POINT})[之以]?后",
-        "until": rf"\b(?:until|up to|by) (?P<a>{_POINT})",
-        "since": rf"\bsince (?P<a>{_POINT})|(?P<b>{_POINT})以来",
-        "within": rf"\b(?:(?:back )?in|during|throughout|on|as (?:of|at)|around|for|the)"
-        rf" (?P<a>{_POINT})|在?(?P<b>{_CHINESE}|{_RELATIVE})(?:的时候|期间|时(?!间))?",
-    }.items()
+    "range": rf"(?:\b(?:between|from|in|during) |[从在])(?P<a>{_POINT})"
+    rf" ?(?:and|to|until|through|[-–到至]) ?(?P<b>{_POINT})(?:之间|期间)?",
+    "chinese_range": rf"(?P<a>{_POINT})[到至](?P<b>{_CHINESE})(?:之间|期间)?",
+    "before": rf"\b(?:before|prior to|earlier than) (?P<a>{_POINT})|(?P<b>{_POINT})[之以]?前",
+    "after": rf"\b(?:after|later than) (?P<a>{_POINT})|(?P<b>{_POINT})[之以]?后",
+    "until": rf"\b(?:until|up to|by) (?P<a>{_POINT})",
+    "since": rf"\bsince (?P<a>{_POINT})|(?P<b>{_POINT})以来",
+    "within": rf"\b(?:(?:back )?in|during|throughout|on|as (?:of|at)|around|for|the)"
+    rf" (?P<a>{_POINT})|在?(?P<b>{_CHINESE}|{_RELATIVE})(?:的时候|期间|时(?!间))?",
 }
 
 
@@ -62,7 +61,7 @@ def find_period(text: str, now: Instant, zone: tzinfo) -> Dated | None:
     >>> find_period("who ran it in 1970?", 0, UTC)
     Dated(period=Period(start=0, end=31536000000000), start=11, end=18)
     """
-    for form, pattern in _FORMS.items():
+    for form, pattern in _compiled_forms() if _ANY_POINT.search(text) else ():
         if found := pattern.search(text):
             try:
                 points = [_point(each, now, zone) for each in found.groupdict().values() if each]
@@ -77,6 +76,11 @@ def find_period(text: str, now: Instant, zone: tzinfo) -> Dated | None:
             }.get(form, Period(first.start, last.end))
             return Dated(period, *found.span())
     return None
+
+
+@cache
+def _compiled_forms() -> list[tuple[str, re.Pattern[str]]]:
+    return [(form, re.compile(pattern, re.I)) for form, pattern in _FORMS.items()]
 
 
 def _point(said: str, now: Instant, zone: tzinfo) -> Period:

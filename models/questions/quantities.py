@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 from typing import NamedTuple
 
 # For each dimension, how many of its first unit each of the others is. Currencies do not convert.
@@ -42,6 +43,7 @@ _CHINESE_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _DIGITS = rf"-?\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}})?|\b(?:{'|'.join(_SMALL)})\b"
 _DIGITS += "|[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
+_NUMBER = re.compile(_DIGITS, re.I)
 _PARTS = re.compile(
     rf"([$€£¥])? ?({_DIGITS})(?: ?({'|'.join(_MULTIPLES)})(?![a-z克米瓦]))?"
     rf"(?: ?({_UNIT})(?![a-z]))?",
@@ -51,7 +53,7 @@ _AMOUNT = re.sub(r"\((?!\?)", "(?:", _PARTS.pattern)
 _MORE = "more|greater|higher|larger|bigger|longer|taller|heavier|faster|older|more expensive|dearer"
 _LESS = "less|fewer|lower|smaller|shorter|lighter|slower|younger|cheaper"
 _FORMS = {
-    form: re.compile(pattern.replace("@", f"({_AMOUNT})"), re.I)
+    form: pattern.replace("@", f"({_AMOUNT})")
     for form, pattern in {
         "[]": r"\b(?:between|from) @ (?:and|to) @|@[到至]@之?间?",
         "-]": r"\b(?:at most|up to|no more than|not more than|not over|within) @|@ or less"
@@ -111,7 +113,7 @@ def find_bounds(text: str) -> tuple[Bounds, int, int] | None:
     >>> span, bounds.admit(amount_of(199, "g")), bounds.admit(amount_of(200, "g"))
     ([7, 19], True, False)
     """
-    for form, pattern in _FORMS.items():
+    for form, pattern in _compiled_forms() if _NUMBER.search(text) else ():
         if found := pattern.search(text):
             amounts = [_read(each) for each in found.groups() if each]
             first, last = amounts[0], amounts[-1]
@@ -119,6 +121,12 @@ def find_bounds(text: str) -> tuple[Bounds, int, int] | None:
             low, high = (None if form[0] == "-" else first), (None if form[1] == "-" else last)
             return Bounds(low, high, "[" in form or "]" in form), *found.span()
     return None
+
+
+@cache
+def _compiled_forms() -> list[tuple[str, re.Pattern[str]]]:
+    """They take a tenth of a second to compile, and most programs never need them."""
+    return [(form, re.compile(pattern, re.I)) for form, pattern in _FORMS.items()]
 
 
 def _like(bare: Amount, other: Amount) -> Amount:

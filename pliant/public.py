@@ -1,0 +1,34 @@
+"""The public names."""
+
+from pliant.adapters.bot import Bot, Dialogue
+from pliant.adapters.settings import Settings
+from pliant.models.dialogue.replies import Citation, Option, Reply
+from pliant.models.dialogue.suggestions import Suggestion
+from pliant.models.errors import InputError, PliantError
+from pliant.models.graph.deltas import Value
+from pliant.models.graph.elements import Entity
+from pliant.models.graph.view import Candidate, Constraints, GraphView, Neighbour
+from pliant.models.instants import Period
+from pliant.models.policy.actions import Action, Head, Situation
+
+__all__ = [
+    "Action",
+    "Bot",
+    "Candidate",
+    "Citation",
+    "Constraints",
+    "Dialogue",
+    "Entity",
+    "GraphView",
+    "Head",
+    "InputError",
+    "Neighbour",
+    "Option",
+    "Period",
+    "PliantError",
+    "Reply",
+    "Settings",
+    "Situation",
+    "Suggestion",
+    "Value",
+]
