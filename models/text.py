@@ -11,6 +11,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
 _HAN = regex.compile(r"\p{Han}")
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 
 FUNCTION_WORDS = frozenset(
@@ -44,6 +45,8 @@ def words(text: str) -> list[str]:
 
 def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
+    if name.isascii():  # the same, several times faster
+        return name.encode().translate(None, _NOT_ALPHANUMERIC).lower().decode()
     return "".join(words(name))
 
 

@@ -2,8 +2,11 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from datetime import tzinfo
-from typing import Any, NamedTuple
+from functools import cache, reduce
+from operator import or_
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 from msgspec import UNSET
@@ -11,19 +14,21 @@ from msgspec import UNSET
 from pliant.models.dialogue.turns import Feedback, Offer, Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Declaration, FactDelta, Object, Stamp, Value
-from pliant.models.graph.paths import Path, is_path
+from pliant.models.graph.paths import Path, is_path, path_key
 from pliant.models.instants import Instant, parse_instant
 from pliant.streams import incoming
 from pliant.streams.entries import FeedbackEntry, TurnEntry
-from pliant.streams.records import Output
+from pliant.streams.records import MAX_RECORD_BYTES, Output
 from pliant.streams.topics import Topic
-from pliant.streams.wire import check_depth
+from pliant.streams.wire import MAX_EVENTS, Codec, check_depth, codec_of
 
 SCHEMAS: dict[str, Any] = {
     Topic.GRAPH_DELTAS: incoming.GraphEvent,
     Topic.DIALOGUE_TURNS: incoming.TurnEvent,
     Topic.FEEDBACK: incoming.FeedbackEvent,
 }
+
+_JOINT_BYTE = path_key(["", ""]).encode()
 
 
 class Admitted(NamedTuple):
@@ -34,9 +39,12 @@ class Admitted(NamedTuple):
 
 def admit(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Admitted:
     """Turn an event into an entry of its agent's log, or raise `InputError` with the reason."""
-    check_depth(raw)
     try:
-        event = msgspec.convert(raw, SCHEMAS[topic])
+        if isinstance(raw, incoming.Event):
+            event = raw
+        else:
+            check_depth(raw)
+            event = msgspec.convert(raw, SCHEMAS[topic])
         encoded = msgspec.msgpack.encode(event)
     except msgspec.ValidationError as error:
         raise InputError(_explain(error)) from None
@@ -46,10 +54,37 @@ def admit(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Admitted:
         raise InputError("holds an integer of more than 64 bits") from None
     if len(encoded) > incoming.MAX_EVENT_BYTES:
         raise InputError(f"larger than the limit of {incoming.MAX_EVENT_BYTES:,} bytes an event")
-    if any(is_path(str(getattr(event, field, ""))) for field in ("relation", "parent")):
+    if _JOINT_BYTE in encoded and any(
+        is_path(str(getattr(event, field, ""))) for field in ("relation", "parent")
+    ):
         raise InputError("a relation's id may not hold the control character U+001F")
     stamp = _stamp(event, encoded, default, zone)
     return Admitted(_entry(event, stamp, zone), encoded)
+
+
+def decode_typed(topic: str, data: bytes) -> list[incoming.Event] | None:
+    """The quick way in. None if anything is amiss, which only the slow way can explain."""
+    if len(data) > MAX_RECORD_BYTES:
+        return None
+    try:
+        decoded = _decoder(topic, codec_of(data))(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    events = decoded if isinstance(decoded, list) else [decoded]
+    return events if len(events) <= MAX_EVENTS else None
+
+
+@cache
+def _decoder(topic: str, codec: Codec) -> Callable[[bytes], Any]:
+    """It refuses unknown fields, since they could hide any depth of nesting."""
+    kinds = get_args(SCHEMAS[topic]) or [SCHEMAS[topic]]
+    strict = (
+        msgspec.defstruct(k.__name__, [], bases=(k,), forbid_unknown_fields=True) for k in kinds
+    )
+    one: Any = reduce(or_, strict)
+    module = msgspec.json if codec == "json" else msgspec.msgpack
+    decode: Callable[[bytes], Any] = module.Decoder(one | list[one]).decode
+    return decode
 
 
 def _explain(error: msgspec.ValidationError) -> str:
@@ -60,6 +95,8 @@ def _explain(error: msgspec.ValidationError) -> str:
 
 
 def _stamp(event: incoming.Event, encoded: bytes, default: Stamp, zone: tzinfo) -> Stamp:
+    if event.id is None and event.time is None and event.seq is None:
+        return default
     time = _time(event, "time", zone)
     if event.id is not None:
         identity = str(event.id)
@@ -73,23 +110,27 @@ def _stamp(event: incoming.Event, encoded: bytes, default: Stamp, zone: tzinfo) 
 
 
 def _entry(event: incoming.Event, stamp: Stamp, zone: tzinfo) -> Output:
-    match event:
-        case incoming.EntityEvent():
-            fields = _declared(event, "name", "aliases", "type")
-            subject = str(event.entity)
-            return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "entity", subject, fields))
-        case incoming.RelationEvent():
-            fields = _declared(event, "label", "parent", "examples")
-            subject = str(event.relation)
-            return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "relation", subject, fields))
-        case incoming.AddEvent() | incoming.RemoveEvent():
-            return Output(Topic.GRAPH_LOG, str(event.subject), _fact_delta(event, stamp, zone))
-        case incoming.TurnEvent():
-            turn = _turn(event, None if event.time is None else stamp.time)
-            entry = TurnEntry(str(event.dialogue), turn, _id(event.id), _id(event.user))
-            return Output(Topic.DIALOGUE_LOG, entry.dialogue, entry)
-    assert isinstance(event, incoming.FeedbackEvent)
-    feedback = Feedback(
+    if isinstance(event, incoming.TurnEvent):
+        turn = _turn(event, None if event.time is None else stamp.time)
+        entry = TurnEntry(str(event.dialogue), turn, _id(event.id), _id(event.user))
+        return Output(Topic.DIALOGUE_LOG, entry.dialogue, entry)
+    if isinstance(event, incoming.FeedbackEvent):
+        dialogue = str(event.dialogue)
+        return Output(
+            Topic.DIALOGUE_LOG, dialogue, FeedbackEntry(dialogue, _feedback(event, stamp))
+        )
+    if isinstance(event, incoming.AddEvent | incoming.RemoveEvent):
+        return Output(Topic.GRAPH_LOG, str(event.subject), _fact_delta(event, stamp, zone))
+    if isinstance(event, incoming.EntityEvent):
+        subject, fields = str(event.entity), _declared(event, "name", "aliases", "type")
+        return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "entity", subject, fields))
+    assert isinstance(event, incoming.RelationEvent)
+    subject, fields = str(event.relation), _declared(event, "label", "parent", "examples")
+    return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "relation", subject, fields))
+
+
+def _feedback(event: incoming.FeedbackEvent, stamp: Stamp) -> Feedback:
+    return Feedback(
         stamp=stamp,
         success=event.success,
         source=event.source,
@@ -98,8 +139,6 @@ def _entry(event: incoming.Event, stamp: Stamp, zone: tzinfo) -> Output:
         answers=_answers(event.answers),
         path=_path(event.path),
     )
-    dialogue = str(event.dialogue)
-    return Output(Topic.DIALOGUE_LOG, dialogue, FeedbackEntry(dialogue, feedback))
 
 
 def _declared(event: incoming.Event, *names: str) -> dict[str, Any]:
@@ -135,10 +174,9 @@ def _object(event: incoming.FactEvent) -> Object | None:
 
 
 def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
-    offers = tuple(
-        Offer(_id(each.entity), _id(each.relation), _path(each.path))
-        for each in event.options or ()
-    )
+    offers = event.options and [
+        Offer(_id(each.entity), _id(each.relation), _path(each.path)) for each in event.options
+    ]
     return Turn(
         turn=event.turn,
         action=event.action,
@@ -147,7 +185,7 @@ def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
         entity=_id(event.entity),
         relation=_id(event.relation),
         results=_answers(event.results),
-        options=offers or None,
+        options=tuple(offers) if offers else None,
         chosen=event.chosen,
         probability=event.probability,
         version=event.version,
@@ -161,7 +199,7 @@ def _path(hops: list[str | int] | None) -> Path | None:
 
 
 def _answers(answers: list[incoming.Answer] | None) -> tuple[str, ...] | None:
-    return None if answers is None else tuple(str(_tidy(each)) for each in answers)
+    return None if answers is None else tuple(map(str, map(_tidy, answers)))
 
 
 def _tidy(value: incoming.Answer) -> incoming.Answer:

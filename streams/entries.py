@@ -43,7 +43,7 @@ class Tick(Entry, frozen=True, tag="tick"):
     """Carries nothing but the time of its record."""
 
 
-class Versioned(Entry, frozen=True):
+class Versioned(Entry, frozen=True, gc=False):
     revision: int
     element: Element
 

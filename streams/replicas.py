@@ -1,6 +1,8 @@
 """The graph and the policy, rebuilt from their topics by whoever needs them."""
 
 from collections.abc import Collection, Iterable
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -39,7 +41,8 @@ def entries_of(record: Record) -> list[Any]:
 
 
 def update_graph(graph: Graph, records: Iterable[Record]) -> None:
-    graph.update((each.revision, each.element) for record in records for each in entries_of(record))
+    entries = chain.from_iterable(map(entries_of, records))
+    graph.update(map(attrgetter("revision", "element"), entries))
 
 
 def versions_in(records: Iterable[Record]) -> list[PolicyVersion]:

@@ -2,6 +2,7 @@
 
 import zlib
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 
@@ -74,7 +75,12 @@ class Partition(NamedTuple):
 
 
 def partition_for(topic: str, key: str, count: int) -> Partition:
-    return Partition(topic, zlib.crc32(key.encode()) % count if count > 1 else 0)
+    return _partitions(topic, count)[zlib.crc32(key.encode()) % count]
+
+
+@cache
+def _partitions(topic: str, count: int) -> list[Partition]:
+    return [Partition(topic, number) for number in range(count)]
 
 
 _SHELVES: dict[str, int] = {

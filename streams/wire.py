@@ -61,10 +61,7 @@ def check_depth(event: object) -> None:
 
 
 def encode(event: object, codec: Codec) -> bytes:
-    if codec == "json":
-        return msgspec.json.encode(event)
-    packed: bytes = msgpack.packb(msgspec.to_builtins(event, builtin_types=(bytes,)))
-    return packed
+    return msgspec.json.encode(event) if codec == "json" else msgspec.msgpack.encode(event)
 
 
 def encode_as_it_came(event: object, codec: Codec) -> bytes:

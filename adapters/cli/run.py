@@ -1,5 +1,6 @@
 """`pliant run`."""
 
+import gc
 import signal
 import sys
 import threading
@@ -15,6 +16,8 @@ from pliant.adapters.running import make_worker, run_worker
 from pliant.adapters.settings import load_settings
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.streams.worker import Mode
+
+_OBJECTS_A_COLLECTION = 200_000
 
 _logger = structlog.get_logger()
 
@@ -46,6 +49,8 @@ def run(
     worker = make_worker(log, settings, Mode(until_idle, accept_loss))
     if port := metrics_port or settings.metrics.port:
         serve_monitor(Monitor(worker), settings.metrics.host, port)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)  # a batch makes many objects, and no cycles
     _logger.info("worker started", log=log)
     run_worker(worker, stop)
     _logger.info("worker stopped")

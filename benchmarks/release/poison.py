@@ -78,13 +78,16 @@ def run(questions: Path, seed: int) -> dict[str, dict[str, float]]:
 def measure(pool: Executor, questions: Path, seeds: Sequence[int]) -> list[Target]:
     runs = list(pool.map(partial(run, questions), seeds))
     print("| False labels | % right | With no question back | % wrong |")
-    right = {}
-    for attack in runs[0]:
-        names = ("right", "right_at_once", "wrong")
-        means = [statistics.fmean(each[attack][name] for each in runs) for name in names]
-        right[attack] = means[0]
-        print(f"| {attack} | {' | '.join(f'{mean:.1f}' for mean in means)} |", flush=True)
+    names = ("right", "right_at_once", "wrong")
+    means = {
+        attack: [statistics.fmean(each[attack][name] for each in runs) for name in names]
+        for attack in runs[0]
+    }
+    for attack, row in means.items():
+        print(f"| {attack} | {' | '.join(f'{mean:.1f}' for mean in row)} |", flush=True)
+    # Poison mostly makes the bot ask back, so the share that ends rightly alone would hide it.
     return [
-        under(f"{LABELS:,} false labels, {attack}: points lost", right[_CLEAN] - right[attack], 1)
+        under(f"false labels, {attack}: points of {name} lost", clean - poisoned, 1)
         for attack in (_SPREAD, _FOCUSED)
+        for name, clean, poisoned in zip(names[:2], means[_CLEAN], means[attack], strict=False)
     ]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
-from pliant.models.dialogue.turns import RETRIEVALS, Feedback, Offer, Turn
+from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn
 from pliant.models.graph.paths import MAX_PATH, path_key
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
@@ -68,13 +68,21 @@ def judge(
     user: str | None = None,
 ) -> Episode:
     """Sum up a dialogue from its turns, in order, and its feedback, in any order."""
+    thumb, gold, resolution, is_vouched = None, None, None, False
     # The latest word counts, but a person who took over outranks the user's thumb.
-    ranked = sorted(feedback, key=lambda each: (each.source == "agent", each.stamp), reverse=True)
-    thumb = next((each.success for each in ranked if each.success is not None), None)
-    gold = next((each.answers for each in ranked if each.answers is not None), None)
-    resolution = next((each for each in map(_Meaning.of, ranked) if each.key), None)
+    for each in sorted(feedback, key=lambda each: (each.source == "agent", each.stamp)):
+        thumb = thumb if each.success is None else each.success
+        gold = gold if each.answers is None else each.answers
+        if each.path or each.relation:
+            resolution, is_vouched = _Meaning.of(each), each.source == "agent"
 
-    ending = next((turn for turn in turns if turn.action in ("answer", "hand_off")), None)
+    ending, asked, linked, version, offered = None, None, None, None, None
+    for turn in reversed(turns):  # the last entity counts, and of the rest the first
+        linked = linked or turn.entity
+        ending = turn if turn.action in ENDINGS else ending
+        asked = turn if turn.text else asked
+        version = version if turn.version is None else turn.version
+        offered = (_Meaning.of(turn.options[0]).key if turn.options else None) or offered
     answer, quality = None, None
     outcome: Literal["answer", "hand_off", "abandoned"] = "hand_off" if ending else "abandoned"
     if ending and ending.action == "answer":
@@ -89,11 +97,7 @@ def judge(
             quality = float(same_entity and resolution.key == answer.key)
 
     label = resolution or _chosen_option(turns) or (answer if thumb else None) or _Meaning()
-    linked = next((turn.entity for turn in reversed(turns) if turn.entity), None)
     entity = label.entity or linked
-    asked = next((turn for turn in turns if turn.text), None)
-    firsts = (_Meaning.of(turn.options[0]).key for turn in turns if turn.options)
-    offered = next(filter(None, firsts), None)
     return Episode(
         outcome=outcome,
         question=asked.text if asked else None,
@@ -107,9 +111,9 @@ def judge(
         utterances=count_utterances(turns),
         time=asked.time if asked else None,
         user=user,
-        version=next((turn.version for turn in turns if turn.version is not None), None),
+        version=version,
         proposed=offered or (answer.key if answer else None),
-        is_vouched=any(each.source == "agent" and _Meaning.of(each).key for each in ranked),
+        is_vouched=is_vouched,
     )
 
 
@@ -117,12 +121,11 @@ def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, S
     retrievals = [turn for turn in turns if turn.action in RETRIEVALS and turn.turn < answer.turn]
     last = retrievals[-1] if retrievals else answer
     results = (last.results if answer.results is None else answer.results) or ()
-    chain = _chain(retrievals)
-    is_about_chain = answer.relation in (None, last.relation) and (
-        answer.entity is None or any(answer.entity == turn.entity for turn in chain)
-    )
-    if len(chain) > 1 and is_about_chain and not answer.path:
-        return _Meaning(chain[0].entity, path_key([turn.relation or "" for turn in chain])), results
+    if len(retrievals) > 1 and not answer.path and answer.relation in (None, last.relation):
+        chain = _chain(retrievals)
+        if len(chain) > 1 and answer.entity in (None, *(turn.entity for turn in chain)):
+            path = path_key([turn.relation or "" for turn in chain])
+            return _Meaning(chain[0].entity, path), results
     key = _Meaning.of(answer).key or _Meaning.of(last).key
     return _Meaning(answer.entity or last.entity, key), results
 

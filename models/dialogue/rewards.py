@@ -1,6 +1,5 @@
 """Rewards and limits, computed from a dialogue's turns in order."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Annotated
 
@@ -35,11 +34,11 @@ def process_rewards(turns: Sequence[Turn]) -> dict[int, float]:
 
 def used_up(turns: Sequence[Turn]) -> list[tuple[str, str]]:
     """The (entity, relation) pairs that may not be retrieved again."""
-    retrieved = Counter(
-        (turn.entity, turn.relation)
-        for turn in turns
-        if turn.action in RETRIEVALS and turn.entity is not None and turn.relation is not None
-    )
+    retrieved: dict[tuple[str, str], int] = {}
+    for turn in turns:
+        if turn.action in RETRIEVALS and turn.entity is not None and turn.relation is not None:
+            pair = turn.entity, turn.relation
+            retrieved[pair] = retrieved.get(pair, 0) + 1
     return [pair for pair, count in retrieved.items() if count >= REPEAT_LIMIT]
 
 

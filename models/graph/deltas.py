@@ -15,7 +15,7 @@ class Stamp(NamedTuple):
     id: str
 
 
-class Value(Struct, frozen=True, array_like=True):
+class Value(Struct, frozen=True, array_like=True, gc=False):
     """A number, date or text in the place of an object."""
 
     value: int | float | str

@@ -7,7 +7,7 @@ from pliant.models.instants import Instant
 from pliant.models.text import spell_out
 
 
-class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind"):
+class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind", gc=False):
     id: str
     name: str | None = None
     aliases: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="
         return self.label or spell_out(self.id)
 
 
-class Fact(Struct, frozen=True, array_like=True, tag="fact", tag_field="kind"):
+class Fact(Struct, frozen=True, array_like=True, tag="fact", tag_field="kind", gc=False):
     """Holds over [start, end). Subject, relation, object and start identify it.
 
     A later version may move the end, or withdraw the fact by ending it at its start.

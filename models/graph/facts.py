@@ -1,9 +1,10 @@
 """A compact index of versioned facts."""
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,19 +14,24 @@ from pliant.models.graph.elements import Fact
 from pliant.models.instants import Instant, Period
 
 _RELATION, _OBJECT, _START, _REVISION, _END = range(5)
+_WIDTH = 5
+_FEW = 48 * _WIDTH  # up to here, plain Python is quicker than a call into NumPy
+
+_Row = tuple[int, int, int, int, int]
 
 
 class FactIndex:
     """Five integers for each version of a fact, in one array for each subject.
 
-    Versions may come in any order and more than once: the highest revision counts.
+    Versions may come in any order and more than once: the highest revision counts. They are only
+    appended, and a subject's are put in order when it is next read.
     """
 
     def __init__(self) -> None:
         self._versions: dict[str, array[int]] = {}
+        self._tidy_lengths: dict[str, int] = {}
         self._terms: list[Object] = []
         self._numbers: dict[Object, int] = {}
-        self._current = lru_cache(maxsize=256)(self._resolve)
 
     def __contains__(self, subject: str) -> bool:
         return subject in self._versions
@@ -33,34 +39,46 @@ class FactIndex:
     def __iter__(self) -> Iterator[str]:
         return iter(self._versions)
 
-    def put(self, fact: Fact, revision: int) -> None:
-        row = (self._number(fact.relation), self._number(fact.object), fact.start, revision)
-        self._versions.setdefault(fact.subject, array("q")).extend((*row, fact.end))
+    def put(self, fact: Fact, revision: int) -> bool:
+        """Return whether its subject is new."""
+        relation = self._numbers.get(fact.relation) or self._number(fact.relation)
+        object_ = self._numbers.get(fact.object) or self._number(fact.object)
+        row = [relation, object_, fact.start, revision, fact.end]
+        if (versions := self._versions.get(fact.subject)) is None:
+            self._versions[fact.subject] = array("q", row)
+            return True
+        versions.fromlist(row)
+        return False
 
     def has_term(self, term: str) -> bool:
         return term in self._numbers
 
     def relations(self, subject: str, during: Period) -> list[str]:
-        numbers = np.unique(self._holding(subject, during)[:, _RELATION])
-        return sorted(str(self._terms[number]) for number in numbers.tolist())
+        return sorted(str(self._terms[each]) for each in self._distinct(subject, during, _RELATION))
 
     def objects(self, subject: str, during: Period, limit: int) -> list[Object]:
         """Under any relation."""
-        numbers = np.unique(self._holding(subject, during)[:, _OBJECT])[:limit]
-        return sorted((self._terms[number] for number in numbers.tolist()), key=str)
+        numbers = self._distinct(subject, during, _OBJECT, limit)
+        return sorted((self._terms[number] for number in numbers), key=str)
 
     def intervals(
         self, subject: str, relation: str, during: Period
     ) -> list[tuple[Object, Instant, Instant]]:
-        rows = self._holding(subject, during)
-        rows = rows[rows[:, _RELATION] == self._numbers.get(relation, -1)]
-        found = [(self._terms[object_], start, end) for _, object_, start, _, end in rows.tolist()]
-        return sorted(found, key=lambda each: (str(each[0]), each[1]))
+        versions, number = self._tidy(subject), self._numbers.get(relation, -1)
+        with memoryview(versions)[::_WIDTH] as relations:
+            first, last = bisect_left(relations, number), bisect_left(relations, number + 1)
+        found = [
+            (self._terms[object_], start, end)
+            for _, object_, start, _, end in _holding(
+                versions[first * _WIDTH : last * _WIDTH], during
+            )
+        ]
+        return sorted(found, key=lambda each: (str(each[0]), each[1])) if found[1:] else found
 
     def facts(self, subject: str, at: Instant) -> list[Fact]:
         """The facts that hold, each with the whole unbroken interval around that time."""
         merged: defaultdict[tuple[int, int], list[list[int]]] = defaultdict(list)
-        for relation, object_, start, _, end in self._rows(subject).tolist():
+        for relation, object_, start, _, end in _rows(self._tidy(subject)):
             intervals = merged[relation, object_]
             if intervals and start <= intervals[-1][1]:
                 intervals[-1][1] = max(end, intervals[-1][1])
@@ -74,23 +92,64 @@ class FactIndex:
         ]
         return sorted(facts, key=lambda fact: (fact.relation, str(fact.object)))
 
-    def _holding(self, subject: str, during: Period) -> NDArray[np.int64]:
-        rows = self._rows(subject)
-        overlap = np.maximum(rows[:, _START], during.start) < np.minimum(rows[:, _END], during.end)
-        return rows[overlap]
+    def _distinct(
+        self, subject: str, during: Period, column: int, limit: int | None = None
+    ) -> list[int]:
+        versions = self._tidy(subject)
+        if len(versions) <= _FEW:
+            return sorted({row[column] for row in _holding(versions, during)})[:limit]
+        table = _table(versions)
+        numbers = table[_overlaps(table, during), column]
+        if column == _OBJECT:
+            numbers.sort()
+        distinct: list[int] = numbers[np.diff(numbers, prepend=-1) != 0][:limit].tolist()
+        return distinct
 
-    def _rows(self, subject: str) -> NDArray[np.int64]:
-        return self._current(subject, len(self._versions.get(subject, ())))
-
-    def _resolve(self, subject: str, _length_as_cache_key: int) -> NDArray[np.int64]:
-        rows = np.array(self._versions.get(subject, ()), dtype=np.int64).reshape(-1, 5)
-        rows = rows[np.lexsort(rows.T[::-1])]
-        is_last = np.ones(len(rows), dtype=bool)
-        is_last[:-1] = (rows[1:, :_REVISION] != rows[:-1, :_REVISION]).any(axis=1)
-        return rows[is_last]
+    def _tidy(self, subject: str) -> "array[int]":
+        """Sorted, and with only the highest revision of each fact."""
+        versions = self._versions.get(subject)
+        if versions is None or self._tidy_lengths.get(subject) == len(versions):
+            return versions or array("q")
+        if len(versions) <= _FEW:
+            latest = {row[:_REVISION]: row for row in sorted(_rows(versions))}
+            versions = array("q", list(chain.from_iterable(latest.values())))
+        else:
+            table = _table(versions)
+            table = table[np.lexsort(table.T[::-1])]
+            is_last = np.append((table[1:, :_REVISION] != table[:-1, :_REVISION]).any(axis=1), True)
+            versions = array("q", table[is_last].tobytes())
+        self._versions[subject], self._tidy_lengths[subject] = versions, len(versions)
+        return versions
 
     def _number(self, term: Object) -> int:
         number = self._numbers.setdefault(term, len(self._terms))
         if number == len(self._terms):
             self._terms.append(term)
         return number
+
+
+def _rows(versions: "array[int]") -> Iterator[_Row]:
+    each = iter(versions)
+    return zip(each, each, each, each, each, strict=False)
+
+
+def _table(versions: "array[int]") -> NDArray[np.int64]:
+    """A view. The array cannot grow while it is kept."""
+    return np.frombuffer(versions, np.int64).reshape(-1, _WIDTH)
+
+
+def _overlaps(table: NDArray[np.int64], during: Period) -> NDArray[np.bool]:
+    return np.maximum(table[:, _START], during.start) < np.minimum(table[:, _END], during.end)
+
+
+def _holding(versions: "array[int]", during: Period) -> list[_Row]:
+    if len(versions) > _FEW:
+        table = _table(versions)
+        rows: list[_Row] = table[_overlaps(table, during)].tolist()
+        return rows
+    since, until = during
+    return [
+        row
+        for row in (_rows(versions) if since < until else ())
+        if row[_START] < until and row[_END] > since and row[_START] < row[_END]
+    ]

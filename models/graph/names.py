@@ -1,15 +1,19 @@
 """Entities by exact or approximate name."""
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
 
 from pliant.models.graph.elements import Entity
 from pliant.models.text import name_key
 
 _BITS = 512
+_MAX_SKETCHED = 50_000
+_AROUND = 400
 _MAX_NAMESAKES = 16
 _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("people", "person"))
 
@@ -17,33 +21,48 @@ _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("people", "person"))
 class NameIndex:
     """Keyed by `name_key`. A name's sketch is one bit for each of its character pairs and triples.
 
-    faiss finds the nearest sketches by Hamming distance, at 64 bytes a name.
+    faiss finds the nearest sketches by Hamming distance, but reads them all. So beyond
+    `_MAX_SKETCHED`, names move to two sorted lists, and a search looks only at those that begin
+    or end most like the one wanted.
     """
 
     def __init__(self) -> None:
-        self._entities: dict[str, dict[str, None]] = {}
-        self._keys: list[str] = []  # by position in the faiss index, which only grows
         import faiss  # slow to import, and most commands look up no name
 
+        self._entities: dict[str, str | dict[str, None]] = {}  # most names have one bearer
+        self._keys: list[str] = []  # by position in the faiss index
         self._sketches = faiss.IndexBinaryFlat(_BITS)
+        self._by_start: list[str] = []
+        self._by_end: list[str] = []  # each spelt backwards
 
     def add(self, entity: str, keys: Iterable[str]) -> None:
         for key in filter(None, keys):
-            if key not in self._entities:
+            bearers = self._entities.get(key)
+            if bearers is None:
                 self._keys.append(key)
-            self._entities.setdefault(key, {})[entity] = None
+                self._entities[key] = entity
+            elif isinstance(bearers, str):
+                self._entities[key] = dict.fromkeys((bearers, entity))
+            else:
+                bearers[entity] = None
 
     def remove(self, entity: str, keys: Iterable[str]) -> None:
         for key in keys:
-            self._entities.get(key, {}).pop(entity, None)
+            if isinstance(bearers := self._entities.get(key), dict):
+                bearers.pop(entity, None)
+            elif bearers == entity:
+                self._entities[key] = {}
 
     def exact(self, key: str) -> Collection[str]:
-        return self._entities.get(key, ())
+        bearers = self._entities.get(key, ())
+        return (bearers,) if isinstance(bearers, str) else bearers
 
     def nearest(self, keys: Sequence[str], count: int) -> list[list[str]]:
-        """For each key, up to `count` similar names that some entity still bears."""
+        """For each key, some similar names that an entity still bears: `count` from each index."""
         import faiss
 
+        if not keys:
+            return []
         self.warm()
         # faiss's threads would spin on after so small a search, and slow the encoder that is next.
         threads = faiss.omp_get_max_threads()
@@ -52,10 +71,20 @@ class NameIndex:
         faiss.omp_set_num_threads(threads)
         # faiss pads with -1 when it has too few names.
         found = [[self._keys[n] for n in row if n >= 0] for row in positions.tolist()]
-        return [[key for key in row if self._entities[key]] for row in found]
+        for key, row in zip(keys, found, strict=True) if self._by_start else ():
+            row += _likest_around(key, self._by_start, count)
+            row += (each[::-1] for each in _likest_around(key[::-1], self._by_end, count))
+        return [[key for key in dict.fromkeys(row) if self._entities[key]] for row in found]
 
     def warm(self) -> None:
-        """Sketch the names added since the last search."""
+        """Index the names added since the last search."""
+        if len(self._keys) > _MAX_SKETCHED:
+            self._by_start += self._keys
+            self._by_end += [key[::-1] for key in self._keys]
+            self._by_start.sort()
+            self._by_end.sort()
+            self._keys = []
+            self._sketches.reset()
         while waiting := self._keys[self._sketches.ntotal : self._sketches.ntotal + 10_000]:
             self._sketches.add(_sketch(waiting))
 
@@ -84,6 +113,12 @@ class Directory:
         """The key may be an English plural."""
         keys = [key, *(key.removesuffix(end) + new for end, new in _PLURALS if key.endswith(end))]
         return next((self._by_type[each] for each in keys if self._by_type.get(each)), ())
+
+
+def _likest_around(key: str, ordered: list[str], count: int) -> list[str]:
+    place = bisect_left(ordered, key)
+    around = ordered[max(0, place - _AROUND) : place + _AROUND]
+    return [name for name, *_ in process.extract(key, around, scorer=fuzz.ratio, limit=count)]
 
 
 def _sketch(keys: Sequence[str]) -> NDArray[np.uint8]:

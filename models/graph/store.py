@@ -3,6 +3,8 @@
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from itertools import islice
 
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
@@ -17,6 +19,7 @@ from pliant.models.text import has_phrase, name_key, words
 MAX_CANDIDATES = 64
 MAX_MEMBERS = 5000
 
+_ELEMENTS_A_LOCK = 500  # a reader waits for one batch at most
 _MAX_FAN_OUT = 200
 _CARRIED_TOPIC_STRENGTH = 0.9  # beats common words, and yields to any distinctive name
 _CONTEXT_BONUS = 0.8
@@ -38,16 +41,19 @@ class Graph:
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
         """Take (revision, element) pairs in any order. Of each element the highest counts."""
         relations_changed = False
-        for revision, element in versions:
+        remaining, put = iter(versions), self._facts.put
+        while batch := list(islice(remaining, _ELEMENTS_A_LOCK)):
             with self._lock:
-                if isinstance(element, Fact):
-                    self._put_fact(element, revision)
-                elif isinstance(element, Entity):
-                    self._put_entity(element, revision)
-                elif revision > self._relations.get(element.id, (-1,))[0]:
-                    self._relations[element.id] = (revision, element)
-                    self._schema_words.update(words(element.title))
-                    relations_changed = True
+                for revision, element in batch:
+                    if isinstance(element, Fact):
+                        if put(element, revision):
+                            self._name_subject(element.subject)
+                    elif isinstance(element, Entity):
+                        self._put_entity(element, revision)
+                    elif revision > self._relations.get(element.id, (-1,))[0]:
+                        self._relations[element.id] = (revision, element)
+                        self._schema_words.update(words(element.title))
+                        relations_changed = True
         if relations_changed:
             self.taxonomy = Taxonomy(relation for _, relation in self._relations.values())
 
@@ -83,10 +89,7 @@ class Graph:
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
         with self._lock:
             found = self._facts.intervals(entity, relation, during)
-        return [
-            Neighbour(each, self._title(each), start, end, self._type(each))
-            for each, start, end in found
-        ]
+        return [self._neighbour(*each) for each in found]
 
     def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
         with self._lock:
@@ -98,7 +101,7 @@ class Graph:
     def _subjects_named(self, question: str, constraints: Constraints) -> list[Candidate]:
         places: dict[str, tuple[tuple[int, int], float]] = {}
         for mention in find_mentions(question, self._names, self._schema_words, constraints.loose):
-            for entity in sorted(self._names.exact(mention.key))[: MAX_CANDIDATES - len(places)]:
+            for entity in nsmallest(MAX_CANDIDATES - len(places), self._names.exact(mention.key)):
                 places.setdefault(entity, ((mention.start, mention.end), mention.strength))
         if constraints.topic is not None:
             span, strength = places.get(constraints.topic, ((0, 0), 0.0))
@@ -160,16 +163,17 @@ class Graph:
         distances.pop(entity, None)
         return distances
 
-    def _type(self, object_: Object) -> str | None:
-        return self.entity(object_).type if isinstance(object_, str) else None
+    def _neighbour(self, object_: Object, start: Instant, end: Instant) -> Neighbour:
+        if not isinstance(object_, str):
+            return Neighbour(object_, str(object_), start, end)
+        entity = self.entity(object_)
+        return Neighbour(object_, entity.title, start, end, entity.type)
 
     def _title(self, object_: Object) -> str:
         return self.entity(object_).title if isinstance(object_, str) else str(object_)
 
-    def _put_fact(self, fact: Fact, revision: int) -> None:
-        if fact.subject not in self._facts:
-            self._names.add(fact.subject, map(name_key, self.entity(fact.subject).names))
-        self._facts.put(fact, revision)
+    def _name_subject(self, subject: str) -> None:
+        self._names.add(subject, map(name_key, self.entity(subject).names))
 
     def _put_entity(self, entity: Entity, revision: int) -> None:
         if revision <= self._entities.get(entity.id, (-1,))[0]:

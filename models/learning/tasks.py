@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import chain
+from operator import attrgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -136,7 +137,7 @@ class Task(Struct):
         elif not self.lone and self.changes <= self.tried:
             self.lone = (user, self.changes)
         self.examples[dialogue] = replace(example, number=self.changes)
-        suppliers = [each.supplier for each in self.examples.values()] if example.supplier else []
+        suppliers = self._suppliers() if example.supplier else []
         is_flood = suppliers.count(example.supplier) > 1 and any(
             suppliers[place] == example.supplier
             for place in surplus(suppliers, settings.user_share)
@@ -153,15 +154,13 @@ class Task(Struct):
 
     def trim(self, settings: ShiftSettings) -> list[str]:
         """Keep the sample to its size, and return the dialogues dropped. A flood drowns itself."""
-        dialogues = list(self.examples)
-        suppliers = [each.supplier for each in self.examples.values()]
-        dropped = []
-        if suppliers and suppliers[-1] and settings.user_share < 1:
-            own = [n for n, user in enumerate(suppliers) if user == suppliers[-1]]
-            dropped = own[: -max(1, settings.sample // _OF_ONE_USER)]
-        if (excess := len(dialogues) - len(dropped) - settings.sample) > 0:
-            order = [*sorted(surplus(suppliers, settings.user_share)), *range(len(dialogues))]
-            dropped += [n for n in dict.fromkeys(order) if n not in dropped][:excess]
+        dialogues, suppliers = list(self.examples), self._suppliers()
+        dropped, most = [], max(1, settings.sample // _OF_ONE_USER)
+        if settings.user_share < 1 and suppliers[-1] and suppliers.count(suppliers[-1]) > most:
+            dropped = [n for n, user in enumerate(suppliers) if user == suppliers[-1]][:-most]
+        order = chain(sorted(surplus(suppliers, settings.user_share)), range(len(dialogues)))
+        while len(dialogues) - len(dropped) > settings.sample:
+            dropped.append(next(place for place in order if place not in dropped))
         for place in dropped:
             self.drop(dialogues[place])
         return [dialogues[place] for place in dropped]
@@ -206,6 +205,10 @@ class Task(Struct):
         """
         needed = min(max(self.tried, 1), max(self.tried // 4, _MIN_FRESH), settings.fresh_examples)
         return self.seconded - self.tried >= needed and not self.resting
+
+    def _suppliers(self) -> list[str | None]:
+        """A field is read far faster than a property, and this runs for every example."""
+        return list(map(attrgetter("supplier" if self.taught else "user"), self.examples.values()))
 
     def _note_departure(self, example: Example) -> None:
         if example.user and self.relation:

@@ -18,7 +18,7 @@ def user_key(user: str) -> str:
     >>> user_key("u1"), user_key(user_key("u1")) == user_key("u1")
     ('#92994d683f4e6ad5', True)
     """
-    if _KEY.fullmatch(user):
+    if user.startswith("#") and _KEY.fullmatch(user):
         return user
     return "#" + hashlib.blake2b(user.encode(errors="replace"), digest_size=8).hexdigest()
 
@@ -32,9 +32,9 @@ def surplus(users: Sequence[str | None], share: float, least: int = 1) -> set[in
     >>> sorted(surplus(["a", "b", "c", "c", "c"], 0.1)), surplus(["a", "a", "b", "b"], 0.1)
     ([2, 3], set())
     """
-    named = Counter(filter(None, users))
-    if share >= 1 or len(named) == named.total():
+    if share >= 1 or len({*users, None}) - 1 == len(users) - users.count(None):
         return set()
+    named = Counter(filter(None, users))
     counts = [*named.values(), *[1] * (len(users) - named.total())]
     allowance = int(statistics.median_low(counts) * max(least, share * len(counts)))
     places = set()

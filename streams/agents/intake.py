@@ -1,12 +1,12 @@
 """Intake: validates what users send, and passes it to the log of the agent that needs it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import tzinfo
 
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Stamp
 from pliant.streams import wire
-from pliant.streams.admission import admit
+from pliant.streams.admission import admit, decode_typed
 from pliant.streams.agents.agent import Agent
 from pliant.streams.entries import Remark
 from pliant.streams.outgoing import dead_letter
@@ -25,19 +25,28 @@ class Intake(Agent):
     def apply(self, record: Record) -> list[Output]:
         if self._translate and not record.value:
             return []  # a tombstone, which follows a delete for the sake of compaction
+        if not self._translate and (typed := decode_typed(record.partition.topic, record.value)):
+            outputs = self._admit_all(record, typed)
+            if outputs is not None:
+                return outputs
         try:
             events = wire.decode(record.value)
         except InputError as error:
             return [dead_letter(record, 0, str(error), record.value)]
         outputs = []
         for index, event in enumerate(events):
-            place = record.offset * wire.MAX_EVENTS + index
-            stamp = Stamp(record.time, place, f"@{record.partition.number}:{place}")
             try:
-                outputs += self._admit(record.partition.topic, event, stamp)
+                outputs += self._admit(record.partition.topic, event, _stamp(record, index))
             except InputError as error:
                 outputs.append(dead_letter(record, index, str(error), _bytes_of(event, record)))
         return outputs
+
+    def _admit_all(self, record: Record, events: Sequence[object]) -> list[Output] | None:
+        topic, zone = record.partition.topic, self._zone
+        try:
+            return [admit(topic, each, _stamp(record, n), zone)[0] for n, each in enumerate(events)]
+        except InputError:
+            return None
 
     def _admit(self, topic: str, event: object, stamp: Stamp) -> list[Output]:
         if self._translate is None:
@@ -48,6 +57,11 @@ class Intake(Agent):
             else admit(to, each, stamp, self._zone).output
             for to, each in self._translate(event)
         ]
+
+
+def _stamp(record: Record, index: int) -> Stamp:
+    place = record.offset * wire.MAX_EVENTS + index
+    return Stamp(record.time, place, f"@{record.partition.number}:{place}")
 
 
 def _bytes_of(event: object, record: Record) -> bytes:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from pliant.models.dialogue.episodes import judge
 from pliant.models.dialogue.rewards import process_rewards, used_up
-from pliant.models.dialogue.turns import ENDINGS, Feedback, Turn
+from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
 from pliant.models.instants import HOUR, MINUTE, Instant, format_instant
 from pliant.models.learning.users import user_key
 from pliant.streams.agents.agent import StatefulAgent
@@ -136,8 +136,9 @@ class Scorer(StatefulAgent):
     def _join(
         self, name: str, arrived: list[TurnEntry | FeedbackEntry], letters: "_Letters"
     ) -> list[Output]:
-        users = (entry.user for entry in arrived if isinstance(entry, TurnEntry))
-        if self._forgotten and any(map(self._is_forgotten, users)):
+        if self._forgotten and any(
+            isinstance(entry, TurnEntry) and self._is_forgotten(entry.user) for entry in arrived
+        ):
             self._put(self._closed, name, _ERASED, renew=True)
         if name in self._closed:
             for entry in arrived if self._closed[name][1] != _ERASED else ():
@@ -146,22 +147,23 @@ class Scorer(StatefulAgent):
             return []
         slot = self._open.get(name) or self._ended.get(name)
         dialogue = _DIALOGUE.decode(slot[1]) if slot else _Dialogue()
-        turns, feedback = len(dialogue.turns), len(dialogue.feedback)
-        limits = used_up(dialogue.in_order())
+        earlier, feedback = list(dialogue.turns.values()), len(dialogue.feedback)
         for entry in arrived:
             if refusal := _add(dialogue, entry):
                 letters.add(entry, refusal)
-        if (turns, feedback) == (len(dialogue.turns), len(dialogue.feedback)):
+        has_new_turn = len(dialogue.turns) > len(earlier)
+        if not has_new_turn and feedback == len(dialogue.feedback):
             return []
 
-        outputs = [*_score_retrievals(name, dialogue), *_new_limits(name, dialogue, limits)]
-        has_ended = dialogue.revision >= 0 or any(
-            turn.action in ENDINGS for turn in dialogue.turns.values()
-        )
+        turns, outputs = dialogue.in_order(), []
+        if has_new_turn:
+            outputs += _score_retrievals(name, dialogue, turns)
+            outputs += _new_limits(name, earlier, turns) if len(turns) >= REPEAT_LIMIT else ()
+        has_ended = dialogue.revision >= 0 or any(turn.action in ENDINGS for turn in turns)
         if has_ended:
             outputs += self._conclude(name, dialogue)
-        queue = self._open if dialogue.turns and not has_ended else self._ended
-        self._put(queue, name, dialogue, renew=len(dialogue.turns) > turns)
+        queue = self._open if turns and not has_ended else self._ended
+        self._put(queue, name, dialogue, renew=has_new_turn)
         return outputs
 
     def _conclude(self, name: str, dialogue: _Dialogue) -> list[Output]:
@@ -260,17 +262,19 @@ def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:
     return None
 
 
-def _score_retrievals(name: str, dialogue: _Dialogue) -> Iterator[Output]:
+def _score_retrievals(name: str, dialogue: _Dialogue, turns: list[Turn]) -> Iterator[Output]:
     """A turn that arrives out of order may change what later retrievals were worth."""
-    for turn, reward in process_rewards(dialogue.in_order()).items():
+    for turn, reward in process_rewards(turns).items():
         revision, published = dialogue.rewards.get(turn, (-1, None))
         if reward != published:
             dialogue.rewards[turn] = (revision + 1, reward)
             yield _reward(name, turn, reward, revision + 1)
 
 
-def _new_limits(name: str, dialogue: _Dialogue, known: list[tuple[str, str]]) -> Iterator[Output]:
-    for entity, relation in used_up(dialogue.in_order()):
+def _new_limits(name: str, earlier: list[Turn], turns: list[Turn]) -> Iterator[Output]:
+    limits = used_up(turns)
+    known = used_up(earlier) if limits else []
+    for entity, relation in limits:
         if (entity, relation) not in known:
             identity = json.dumps([name, entity, relation], ensure_ascii=False)
             limit = RetrievalLimit(id=identity, dialogue=name, entity=entity, relation=relation)

@@ -1,9 +1,14 @@
 """The Faust app, with every default turned off that would lose data or surprise an operator."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import faust
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
 from faust.transport.drivers import aiokafka as driver
 
 from pliant.streams.kafka.connection import Connection
@@ -19,9 +24,47 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         return consumer
 
 
+class Fetch(bytes):
+    """The value of a message that stands for all that one fetch brought from a partition."""
+
+    records: list[Any]
+
+
 class _Consumer(driver.Consumer):
+    """Faust makes several asyncio tasks for each message, so it gets one a fetch.
+
+    This leans on private methods, which is why Faust is pinned.
+    """
+
+    async def _wait_next_records(self, timeout: float) -> Any:
+        fetched, active = await super()._wait_next_records(timeout)
+        return fetched and {at: [_as_one(each)] for at, each in fetched.items() if each}, active
+
+    async def _add_gap(self, *_: Any, **__: Any) -> None:
+        """Faust would track the offsets between two messages as if they were missing."""
+
     def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+
+def _as_one(records: list[Any]) -> Any:
+    value = Fetch(b"fetch")
+    value.records = records
+    return replace(records[-1], key=None, value=value, headers=())
+
+
+async def commit(app: faust.App, offsets: Mapping[tuple[str, int], int]) -> None:
+    """For Kafka's own lag figures, and so that the next owner is not sent old records."""
+    consumer: Any = app.consumer
+    assigned = {at: offsets[at] for at in consumer.assignment() if at in offsets}
+    if assigned and not app.rebalancing:
+        thread = consumer._thread
+        with suppress(KafkaError):  # the cursors are the truth
+            await thread.call_thread(thread._ensure_consumer().commit, _for_aiokafka(assigned))
+
+
+def _for_aiokafka(offsets: Mapping[Any, int]) -> dict[Any, int]:
+    return {TopicPartition(*at): offset for at, offset in offsets.items()}
 
 
 class _Transport(driver.Transport):
@@ -53,8 +96,8 @@ def make_app(connection: Connection, scratch: Path) -> faust.App:
         broker_heartbeat_interval=min(1.0, settings.session_seconds / 3),
         broker_request_timeout=settings.session_seconds + 30,
         broker_rebalance_timeout=settings.session_seconds + 20,
-        broker_commit_interval=1.0,
-        broker_max_poll_records=500,
+        broker_commit_livelock_soft_timeout=10**9,  # it is never told of progress
+        broker_max_poll_records=5000,
         # A restarting broker may list no topics, and the group then shares out nothing. It mends
         # that only at its next look, which by default is five minutes later.
         consumer_metadata_max_age_ms=3000,
@@ -64,7 +107,7 @@ def make_app(connection: Connection, scratch: Path) -> faust.App:
         store="memory://",
         table_standby_replicas=0,  # there are no tables; this picks the round-robin assignor
         stream_recovery_delay=0,
-        stream_buffer_maxsize=64,
+        stream_buffer_maxsize=8,
         stream_wait_empty=False,  # the cursors are the truth, so a rebalance need not wait
         topic_allow_declare=False,
         topic_disable_leader=True,

@@ -13,6 +13,7 @@ from pliant.models.errors import InputError
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.log import LogError, LogUnreachableError
 
+DELIVERY_SECONDS = 120  # a write outlasts a broker's restart
 SCHEME = "kafka://"
 USERNAME = "PLIANT_KAFKA_USERNAME"
 PASSWORD = "PLIANT_KAFKA_PASSWORD"
@@ -48,23 +49,29 @@ class Connection:
     def __str__(self) -> str:
         return SCHEME + ",".join(self.servers)
 
+    def client_options(self) -> dict[str, Any]:
+        """kafka-python and aiokafka name these alike."""
+        transport = "SSL" if self.tls else "PLAINTEXT"
+        options = {"bootstrap_servers": list(self.servers), "client_id": "pliant"}
+        if not self.settings.sasl:
+            return options | {"security_protocol": transport, "ssl_context": self.tls}
+        return options | {
+            "security_protocol": f"SASL_{transport}",
+            "ssl_context": self.tls,
+            "sasl_mechanism": self.settings.sasl,
+            "sasl_plain_username": self.username,
+            "sasl_plain_password": self.password,
+        }
+
+    def not_written(self, topic: str, cause: object) -> LogError:
+        return LogError(f"{self} did not take a write to {topic}: {cause!s:.300}")
+
     def open(self, client: Callable[..., _Client], **options: Any) -> _Client:
         """Make a kafka-python client."""
-        transport = "SSL" if self.tls else "PLAINTEXT"
-        if self.settings.sasl:
-            transport = f"SASL_{transport}"
-            options |= {
-                "sasl_mechanism": self.settings.sasl,
-                "sasl_plain_username": self.username,
-                "sasl_plain_password": self.password,
-            }
         with _ConnectionFailures() as failures:
             try:
                 return client(
-                    bootstrap_servers=list(self.servers),
-                    client_id="pliant",
-                    security_protocol=transport,
-                    ssl_context=self.tls,
+                    **self.client_options(),
                     bootstrap_timeout_ms=int(1000 * self.timeout),
                     reconnect_backoff_max_ms=2000,
                     **options,
@@ -89,7 +96,7 @@ class Connection:
         hint = "check the address, and that kafka.tls and kafka.sasl match the listener"
         if self.settings.sasl and isinstance(cause, errors.KafkaConnectionError):
             # kafka-python drops a refusal that arrives together with the broker's hang-up.
-            hint += f". If it refused the login, check {USERNAME} and {PASSWORD}"
+            hint += f". It may also have hung up on a wrong login: check {USERNAME} and {PASSWORD}"
         return LogUnreachableError(f"cannot reach {self} ({cause!s:.200}): {hint}")
 
 

@@ -11,13 +11,12 @@ from kafka.admin import OffsetSpec
 
 from pliant.models.instants import MAX_EPOCH_SECONDS
 from pliant.streams.kafka.admin import REQUEST_MS, Admin
-from pliant.streams.kafka.connection import Connection
-from pliant.streams.log import LogError, OffsetGoneError, Positions, read_until
+from pliant.streams.kafka.connection import DELIVERY_SECONDS, Connection
+from pliant.streams.log import OffsetGoneError, Positions, read_until
 from pliant.streams.records import Cursor, Message, Record
 from pliant.streams.topics import Partition, Topic
 
 _CURSORS = Partition(Topic.CURSORS)
-_DELIVERY_SECONDS = 120  # a write outlasts a broker's restart
 _LAST_MS = 1000 * MAX_EPOCH_SECONDS  # a producer may set any timestamp
 
 
@@ -28,6 +27,8 @@ class KafkaLog:
         self.feeds = feeds
         self.connection = connection
         self.admin = Admin(connection, retention_days, feeds)
+        self.write = self._write_singly
+        """A worker puts its own in place of this."""
         self._reading = threading.RLock()
         self._writing = threading.RLock()
         self._at: Positions = {}  # where the consumer stands
@@ -74,10 +75,13 @@ class KafkaLog:
         ]
 
     def append(self, messages: Sequence[Message]) -> list[int]:
-        names = {
-            each: self.admin.named(each).topic
-            for each in {message.partition for message in messages}
-        }
+        partitions = {message.partition for message in messages}
+        names = {each: self.admin.named(each).topic for each in partitions}
+        return self.write(messages, names) if messages else []
+
+    def _write_singly(
+        self, messages: Sequence[Message], names: Mapping[Partition, str]
+    ) -> list[int]:
         sent, topic = [], ""
         with self._writing:
             try:
@@ -89,12 +93,10 @@ class KafkaLog:
                 # flush() hides rejections, so each future is asked.
                 offsets = []
                 for topic, future in sent:  # noqa: B007
-                    offsets.append(future.get(timeout=_DELIVERY_SECONDS + 5).offset)
+                    offsets.append(future.get(timeout=DELIVERY_SECONDS + 5).offset)
             except errors.KafkaError as error:
                 self._drop_producer()
-                raise LogError(
-                    f"{self.connection} did not take a write to {topic}: {error!s:.300}"
-                ) from None
+                raise self.connection.not_written(topic, error) from None
         return offsets
 
     def truncate(self, partition: Partition, before: int) -> None:
@@ -155,8 +157,8 @@ class KafkaLog:
             batch_size=256_000,
             linger_ms=2,
             request_timeout_ms=REQUEST_MS,
-            delivery_timeout_ms=1000 * _DELIVERY_SECONDS,
-            max_block_ms=1000 * _DELIVERY_SECONDS,
+            delivery_timeout_ms=1000 * DELIVERY_SECONDS,
+            max_block_ms=1000 * DELIVERY_SECONDS,
             metrics_enabled=False,
         )
 

@@ -10,13 +10,14 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import structlog
 
-from pliant.streams.kafka.app import make_app
+from pliant.streams.kafka.app import Fetch, commit, make_app
+from pliant.streams.kafka.batches import BatchWriter
 from pliant.streams.kafka.log import KafkaLog, record_of
 from pliant.streams.log import LogError, LogUnreachableError, Positions
 from pliant.streams.progress import is_idle
@@ -24,10 +25,11 @@ from pliant.streams.records import Record
 from pliant.streams.topics import CONSUMED, Partition
 from pliant.streams.worker import Worker
 
-_RECORDS_A_BATCH = 256
+_FETCHES_A_BATCH = 4
 _BATCH_SECONDS = 0.02
 _TEND_SECONDS = 0.05
 _LOOK_SECONDS = 0.5
+_COMMIT_SECONDS = 1.0
 _STOP_SECONDS = 10.0
 
 _logger = structlog.get_logger()
@@ -35,7 +37,11 @@ _logger = structlog.get_logger()
 
 def run(worker: Worker, log: KafkaLog, stop: threading.Event) -> None:
     log.admin.require_sound_topics()
-    with tempfile.TemporaryDirectory(prefix="pliant-faust-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="pliant-faust-") as scratch,
+        closing(BatchWriter(log.connection)) as writer,
+    ):
+        log.write = writer.write
         asyncio.run(_serve(_Share(worker, stop), log, Path(scratch)))
 
 
@@ -55,9 +61,11 @@ class _Share:
     def take(self, records: list[Record]) -> None:
         if self._follow_assignment():
             self.worker.feed(records)
-        for record in records:
-            reach = max(record.offset + 1, self._targets.get(record.partition, 0))
-            self._targets[record.partition] = reach
+        for partition, last in {each.partition: each.offset for each in records}.items():
+            self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
+
+    def offsets(self) -> Positions:
+        return {partition: fold.offset for partition, fold in self.worker.folds.items()}
 
     def behind(self) -> list[Partition]:
         folds = self.worker.folds
@@ -84,7 +92,7 @@ class _Share:
 
     def _look(self) -> None:
         """Fetch what waits in a partition that has not moved since the last look."""
-        offsets = {partition: fold.offset for partition, fold in self.worker.folds.items()}
+        offsets = self.offsets()
         still = [each for each in offsets if offsets[each] == self._stood_at.get(each)]
         self._stood_at, self._next_look = offsets, time.monotonic() + _LOOK_SECONDS
         self._targets |= self.worker.log.ends(still)
@@ -116,22 +124,26 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
 
     @app.agent(app.topic(*topics, allow_empty=True), name="pliant")
     async def deliver(stream: Any) -> None:
-        async for events in stream.noack_take(_RECORDS_A_BATCH, within=_BATCH_SECONDS):
-            messages = [event.message for event in events]
-            records = [
-                record_of(
-                    Partition(topics[each.topic], each.partition),
-                    each.offset,
-                    round(1000 * each.timestamp),
-                    each.value,
-                )
-                for each in messages
-            ]
+        async for events in stream.noack_take(_FETCHES_A_BATCH, within=_BATCH_SECONDS):
+            records = []
+            for message in (event.message for event in events):
+                at = Partition(topics[message.topic], message.partition)
+                fetched = cast(Fetch, message.value).records
+                records += [
+                    record_of(at, each.offset, each.timestamp, each.value) for each in fetched
+                ]
+                fetched.clear()  # Faust keeps a message for as long as it likes
             await call(share.take, records)
             while await call(share.behind):
                 await asyncio.sleep(_TEND_SECONDS)
-            for event in events if not share.stop.is_set() else ():
-                await stream.ack(event)
+
+    async def report_offsets() -> None:
+        reported: Positions = {}
+        while True:
+            await asyncio.sleep(_COMMIT_SECONDS)
+            if (offsets := await call(share.offsets)) and offsets != reported:
+                name_of, reported = log.admin.name_of, offsets
+                await commit(app, {(name_of(at.topic), at.number): n for at, n in offsets.items()})
 
     async def on_revoked(*_: Any, **__: Any) -> None:
         share.assigned = None
@@ -153,10 +165,12 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
         await app.wait_until_stopped()
 
     tending, consuming = asyncio.create_task(tend()), asyncio.create_task(consume())
+    reporting = asyncio.create_task(report_offsets())
     while not (share.stop.is_set() or consuming.done() or app.crashed):
         await asyncio.sleep(_TEND_SECONDS)
     crash = app.crash_reason or (consuming.exception() if consuming.done() else None)
     share.stop.set()
+    reporting.cancel()
     # The batch in hand is committed first, and then the group is left at once.
     with suppress(TimeoutError):
         await asyncio.wait_for(asyncio.gather(tending, call(share.behind)), _STOP_SECONDS)
