@@ -95,14 +95,17 @@ class Chronicle:
         ]
 
     def users(self, ignored: Container[str]) -> Rows:
-        """Those who contradict the bot the most, by a thumb down or by another label."""
+        """Those who contradict the bot the most, by a thumb down or by another label.
+
+        What the staff resolved is not held against the user.
+        """
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         latest = {}
         for dialogue, _, _, episode in self._told.values():
             if episode.user:
                 is_relabelled = episode.label not in (None, episode.proposed)
                 is_rated_down = episode.outcome == "answer" and episode.success is False
-                is_disputed = is_relabelled or is_rated_down
+                is_disputed = (is_relabelled or is_rated_down) and not episode.is_vouched
                 counts[episode.user].update(
                     dialogues=1, labels=bool(episode.label), disputed=is_disputed
                 )

@@ -147,6 +147,7 @@ class BaseTrained(Entry, frozen=True, tag="base"):
     asked_on: Digest | None = None
     revisions: dict[str, int] = {}
     has_head: bool = False
+    purges: dict[str, int] = {}
 
 
 class ChallengerTended(Entry, frozen=True, tag="challenger"):
@@ -157,6 +158,7 @@ class ChallengerTended(Entry, frozen=True, tag="challenger"):
     shadow: ShadowEvidence | None = None
     changes: dict[str, int] = {}
     revisions: dict[str, int] = {}
+    purges: dict[str, int] = {}
 
 
 class JobFailed(Entry, frozen=True, tag="failed"):

@@ -62,13 +62,16 @@ def published_versions(log: Log) -> list[PolicyVersion]:
 
 
 def lineage(versions: Iterable[PolicyVersion]) -> dict[int, Digest | None]:
-    """The manifests of the versions that led to the live one, from 0 on, less those undone."""
-    line: dict[int, Digest | None] = {0: None}
+    """The manifests of the versions that led to the live one, from 0 on."""
+    known: dict[int, tuple[int, Digest | None]] = {0: (0, None)}
+    live = 0
     for version in versions:
-        line.setdefault(version.live, version.live_manifest)
-        while next(reversed(line)) != version.live:
-            line.popitem()
-    return line
+        known.setdefault(version.live, (live, version.live_manifest))
+        live = version.live
+    line = [live]
+    while line[-1]:
+        line.append(known[line[-1]][0])
+    return {number: known[number][1] for number in reversed(line)}
 
 
 def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]:

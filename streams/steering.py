@@ -1,14 +1,18 @@
 """Giving the steward an operator's commands, from any process."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import pairwise
+from typing import Any
 
+from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
 from pliant.models.graph.paths import shown
 from pliant.models.learning.users import user_key
 from pliant.streams.agents.intake import Intake
+from pliant.streams.agents.ledger import Ledger
 from pliant.streams.agents.steward import Steward
 from pliant.streams.entries import Command, Control, Forget
 from pliant.streams.folds import Fold, recover
@@ -21,8 +25,15 @@ from pliant.streams.records import Output
 from pliant.streams.replicas import fetch_manifest, lineage, published_versions
 from pliant.streams.topics import Topic
 
-MAX_REASON_LENGTH = 2000
-
+_ABOUT: dict[Command, tuple[str, ...]] = {
+    "resume": ("task",),
+    "rollback": ("task", "version"),
+    "approve": ("version",),
+    "promote": ("version",),
+    "ignore": ("user",),
+    "heed": ("user",),
+    "forget": ("user",),
+}
 _Version = tuple[int, str | None]
 """Its number, and its manifest's hash."""
 
@@ -56,11 +67,8 @@ class Helm:
         version: int | None = None,
     ) -> ControlRecord:
         """Raises `InputError` if the steward refuses it, which is recorded too."""
-        if len(reason) > MAX_REASON_LENGTH:
-            raise InputError(f"a reason may have at most {MAX_REASON_LENGTH:,} characters")
-        if command in ("ignore", "heed", "forget") and not user:
-            raise InputError("name the user")
-        task, manifest = task and self._find_task(task), None
+        _check(command, reason, {"user": user, "task": task, "version": version})
+        task, manifest = None if task is None else self._find_task(task), None
         trial = self.steward.ledger.challenger
         if command == "rollback" and trial and not task and version in (None, *trial.numbers):
             version = trial.version
@@ -71,7 +79,6 @@ class Helm:
             user = user_key(user)
             before = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
             self.log.append([each for log in before for each in pack(log, [Forget(user)])])
-        reason = reason.encode(errors="replace").decode()
         control = Control(
             uuid.uuid4().hex, command, reason, user, task, dialogue, version, manifest
         )
@@ -101,8 +108,7 @@ class Helm:
                 raise InputError(f"version {version} has never been live; see `pliant versions`")
             return version, known[version]
         line = list(lineage(published).items())
-        earlier = line[-2:-1] if task is None else self._before_row(task, line, published)
-        for found in earlier:
+        for found in self._before_row(task, line, published) if task else _before(line, published):
             return found
         raise InputError("there is no earlier version to go back to")
 
@@ -140,6 +146,48 @@ class Helm:
             return self._catch_up()
 
 
+def _check(command: Command, reason: str, about: dict[str, str | int | None]) -> None:
+    for name, value in about.items():
+        if value is not None and name not in _ABOUT.get(command, ()):
+            raise InputError(f"{command} takes no {name}")
+    if "user" in _ABOUT.get(command, ()) and not about["user"]:
+        raise InputError("name the user")
+    if isinstance(about["version"], int) and about["version"] >= 2**63:
+        raise InputError("there is no such version")
+    for text in (reason, about["user"]):
+        if isinstance(text, str) and checked_text(text) != text:
+            raise InputError(f"{text!r:.100} is not valid Unicode")
+
+
+def _before(line: list[_Version], published: list[PolicyVersion]) -> Iterator[_Version]:
+    """Backwards, the earlier versions that have no row that was rolled back."""
+    events = {each.version: each for each in published if each.tasks and each.live == each.version}
+    undone: Counter[str] = Counter()
+    for (number, _), before in pairwise(reversed(line)):
+        if event := events.get(number):
+            tasks = Counter(event.tasks)
+            undone = undone + tasks if event.stage == "rolled_back" else undone - tasks
+        if not undone:
+            yield before
+
+
 def read_steward(log: Log) -> Steward:
     """A copy of the steward as of the end of its log. Nothing is written."""
     return Helm(log).steward
+
+
+def state_of(steward: Ledger) -> dict[str, Any]:
+    """What an operator needs to know before giving a command."""
+    trial = steward.trial
+    return {
+        "live": steward.live,
+        "is_paused": steward.is_paused,
+        "held": list(map(shown, steward.held)),
+        "trial": trial
+        and {
+            "version": trial.version,
+            "phase": trial.phase,
+            "share": trial.canary.share,
+            "figures": trial.canary.figures() if trial.canary.pairs else {},
+        },
+    }

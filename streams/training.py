@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from pliant.models.errors import PliantError
+from pliant.models.errors import InputError, PliantError
 from pliant.models.graph.store import Graph
 from pliant.models.learning.corpus import Labelled
 from pliant.models.policy.policy import Catalogue
@@ -40,6 +40,7 @@ class Training:
         on_job: Callable[[str, float], None],
     ) -> None:
         self._trusted = trusted
+        self._checked: set[str] = set()
         self._on_job = on_job
         self._log = log
         self._catalogue = catalogue
@@ -94,12 +95,21 @@ class Training:
         self._on_job(job.kind, time.monotonic() - started)
         return offset
 
+    def _warn_of_idle_questions(self) -> None:
+        for name in {each.relation for each in self._trusted} - self._checked:
+            try:
+                self._graph.taxonomy.find(name)
+            except InputError as error:
+                _logger.warning("a trusted question guards nothing yet", reason=str(error))
+            self._checked.add(name)
+
     def _work(self, job: Job) -> "Product | None":
         if self._trainer is None:
             # PyTorch takes seconds to import, and most workers never train.
             from pliant.streams.agents.trainer import Trainer
 
             self._trainer = Trainer(self._graph, self._catalogue, self._settings, self._trusted)
+        self._warn_of_idle_questions()
         live = self._loader.load(job.live, job.manifest)
         if job.tending is None:
             return self._trainer.work(job, live)

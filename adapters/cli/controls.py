@@ -110,13 +110,15 @@ def forget(
     with _steering(log, config) as helm:
         record = helm.command("forget", reason, user=user)
         found = erase_or_list(helm.log, user)
+        if not found["dialogues"]:
+            note("The log has no dialogue of this user. Unless they have expired, check the id.")
         if as_json:
             return print_json(msgspec.to_builtins(record) | found)
         print(f"Dialogues found: {found['dialogues']:,}. {record.outcome}")
         if found["remains"]:
             print("Kafka cannot rewrite a record. These remain:\n")
             print_rows(found["remains"], ("topic", "records", "until", "note"), as_json)
-        else:
+        elif found["dialogues"]:
             print(f"Records rewritten: {found['erased']:,}. The folder no longer has their words.")
     return None
 

@@ -23,13 +23,16 @@ from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
 from pliant.models.instants import format_instant, parse_instant
 from pliant.streams import queries
+from pliant.streams.agents.ledger import Ledger
 from pliant.streams.clock import now
 from pliant.streams.log import Log
 from pliant.streams.progress import read_progress
 from pliant.streams.replicas import published_versions
+from pliant.streams.steering import read_steward, state_of
 from pliant.streams.topics import INPUTS, OUTPUTS, PACKED, Topic
 
 _TAILED = (*INPUTS, *OUTPUTS, *PACKED)
+_STEERING = ("paused", "held_tasks", "bases_on_trial")
 _TASKS_SHOWN = 3
 
 
@@ -99,23 +102,26 @@ def status(
     with opened_to_read(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
         letters = sum(1 for _ in queries.read_dead_letters(opened_log))
+        is_steered = any(each.counts.get(name) for each in progress for name in _STEERING)
+        steering = state_of(read_steward(opened_log).ledger if is_steered else Ledger())
     agents: dict[str, Counter[str]] = {}
     for each in progress:
         agents.setdefault(each.agent, Counter()).update({"lag": each.lag, **each.counts})
     live = published[-1].live if published else 0
-    latest = published[-1] if published else None
-    challenger, share = (latest.challenger, latest.canary_share) if latest else (None, 0.0)
-    is_paused, held = (agents["steward"].pop(name, 0) for name in ("paused", "held_tasks"))
+    for name in _STEERING:
+        agents["steward"].pop(name, None)
     if as_json:
-        releases = {"challenger": challenger, "canary_share": share, "paused": bool(is_paused)}
-        rest = {"held_tasks": held, "dead_letters": letters, "agents": agents}
-        print_json({"live": live, **releases, **rest})
+        print_json(steering | {"live": live, "dead_letters": letters, "agents": agents})
         return
     print(f"Live version: {live}{'' if live else ' (built in)'}")
-    if challenger:
-        print(f"Challenger: version {challenger}, for {100 * share:g}% of users")
-    if is_paused or held:
-        print(f"{'Paused' if is_paused else f'Tasks on hold: {held}'}, until `pliant resume`")
+    if trial := steering["trial"]:
+        share = f", for {100 * trial['share']:g}% of users" * (trial["phase"] != "probation")
+        phase = trial["phase"].replace("waiting", "waiting for `pliant approve`")
+        print(f"New base: version {trial['version']}, {phase}{share}")
+    if steering["is_paused"]:
+        print("Paused, until `pliant resume`")
+    if steering["held"]:
+        print(printable(f"On hold, until `pliant resume`: {', '.join(steering['held'])}"))
     print(f"Dead letters: {letters:,}\n")
     rows = [
         {

@@ -43,4 +43,6 @@ def read_trusted(path: str | None) -> list[Labelled]:
             questions.append(row._replace(question=checked_text(row.question)))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
+    if path and not questions:
+        raise InputError(f"{path} has no trusted questions")
     return questions

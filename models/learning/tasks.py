@@ -95,8 +95,12 @@ class Task(Struct):
     """`changes` as the live row saw it."""
     taught: int = 0
     """`changes` after the last example that was taught by hand."""
-    purged: int = 0
-    """`changes` after a user's examples were last taken out."""
+    purges: int = 0
+    """How often a user's examples were taken out."""
+    is_tainted: bool = False
+    """Whether the live row holds any of those."""
+    clean_from: int = 0
+    """The versions before this one do."""
     lone: tuple[str, int] | None = None
     """While all fresh examples are one user's: who that is, and `changes` before the first."""
     departed: dict[str, int] = {}
@@ -107,6 +111,8 @@ class Task(Struct):
     drifted_at: int = 0
     releases: list[Release] = []
     rollbacks: int = 0
+    undone: tuple[int, int] = (0, 0)
+    """From and up to which version the row was served that was last rolled back."""
     resting: int = 0
     """After a rollback, how many outcomes to wait for before fresh examples bring a new row."""
 
@@ -174,11 +180,11 @@ class Task(Struct):
         dialogues = [name for name, each in self.examples.items() if each.user == user]
         if not dialogues and user not in self.departed:
             return None
-        for dialogue in dialogues:
-            del self.examples[dialogue]
-        self.departed.pop(user, None)
-        self.purged = self.changes = self.changes + 1
-        self.lone, self.releases = None, []
+        numbers = [self.examples.pop(dialogue).number for dialogue in dialogues]
+        if self.departed.pop(user, None) is not None or min(numbers) < self.learned:
+            self.is_tainted, self.releases = True, []
+        self.lone = None if self.lone and self.lone[0] == user else self.lone
+        self.purges += 1
         return dialogues
 
     def learn(self, changes: int) -> None:
@@ -186,11 +192,10 @@ class Task(Struct):
         self.tried = self.learned = changes
         self.departed = {user: left for user, left in self.departed.items() if left > changes}
 
-    def go_back(self, next_serial: int) -> None:
-        """An earlier row is live again. It may hold the examples of a user since removed."""
+    def go_back(self, version: int, next_serial: int) -> None:
+        """That version's row is live again."""
         self.start_over(next_serial)
-        if self.purged:
-            self.learned = min(self.learned, self.purged - 1)
+        self.is_tainted |= version < self.clean_from
 
     def start_over(self, next_serial: int) -> None:
         """The live row was replaced from outside. How it did says nothing of the next one."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from pliant.models.dialogue.episodes import Episode
+from pliant.models.release.drift import Watch
 from pliant.models.release.phases import Signal
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.wagers import Pairing, Wager
@@ -146,11 +147,15 @@ class Probation(Struct):
     rated: Roll = field(default_factory=Roll)
 
     @classmethod
-    def after(cls, canary: Canary, next_dialogue: int) -> "Probation":
-        """The bar is the old base's success, less two standard errors and some slack."""
-        live, _ = canary.duels[SUCCESS].pairing.means()
-        error = 0.5 / max(1, canary.pairs) ** 0.5
-        return cls(max(0.0, live - 2 * error - _PROBATION_SLACK), next_dialogue)
+    def after(cls, canary: Canary, recent: Watch, next_dialogue: int) -> "Probation":
+        """The bar is the old base's success, less two standard errors and some slack.
+
+        A canary that was cut short knows less of that than the recent dialogues do.
+        """
+        count, rate = canary.pairs, canary.duels[SUCCESS].pairing.means()[0]
+        if len(recent.outcomes) > count:
+            count, rate = len(recent.outcomes), recent.rate
+        return cls(max(0.0, rate - 1 / max(1, count) ** 0.5 - _PROBATION_SLACK), next_dialogue)
 
     def count_rating(self, success: bool, user: str | None) -> None:
         if self.rated.admit(user):

@@ -1,6 +1,6 @@
 """What the steward asks of the trainer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pliant.models.graph.elements import Relation
@@ -16,6 +16,12 @@ class Sample:
     learned: int
     revision: int
     drifted_at: int = 0
+    purges: int = 0
+
+    def as_learned(self) -> "Sample":
+        """Without the fresh examples, for a row that will not meet the gate."""
+        passed = tuple(each for each in self.examples if each.number < self.learned)
+        return replace(self, examples=passed, changes=self.learned)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from pliant.models.learning.schedule import Schedule
 from pliant.models.learning.tasks import Example, Task, counted_examples
 from pliant.models.policy.manifest import Digest, Manifest
 from pliant.models.release.canary import Canary, Probation
+from pliant.models.release.drift import Watch
 from pliant.models.release.phases import Phase
 from pliant.models.release.shadow import ShadowEvidence
 from pliant.streams.agents.jobs import Job, Sample, Tending
@@ -94,6 +95,8 @@ class Ledger(Struct):
     next_serial: int = 1
     is_served: bool = False
     """Whether any dialogue has named the version that led it."""
+    success: Watch = field(default_factory=Watch)
+    """Of the live version, over all tasks."""
     trial: Trial | None = None
     bases_with_heads: list[Digest] = []
     is_paused: bool = False
@@ -197,6 +200,7 @@ class Ledger(Struct):
                     task.learned,
                     task.revision,
                     task.drifted_at,
+                    task.purges,
                 )
                 for name, task in sorted(known.items())
             },
@@ -218,9 +222,10 @@ class Ledger(Struct):
             (name, each.ticket) for name, each in self.pending.items() if not self.is_held(name)
         )
         if due := sorted(islice(rows, MAX_TASKS_A_JOB)):
-            return replace(job, tickets=dict(due))
+            tainted = [name for name, _ in due if self.tasks[name].is_tainted]
+            return replace(_as_learned(job, tainted), tickets=dict(due))
         if tending := self._tending():
-            return replace(job, tending=tending)
+            return replace(_as_learned(job, tending.rows), tending=tending)
         if ticket := self._base_ticket():
             return replace(job, base_ticket=ticket, is_calibration=self.is_calibration)
         heads = (each for each in self.pending_heads.items() if not self.is_held(each[0]))
@@ -237,3 +242,7 @@ class Ledger(Struct):
             return Tending(trial.ticket, trial.trained.manifest, trial.phase)
         rows = tuple(islice(trial.stale, MAX_TASKS_A_JOB))
         return Tending(trial.ticket, trial.trained.manifest, "rows", rows) if rows else None
+
+
+def _as_learned(job: Job, tasks: Iterable[str]) -> Job:
+    return replace(job, samples=job.samples | {n: job.samples[n].as_learned() for n in tasks})

@@ -74,6 +74,7 @@ class Steward(StatefulAgent):
             "failed_jobs": 0 if state.retry_at is None else jobs,
             "paused": int(state.is_paused),
             "held_tasks": len(state.held),
+            "bases_on_trial": int(state.trial is not None),
         }
 
     def erase(self, user: str, dialogues: Container[str]) -> None:

@@ -1,6 +1,6 @@
 """Trainer: does all the floating-point work of a job. The only agent that imports PyTorch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_struct
@@ -40,6 +40,7 @@ from pliant.streams.settings import WorkerSettings
 Product = tuple[list[bytes], Result]
 """The artifacts to store, and the result that refers to them."""
 
+_ByTask = dict[str, int]
 _CALIBRATION_SHARE = 10  # a tenth of the steps
 
 
@@ -162,7 +163,7 @@ def base_product(job: Job, trained: Trained) -> Product:
         _store(trained.base.to_bytes(), artifacts),
         {name: _store_row(row, artifacts) for name, row in trained.rows.items()},
     )
-    changes, revisions = _seen(job, job.samples)
+    changes, revisions, purges = _seen(job, job.samples)
     return artifacts, BaseTrained(
         ticket=job.base_ticket or 0,
         manifest=manifest,
@@ -170,15 +171,19 @@ def base_product(job: Job, trained: Trained) -> Product:
         evidence=trained.evidence,
         asked_on=job.manifest.base,
         revisions=revisions,
+        purges=purges,
         has_head=bool(trained.base.head),
     )
 
 
-def _seen(job: Job, tasks: Mapping[str, object]) -> tuple[dict[str, int], dict[str, int]]:
-    """The changes and the revisions that these tasks' rows were fitted as of."""
+def _seen(job: Job, tasks: Iterable[str]) -> tuple[_ByTask, _ByTask, _ByTask]:
+    """The changes, revisions and purges that these tasks' rows were fitted as of."""
     samples = {name: job.samples[name] for name in tasks}
-    changes = {name: sample.changes for name, sample in samples.items()}
-    return changes, {name: sample.revision for name, sample in samples.items()}
+    return (
+        {name: each.changes for name, each in samples.items()},
+        {name: each.revision for name, each in samples.items()},
+        {name: each.purges for name, each in samples.items() if each.purges},
+    )
 
 
 def _store(blob: bytes, artifacts: list[bytes]) -> Digest:

@@ -68,11 +68,32 @@ def test_one_task_goes_back_row_by_row_while_the_others_go_on(system, helm):
     assert system.manifest().rows["weight"] != first["weight"]
 
 
+def test_the_default_way_back_follows_each_version_s_own_past_and_skips_what_was_undone(
+    system, helm
+):
+    def go_back(**fields):
+        helm.command("rollback", **fields)
+        return helm.steward.ledger.live
+
+    for relation in ("price", "weight", "colour"):
+        teach(system, relation, f"say the {relation} of the Birch 3")
+    assert [go_back(version=1), go_back(version=4), go_back()] == [1, 4, 3]
+    system.settle()
+    go_back(task="weight")
+    system.settle()
+    assert go_back() == 2
+
+
 def test_a_command_that_cannot_be_obeyed_says_why_and_changes_nothing(system, helm):
     for command, fields, reason in (
         ("rollback", {"version": 9}, "never been live"),
         ("rollback", {"task": "wieght"}, "no task"),
         ("resume", {"task": "weight"}, "not on hold"),
+        ("rollback", {"task": "", "version": 0}, "no task"),
+        ("rollback", {"version": 1}, "the live one"),
+        ("pause", {"task": "weight"}, "takes no task"),
+        ("approve", {"version": 10**30}, "no such version"),
+        ("ignore", {"user": "\udcff"}, "not valid Unicode"),
         ("approve", {}, "no challenger"),
         ("heed", {"user": "u"}, "not ignored"),
         ("ignore", {"user": ""}, "name the user"),

@@ -140,9 +140,11 @@ def test_a_pause_holds_a_canary_but_not_its_rollback(gain, stage):
     assert (last.stage, len(floor.versions)) == (stage, 3 if stage == "canary" else 4)
 
 
-def test_a_base_that_fails_once_live_gives_way_to_the_one_before():
+@pytest.mark.parametrize("is_cut_short", [False, True])
+def test_a_base_that_fails_once_live_gives_way_to_the_one_before(is_cut_short):
     floor = start_canary(0, settings())
-    play_until(floor, 0.15, is_decided)
+    play_until(floor, 0.15, is_decided, most=150 if is_cut_short else 6000)
+    assert command(floor, "promote").is_refused != is_cut_short
     turns = [floor.ending(f"next-{n}", "price") for n in range(150)]
     floor.hear([*turns, *(thumb(each, n % 3 == 0) for n, each in enumerate(turns))])
     last = floor.versions[-1]

@@ -9,6 +9,7 @@ from benchmarks.release.floor import Floor, thumb
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.elements import Relation
 from pliant.models.learning.tasks import ShiftSettings
+from pliant.models.policy.manifest import Manifest
 from pliant.streams import entries
 from pliant.streams.topics import Topic
 from tests.system import SHOP
@@ -57,6 +58,35 @@ def test_a_fall_that_begins_with_a_row_rolls_back_that_task_alone(floor, afterwa
     assert not floor.steward.has_job
     rate(floor, afterwards, 300)
     assert [each.reason for each in floor.shifts].count("success_fell") == falls
+
+
+def test_a_row_s_own_late_failures_do_not_undo_its_rollback_and_a_challenger_goes_too(floor):
+    rate(floor, 0.9, 200)
+    floor.tell([entries.RelationEntry(2, Relation("a", "renamed"))])
+    floor.fit_rows()
+    floor.submit_base("new")
+    turns = [floor.ending(user, "a") for user in crowd(100)]
+    floor.hear([*turns, *(thumb(each, False) for each in turns)])
+    assert [each.stage for each in floor.versions[-2:]] == ["rolled_back"] * 2
+    assert (floor.versions[-1].challenger, floor.steward.has_job) == (None, False)
+
+
+def test_the_refit_without_a_user_takes_in_nothing_that_has_yet_to_pass_the_gate(floor):
+    label(floor, ["innocent", *crowd(7)])
+    floor.fit_rows()
+    label(floor, [f"gang-{n}" for n in range(30)])
+    floor.deliver(entries.Control("c", "forget", user="innocent"))
+    assert len(floor.steward.job().samples["a"].examples) == 7
+    floor.fit_rows()
+    assert len(floor.steward.job().samples["a"].examples) == 37
+    task = floor.steward.ledger.tasks["a"]
+    floor.fit_rows()
+    for version, is_tainted in ((3, False), (2, True)):
+        manifest = Manifest("base", {"a": f"as in {version}"})
+        floor.deliver(
+            entries.Control(f"to {version}", "rollback", version=version, manifest=manifest)
+        )
+        assert task.is_tainted == is_tainted
 
 
 def test_a_flood_of_thumbs_down_is_no_fall(floor):

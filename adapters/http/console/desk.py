@@ -13,7 +13,6 @@ from pliant.adapters.http import bodies
 from pliant.adapters.http.bulletin import Bulletin
 from pliant.adapters.reviewing import find_group, find_groups
 from pliant.models.errors import InputError
-from pliant.models.graph.paths import shown
 from pliant.models.graph.view import Constraints
 from pliant.models.instants import Period, format_instant
 from pliant.models.questions.names import shortlist
@@ -21,7 +20,7 @@ from pliant.streams.agents.ledger import Ledger
 from pliant.streams.chronicle import Chronicle
 from pliant.streams.log import Log
 from pliant.streams.progress import read_progress
-from pliant.streams.steering import Helm
+from pliant.streams.steering import Helm, state_of
 
 _SHOWN = 200
 _QUESTIONS_A_GROUP = 8
@@ -39,7 +38,7 @@ class Desk:
     def overview(self) -> dict[str, Any]:
         with self._steering:
             steward = self._helm.steward.ledger
-            state, ignored, forgotten = _state(steward), {*steward.ignored}, {*steward.forgotten}
+            state, ignored, forgotten = state_of(steward), {*steward.ignored}, {*steward.forgotten}
         with self._reading:  # the first read is long, and must not hold up a rollback
             self._chronicle.catch_up(forgotten)
             return state | {
@@ -105,19 +104,3 @@ class Desk:
     def _steward(self) -> Ledger:
         with self._steering:
             return self._helm.steward.ledger
-
-
-def _state(steward: Ledger) -> dict[str, Any]:
-    trial = steward.trial
-    return {
-        "live": steward.live,
-        "is_paused": steward.is_paused,
-        "held": list(map(shown, steward.held)),
-        "trial": trial
-        and {
-            "version": trial.version,
-            "phase": trial.phase,
-            "share": trial.canary.share,
-            "figures": trial.canary.figures() if trial.canary.pairs else {},
-        },
-    }

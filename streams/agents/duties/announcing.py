@@ -53,8 +53,8 @@ def shift_if_behind(state: Ledger, names: Iterable[str]) -> Outputs:
     """For what came while a job was running."""
     for name in names:
         task = state.tasks[name]
-        if max(task.taught, task.purged) > task.tried:
-            yield from shift(state, name, "user_removed" if task.purged > task.tried else "taught")
+        if task.is_tainted or task.taught > task.tried:
+            yield from shift(state, name, "user_removed" if task.is_tainted else "taught")
         yield from shift_if_fresh(state, [name])
 
 

@@ -13,7 +13,6 @@ from pliant.streams.agents.duties.announcing import (
     Outputs,
     Serve,
     publish,
-    shift,
     shift_anew,
     task_name,
 )
@@ -78,6 +77,8 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
         state.is_paused = True
         yield from releasing.advance(state, "rollback", reason)
         return f"Withdrew version {trial.version}, and paused on version {state.live}."
+    if version == state.live:
+        raise _RefusedError(f"version {version} is the live one")
     if task and manifest.base not in (None, state.manifest.base):
         raise _RefusedError(f"version {version} has another base, so go back to all of it")
     if trial:  # it has learned from the same dialogues
@@ -85,7 +86,7 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
     if task is None:
         state.is_paused, about = True, state.live
         yield from releasing.restore(state, manifest, version, about, reason)
-        return f"Rolled back from version {about} to {version}, and paused."
+        return f"Rolled back from version {about} to {version}, and paused.{_taint(state)}"
     state.held[task] = None
     part, name = ("rows", task_name(task)) if task in state.tasks else ("heads", task)
     digests = {key: each for key, each in getattr(state.manifest, part).items() if key != task}
@@ -93,9 +94,9 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
     serve = Serve(replace(state.manifest, **{part: digests}))
     yield from publish(state, "rolled_back", f"to version {version}, {reason}", [name], serve)
     if task in state.tasks:
-        state.tasks[task].go_back(state.next_serial)
-        yield from shift(state, task, "rolled_back")
-    return f"Version {state.live} has {name} as it was in {version}. That task is on hold."
+        state.tasks[task].go_back(version, state.next_serial)
+        yield from shift_anew(state, task, "rolled_back")
+    return f"Version {state.live} has {name} as in {version}, and on hold.{_taint(state)}"
 
 
 def _approve(state: Ledger, control: Control) -> _Obeyed:
@@ -121,8 +122,11 @@ def _remove_user(state: Ledger, control: Control) -> _Obeyed:
         if (dialogues := task.purge(user)) is not None:
             for dialogue in dialogues:
                 del state.sampled[dialogue]
-            examples, rows = examples + len(dialogues), rows + 1
-            yield from shift_anew(state, name, "user_removed")
+            examples, rows = examples + len(dialogues), rows + task.is_tainted
+            if state.challenger and task.relation:
+                state.challenger.stale[name] = None
+            if task.is_tainted or name in state.pending:  # a running job has them too
+                yield from shift_anew(state, name, "user_removed")
     when = " once resumed" * bool(rows and state.is_frozen)
     return f"Examples dropped: {examples:,}. Rows to be refitted{when}: {rows:,}."
 
@@ -140,6 +144,11 @@ def _heed(state: Ledger, control: Control) -> _Obeyed:
 def _explain(_: Ledger, __: Control) -> _Obeyed:
     yield from ()
     return "Shown."
+
+
+def _taint(state: Ledger) -> str:
+    count = sum(task.is_tainted for task in state.tasks.values())
+    return f" Rows that hold a removed user's examples until resumed: {count:,}." * bool(count)
 
 
 def _by_operator(control: Control) -> str:

@@ -37,7 +37,7 @@ def on_rows(state: Ledger, result: RowsFitted) -> Outputs:
         state.failures, task.tried = 0, row.changes
         refusal = refuse_losses(row.trusted_lost) or refuse_row(row.evidence, state.settings.gate)
         # A row that holds a removed user's examples has to go, however well it did.
-        if refusal and task.purged <= task.learned:
+        if refusal and not task.is_tainted:
             refused[name] = refusal
         else:
             passed[name] = request.reason
@@ -93,7 +93,9 @@ def on_failure(state: Ledger, failure: JobFailed) -> Outputs:
 
 def _release(state: Ledger, name: str, row: FittedRow) -> None:
     task = state.tasks[name]
-    if task.purged <= task.learned:  # there is no way back to a removed user's examples
+    if task.is_tainted:  # there is no way back to a removed user's examples
+        task.is_tainted, task.clean_from = False, next_number(state)
+    else:
         release = Release(next_number(state), state.manifest.rows.get(name))
         task.releases = [*task.releases[1 - _RELEASES_WATCHED :], release]
     task.learn(row.changes)

@@ -14,6 +14,7 @@ from pliant.streams.agents.duties.announcing import (
     next_number,
     publish,
     shift,
+    shift_anew,
     shift_if_behind,
     store,
 )
@@ -57,6 +58,7 @@ def on_tended(state: Ledger, trial: Trial, result: ChallengerTended) -> Outputs:
         manifest=result.manifest,
         changes=trained.changes | result.changes,
         revisions=trained.revisions | result.revisions,
+        purges=trained.purges | result.purges,
         has_head=trained.has_head or trial.phase == "aligning",
     )
     trial.stale = {name: None for name in trial.stale if _is_stale(state, trial, name)}
@@ -132,8 +134,8 @@ def restore(state: Ledger, manifest: Manifest, version: int, about: int, reason:
     yield from publish(state, "rolled_back", reason, serve=Serve(manifest, version), about=about)
     for name, task in state.tasks.items():
         if manifest.rows.get(name) != replaced.rows.get(name):
-            task.go_back(state.next_serial)
-            yield from shift(state, name, "rolled_back")
+            task.go_back(version, state.next_serial)
+            yield from shift_anew(state, name, "rolled_back")
 
 
 def _judge(state: Ledger, trial: Trial) -> Verdict | None:
@@ -152,7 +154,7 @@ def _judge(state: Ledger, trial: Trial) -> Verdict | None:
 def _promote(state: Ledger, trial: Trial, reason: str) -> Outputs:
     trained = trial.trained
     trial.predecessor = state.live, state.manifest
-    trial.probation = Probation.after(trial.canary, state.next_serial)
+    trial.probation = Probation.after(trial.canary, state.success, state.next_serial)
     if trained.has_head and trained.manifest.base:
         state.bases_with_heads.append(trained.manifest.base)
     state.change_base(trained.manifest.base)
@@ -160,6 +162,7 @@ def _promote(state: Ledger, trial: Trial, reason: str) -> Outputs:
     for name, task in state.tasks.items():
         task.start_over(state.next_serial)
         task.learn(trained.changes.get(name, 0))
+        task.is_tainted = trained.purges.get(name, 0) < task.purges
         if name not in trained.manifest.rows:
             yield from shift(state, name, "new")
         elif trained.revisions.get(name, task.revision) != task.revision:
@@ -172,6 +175,7 @@ def _is_stale(state: Ledger, trial: Trial, name: str) -> bool:
     if task is None or task.relation is None:
         return False
     is_behind = trained.changes.get(name, -1) < task.learned
+    is_behind |= trained.purges.get(name, 0) < task.purges
     return is_behind or trained.revisions.get(name, task.revision) != task.revision
 
 

@@ -3,11 +3,14 @@
 from msgspec.structs import replace
 
 from pliant.models.dialogue.episodes import Episode
-from pliant.models.learning.tasks import Release
+from pliant.models.graph.paths import shown
+from pliant.models.learning.tasks import Release, Task
 from pliant.models.release.drift import Fall, Watch
+from pliant.streams.agents.duties import releasing
 from pliant.streams.agents.duties.announcing import (
     Outputs,
     Serve,
+    next_number,
     publish,
     shift,
     shift_anew,
@@ -25,25 +28,30 @@ def on_dialogue(
         state.tasks[before.task].success.outcomes.pop(serial, None)
     if state.challenger and episode.version in state.challenger.numbers:
         return  # the canary's own tests judge it
+    if episode.success is not None and episode.version is not None:
+        state.success.add(serial, user, episode.success)
     if episode.task and episode.success is not None:
         task = state.task(episode.task)
-        if task.success.add(serial, user, episode.success):
+        if _count(task, task.success, episode.version, serial, user, episode.success):
             task.resting = max(0, task.resting - 1)
-            _note_version(task.releases, episode.version, serial)
             if not episode.success:
                 yield from _check(state, episode.task, task.success, "success_fell")
     if episode.label and episode.proposed in state.tasks:
         task, was_meant = state.tasks[episode.proposed], episode.label == episode.proposed
-        if task.meaning.add(serial, user, was_meant):
-            _note_version(task.releases, episode.version, serial)
-            if not was_meant:
-                yield from _check(state, episode.proposed, task.meaning, "meaning_changed")
+        if _count(task, task.meaning, episode.version, serial, user, was_meant) and not was_meant:
+            yield from _check(state, episode.proposed, task.meaning, "meaning_changed")
 
 
-def _note_version(releases: list[Release], version: int | None, serial: int) -> None:
-    for release in releases:
+def _count(
+    task: Task, watch: Watch, version: int | None, serial: int, user: str | None, is_good: bool
+) -> bool:
+    """What a row did that is gone says nothing of whether the fall goes on."""
+    if (version or -1) in range(*task.undone) or not watch.add(serial, user, is_good):
+        return False
+    for release in task.releases:
         if version is not None and version >= release.version:
             release.first_served = min(serial, release.first_served or serial)
+    return True
 
 
 def _check(state: Ledger, name: str, watch: Watch, reason: str) -> Outputs:
@@ -82,8 +90,10 @@ def _roll_back(state: Ledger, name: str, release: Release, fall: Fall) -> Output
         rows.pop(name, None)
     task.releases, task.resting = [], _REST << min(task.rollbacks, 6)
     task.rollbacks += 1
-    if task.purged <= task.learned:
-        state.pending.pop(name, None)  # it would bring the same row back
+    state.pending.pop(name, None)  # it would bring the same row back
+    if state.challenger:
+        yield from releasing.advance(state, "rollback", f"it has the failed row of {shown(name)}")
+    task.undone = release.version, next_number(state)
     figures = {"dialogues": fall.dialogues, "right_before": fall.before, "right_after": fall.after}
     yield from publish(
         state,

@@ -3,7 +3,8 @@ import { button, closeDialog, faint, field, form, html, showDialog, notify } fro
 
 export class Forbidden extends Error {}
 
-export const keepToken = (token) => sessionStorage.setItem("token", token);
+// No header can carry other characters, and the request would not even be sent.
+export const keepToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, "?"));
 
 export async function call(path, body) {
   const response = await fetch(`../v1/${path}`, {

@@ -29,11 +29,13 @@ async function draw() {
 function signIn() {
   function enter({ value }) {
     keepToken(value.trim());
+    notify("");
     draw();
   }
   const token = field("Operator's token", { type: "password", required: "" });
   const hint = faint("It is PLIANT_OPERATOR_TOKEN, or else in the link that the server printed.");
   main.replaceChildren(card("Sign in", form(enter, token, html("button", { class: "primary" }, "Sign in")), hint));
+  if (sessionStorage.getItem("token")) notify("That is not the operator's token.", "bad");
   drawn = {};
 }
 
