@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed data
 
 setup: $(READY)
 
@@ -53,6 +53,10 @@ bench-adoption: $(READY) data
 bench-release: $(READY) data
 	$(PIP) --editable '.[peers]'
 	$(BIN)/python -m benchmarks.release "$(DATA)" $(ARGS)
+
+bench-speed: $(READY) data
+	$(PIP) --editable '.[peers]'
+	$(BIN)/python -m benchmarks.speed "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

@@ -3,12 +3,13 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import structlog
 
+from pliant.adapters.distilling import Teacher, load_static
 from pliant.models.errors import PliantError
 from pliant.models.policy.encoding import NGRAM, Encoder, NgramEncoder, Vectors
 
@@ -17,7 +18,8 @@ MULTILINGUAL = (
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 )
-ALIASES = {"english": ENGLISH, "multilingual": MULTILINGUAL}
+STATIC = "static:"
+ALIASES = {"english": ENGLISH, "multilingual": MULTILINGUAL, "static": STATIC + ENGLISH}
 
 _MAX_TOKENS = 128
 _BATCH = 64
@@ -32,6 +34,12 @@ class EncoderError(PliantError):
 
 def full_name(setting: str) -> str:
     """The name under which a base records the encoder."""
+    if setting.startswith(STATIC):
+        if (teacher := full_name(setting.removeprefix(STATIC))).startswith(
+            STATIC
+        ) or teacher == NGRAM:
+            raise EncoderError(f"{setting} names no model to distil")
+        return STATIC + teacher
     if setting not in (NGRAM, *ALIASES) and Path(setting).expanduser().is_dir():
         return str(Path(setting).expanduser().resolve())
     if setting.startswith((".", "/", "~")):
@@ -48,7 +56,9 @@ def load_encoder(name: str) -> Encoder:
     if name == NGRAM:
         return NgramEncoder()
     try:
-        return OnnxEncoder(name) if name == ENGLISH else SentenceTransformerEncoder(name)
+        if name.startswith(STATIC):
+            return load_static(name, partial(_load_model, name.removeprefix(STATIC)))
+        return _load_model(name)
     except PliantError:
         raise
     except Exception as error:  # each library has errors of its own for a missing or broken model
@@ -57,6 +67,10 @@ def load_encoder(name: str) -> Encoder:
             f"cannot load the encoder {name}: {cause:.200}. Without the model hub, set "
             "`encoder: ngram` or the path of a model's folder in the settings"
         ) from error
+
+
+def _load_model(name: str) -> Teacher:
+    return OnnxEncoder(name) if name == ENGLISH else SentenceTransformerEncoder(name)
 
 
 class _Legibility:
@@ -105,11 +119,17 @@ class OnnxEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         self._legibility.watch(tokens)
+        return self.encode_tokens(tokens)
+
+    def tokenizer_json(self) -> str:
+        return str(self._tokenizer.to_str())
+
+    def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
         # Only equal lengths share a batch: with no padding, a vector is the same in any company.
         by_length = defaultdict(list)
         for place, ids in enumerate(tokens):
             by_length[len(ids)].append(place)
-        vectors = np.empty((len(texts), self.width), np.float32)
+        vectors = np.empty((len(tokens), self.width), np.float32)
         for places in by_length.values():
             for first in range(0, len(places), _BATCH):
                 batch = places[first : first + _BATCH]
@@ -151,3 +171,15 @@ class SentenceTransformerEncoder:
             self._legibility.watch(self._model.tokenizer(list(texts))["input_ids"])
             vectors = self._model.encode(list(texts), batch_size=_BATCH, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
+
+    def tokenizer_json(self) -> str:
+        return str(self._model.tokenizer.backend_tokenizer.to_str())
+
+    def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
+        """They must be of one length."""
+        import torch
+
+        ids = torch.tensor(tokens)
+        with torch.inference_mode():
+            found = self._model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})
+        return np.asarray(found["sentence_embedding"], dtype=np.float32)

@@ -27,9 +27,11 @@ def read_facts(
 ) -> Iterator[Fact]:
     """The facts that hold at one time, as they were known at another."""
     index = FactIndex()
-    for revision, element in _versions(log, subject, known_at):
-        if isinstance(element, Fact) and subject in (None, element.subject):
-            index.put(element, revision)
+    index.put(
+        (revision, element)
+        for revision, element in _versions(log, subject, known_at)
+        if isinstance(element, Fact) and subject in (None, element.subject)
+    )
     for each in sorted(index):
         yield from index.facts(each, at)
 

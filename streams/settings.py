@@ -21,7 +21,7 @@ class TrainerSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class WorkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str = "UTC"
     codec: Codec = "msgpack"
-    retention_days: Annotated[float, Meta(ge=1, le=100_000)] = 30
+    retention_days: Annotated[float, Meta(ge=0.001, le=100_000)] = 30
     scorer: ScorerSettings = ScorerSettings()
     steward: StewardSettings = StewardSettings()
     trainer: TrainerSettings = TrainerSettings()

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -23,8 +22,6 @@ from pliant.streams.topics import EXPIRING, PACKED, Topic
 
 _SEARCHED = [topic for topic in EXPIRING if topic is not Topic.REWARDS]
 _FIELD = re.compile(r'"(user|dialogue)"\s*:\s*(?:"([^"]*)|(\d+))')
-
-_key_of = lru_cache(maxsize=10_000)(user_key)
 
 
 class Traces:
@@ -101,7 +98,7 @@ class Traces:
         )
 
     def _is_theirs(self, user: str | None, dialogue: str | None) -> bool:
-        is_named = user is not None and _key_of(user) == self.user
+        is_named = user is not None and user_key(user) == self.user
         if is_named and dialogue:
             self.dialogues.add(dialogue)
         return is_named or dialogue in self.dialogues

@@ -15,7 +15,7 @@ from pliant.streams.entries import StewardSettings
 
 _BEFORE, _AFTER = 0.85, 0.55
 _CALM, _HORIZON = 4000, 10_000
-_BATCH = 10
+_BATCH = 10  # only before the fall, so that the delay is exact
 _OURS, _RIVAL, _BY_TASK = "Pliant", "ADWIN on all traffic", "ADWIN for each task"
 
 
@@ -26,7 +26,7 @@ class Seen(NamedTuple):
 
 
 def run(tasks: int, seed: int) -> dict[str, Seen]:
-    chance, names = random.Random(f"{tasks}/{seed}"), [f"r{n}" for n in range(tasks)]
+    chance, names = random.Random(f"{tasks} tasks, seed {seed}"), [f"r{n}" for n in range(tasks)]
     traffic = []
     for number in range(_CALM + _HORIZON):
         name = chance.choice(names)
@@ -41,7 +41,7 @@ def run(tasks: int, seed: int) -> dict[str, Seen]:
             alarms[method] += [(number, blamed)] * detector.drift_detected
 
     floor, stream = Floor(names, StewardSettings()), iter(traffic)
-    while batch := list(islice(stream, _BATCH)):
+    while batch := list(islice(stream, _BATCH if floor.dialogues < _CALM else 1)):
         turns = [floor.ending(f"u{chance.randrange(5000)}", name) for name, _ in batch]
         floor.shifts.clear()
         floor.hear([*turns, *map(thumb, turns, (success for _, success in batch))])

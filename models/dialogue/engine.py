@@ -19,6 +19,7 @@ from pliant.models.graph.walking import entities_reached
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
 from pliant.models.policy.belief import Reading
+from pliant.models.policy.rule import RuleHead
 from pliant.models.policy.state import SUBGRAPHS
 from pliant.models.questions.queries import Finding
 
@@ -97,12 +98,12 @@ class Engine:
         self._begin_utterance(at)
         self._settle(NONE_OF_THESE if option is None else options.index(option), options)
 
-    def situation(self) -> Situation:
+    def situation(self, subgraphs: int = SUBGRAPHS) -> Situation:
         belief, declared = self._understood.belief, self._stage.taxonomy.relations.get
         return Situation(
             belief,
             self._understood.features,
-            tuple(map(self._hearing.subgraph, belief.readings[:SUBGRAPHS])),
+            tuple(map(self._hearing.subgraph, belief.readings[:subgraphs])),
             tuple(turn.action for turn in self.turns),
             self._stage.turn_budget - self._utterances,
             self._confirmed,
@@ -143,9 +144,10 @@ class Engine:
         return None
 
     def _act(self) -> Reply:
+        subgraphs = 0 if type(self._stage.head) is RuleHead else SUBGRAPHS  # it never looks at them
         while True:
             allowed = self.allowed()
-            action, probability = self._stage.head.choose(self.situation(), allowed)
+            action, probability = self._stage.head.choose(self.situation(subgraphs), allowed)
             if action not in allowed:
                 raise ValueError(f"the head chose a masked action: {action.kind}")
             if reply := self.take(action, probability):

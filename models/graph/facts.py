@@ -1,9 +1,10 @@
 """A compact index of versioned facts."""
 
+import struct
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -17,6 +18,7 @@ _RELATION, _OBJECT, _START, _REVISION, _END = range(5)
 _WIDTH = 5
 _FEW = 48 * _WIDTH  # up to here, plain Python is quicker than a call into NumPy
 
+_pack = struct.Struct(f"{_WIDTH}q").pack
 _Row = tuple[int, int, int, int, int]
 
 
@@ -39,16 +41,19 @@ class FactIndex:
     def __iter__(self) -> Iterator[str]:
         return iter(self._versions)
 
-    def put(self, fact: Fact, revision: int) -> bool:
-        """Return whether its subject is new."""
-        relation = self._numbers.get(fact.relation) or self._number(fact.relation)
-        object_ = self._numbers.get(fact.object) or self._number(fact.object)
-        row = [relation, object_, fact.start, revision, fact.end]
-        if (versions := self._versions.get(fact.subject)) is None:
-            self._versions[fact.subject] = array("q", row)
-            return True
-        versions.fromlist(row)
-        return False
+    def put(self, facts: Iterable[tuple[int, Fact]]) -> list[str]:
+        """Each comes with its revision. Returns the subjects that are new."""
+        known, versions_of, new = self._numbers.get, self._versions.get, []
+        for revision, fact in facts:
+            relation = known(fact.relation) or self._number(fact.relation)
+            object_ = known(fact.object) or self._number(fact.object)
+            row = _pack(relation, object_, fact.start, revision, fact.end)
+            if (versions := versions_of(fact.subject)) is None:
+                self._versions[fact.subject] = array("q", row)
+                new.append(fact.subject)
+            else:
+                versions.frombytes(row)
+        return new
 
     def has_term(self, term: str) -> bool:
         return term in self._numbers

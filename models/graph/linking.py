@@ -163,11 +163,12 @@ def mask_entity(
 
 def _similarity(said: str, name: str) -> float:
     """People misspell names, and also shorten them: "Acme" for "Acme Holdings"."""
-    if not set(_DIGITS.findall(said)) <= set(_DIGITS.findall(name)):
-        return 0.0  # another number is another model, not a slip
     ratio = fuzz.ratio(said, name) / 100
-    is_shortened = len(said) >= 4 and (name.startswith(said) or name.endswith(said))
-    return 0.75 + 0.25 * ratio if is_shortened else ratio
+    if len(said) >= 4 and (name.startswith(said) or name.endswith(said)):
+        ratio = 0.75 + 0.25 * ratio
+    if ratio >= _LOOSE_SIMILARITY and set(_DIGITS.findall(said)) <= set(_DIGITS.findall(name)):
+        return ratio
+    return 0.0  # another number is another model, not a slip
 
 
 def _weigh(word: str, schema_words: Container[str]) -> float:

@@ -1,6 +1,5 @@
 """Entities by exact or approximate name."""
 
-import zlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
@@ -12,6 +11,7 @@ from pliant.models.graph.elements import Entity
 from pliant.models.text import name_key
 
 _BITS = 512
+_MIXER = np.uint32(0x9E3779B1)  # multiplying by it spreads any change to the top bits
 _MAX_SKETCHED = 50_000
 _AROUND = 400
 _MAX_NAMESAKES = 16
@@ -122,9 +122,14 @@ def _likest_around(key: str, ordered: list[str], count: int) -> list[str]:
 
 
 def _sketch(keys: Sequence[str]) -> NDArray[np.uint8]:
+    """All keys at once, as one row of code points."""
+    text = "".join(f"<{key}>" for key in keys) + "<<"
+    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    owners = np.repeat(np.arange(len(keys) + 1), [*(len(key) + 2 for key in keys), 2])
+    pairs = (codes[:-2] * _MIXER ^ codes[1:-1]) * _MIXER
+    triples = (pairs ^ codes[2:]) * _MIXER
     bits = np.zeros((len(keys), _BITS), dtype=bool)
-    for row, key in zip(bits, keys, strict=True):
-        padded = f"<{key}>"
-        grams = (padded[n : n + size] for size in (2, 3) for n in range(len(padded) - size + 1))
-        row[[zlib.crc32(gram.encode()) % _BITS for gram in grams]] = True
+    for grams, last_owners in ((pairs, owners[1:-1]), (triples, owners[2:])):
+        is_whole = owners[:-2] == last_owners
+        bits[last_owners[is_whole], grams[is_whole] // (2**32 // _BITS)] = True
     return np.packbits(bits, axis=1)

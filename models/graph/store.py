@@ -41,19 +41,17 @@ class Graph:
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
         """Take (revision, element) pairs in any order. Of each element the highest counts."""
         relations_changed = False
-        remaining, put = iter(versions), self._facts.put
+        remaining = iter(versions)
         while batch := list(islice(remaining, _ELEMENTS_A_LOCK)):
+            facts = [(revision, each) for revision, each in batch if isinstance(each, Fact)]
             with self._lock:
-                for revision, element in batch:
-                    if isinstance(element, Fact):
-                        if put(element, revision):
-                            self._name_subject(element.subject)
-                    elif isinstance(element, Entity):
+                for revision, element in batch if len(facts) < len(batch) else ():
+                    if isinstance(element, Entity):
                         self._put_entity(element, revision)
-                    elif revision > self._relations.get(element.id, (-1,))[0]:
-                        self._relations[element.id] = (revision, element)
-                        self._schema_words.update(words(element.title))
-                        relations_changed = True
+                    elif isinstance(element, Relation):
+                        relations_changed |= self._put_relation(element, revision)
+                for subject in self._facts.put(facts):
+                    self._names.add(subject, map(name_key, self.entity(subject).names))
         if relations_changed:
             self.taxonomy = Taxonomy(relation for _, relation in self._relations.values())
 
@@ -172,8 +170,11 @@ class Graph:
     def _title(self, object_: Object) -> str:
         return self.entity(object_).title if isinstance(object_, str) else str(object_)
 
-    def _name_subject(self, subject: str) -> None:
-        self._names.add(subject, map(name_key, self.entity(subject).names))
+    def _put_relation(self, relation: Relation, revision: int) -> bool:
+        if is_news := revision > self._relations.get(relation.id, (-1,))[0]:
+            self._relations[relation.id] = (revision, relation)
+            self._schema_words.update(words(relation.title))
+        return is_news
 
     def _put_entity(self, entity: Entity, revision: int) -> None:
         if revision <= self._entities.get(entity.id, (-1,))[0]:

@@ -40,6 +40,7 @@ class _Exam(NamedTuple):
     frozen_is_right: Tensor  # whether that row is the label
 
 
+@torch.inference_mode()
 def fit_rows(
     relations: Sequence[str], questions: Sequence[Question], policy: Policy, taxonomy: Taxonomy
 ) -> dict[str, Fit]:
@@ -104,7 +105,7 @@ def _prepare(
         parts.append((added[:, columns], logits.logsumexp(dim=1), *logits.max(dim=1)))
     added, frozen, best_frozen, best_row = (torch.cat(part) for part in zip(*parts, strict=True))
     counts = np.array([len(places[question.label]) for question in asked], np.float32)
-    folds = _deal(questions, places)
+    folds = _deal(questions, {each.label: places[each.label] for each in asked})
     support = Support(
         features=torch.from_numpy(features[chosen]),
         targets=(labels[:, None] == columns).float(),
@@ -142,15 +143,18 @@ def _memorised(
     Left in, this would shield the old questions, and the gate would see no theft. A row is close
     to the normalised sum of its examples, so leave each question out of that sum.
     """
-    excess = np.zeros(len(questions), np.float32)
-    for label in {questions[place].label for place in chosen}:
-        seen = [place for place in places[label] if not questions[place].fresh]
-        own, total = features[seen], features[seen].sum(axis=0)
-        overlap, square = own @ total, total @ total + _PRIOR_SQUARE
-        with_it = overlap / np.sqrt(square)
-        without_it = (overlap - 1) / np.sqrt(square - 2 * overlap + 1)
-        excess[seen] = np.linalg.norm(live.rows[label].weights) * (with_it - without_it)
-    return excess[chosen]
+    labels = {label: n for n, label in enumerate({questions[p].label: 0 for p in chosen})}
+    totals = np.zeros((len(labels), features.shape[1]), np.float32)
+    for label, total in zip(labels, totals, strict=True):
+        features[[p for p in places[label] if not questions[p].fresh]].sum(axis=0, out=total)
+    own = [labels[questions[place].label] for place in chosen]
+    overlap = np.einsum("qw,qw->q", features[chosen], totals[own])
+    square = np.einsum("rw,rw->r", totals, totals)[own] + _PRIOR_SQUARE
+    is_seen = np.array([not questions[place].fresh for place in chosen], bool)
+    with_it = overlap / np.sqrt(square)
+    without_it = (overlap - 1) / np.sqrt(square - 2 * overlap + 1)
+    lengths = np.linalg.norm(live.weights[[live.index[label] for label in labels]], axis=1)[own]
+    return np.asarray(is_seen * lengths * (with_it - without_it), np.float32)
 
 
 def _cross_validate(

@@ -82,12 +82,12 @@ def adapt(recipe: Recipe, priors: Priors, support: Support) -> Rows:
     rows = start(recipe, priors, support)
     has_examples = support.targets.any(dim=0)
     others = torch.logaddexp(support.frozen, recipe.unknown)[:, None]
+    shares, rates = support.weights[:, None] * has_examples, recipe.log_rates.exp()
     for weight_step, bias_step in recipe.log_steps.exp():
         logits = torch.cat([rows.logits(support.features) + support.offsets, others], dim=1)
-        errors = logits.softmax(dim=1)[:, :-1] - support.targets
-        errors = errors * support.weights[:, None] * has_examples
+        errors = (logits.softmax(dim=1)[:, :-1] - support.targets) * shares
         rows = Rows(
-            rows.weights - weight_step * recipe.log_rates.exp() * (errors.T @ support.features),
+            rows.weights - weight_step * rates * (errors.T @ support.features),
             rows.biases - bias_step * errors.sum(dim=0),
         )
     return rows

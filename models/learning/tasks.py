@@ -1,8 +1,7 @@
 """A task's recent examples, and whether they call for a new row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
-from operator import attrgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.elements import Relation
 from pliant.models.instants import Instant
-from pliant.models.learning.users import surplus
+from pliant.models.learning.users import allowance, surplus
 from pliant.models.policy.actions import ActionKind
 from pliant.models.policy.manifest import Digest
 from pliant.models.release.drift import Watch
@@ -87,6 +86,8 @@ class Task(Struct):
     revision: int = -1
     examples: dict[str, Example] = {}
     """By dialogue, oldest first."""
+    supplied: dict[str, int] = {}
+    """How many of those each named user gave."""
     changes: int = 0
     """How many examples ever came or were withdrawn."""
     tried: int = 0
@@ -134,7 +135,7 @@ class Task(Struct):
         kept = self.examples.get(dialogue)
         if kept and (kept.question, kept.entity) == (example.question, example.entity):
             is_taught = kept.is_taught or example.is_taught
-            self.examples[dialogue] = replace(kept, actions=example.actions, is_taught=is_taught)
+            self._put(dialogue, replace(kept, actions=example.actions, is_taught=is_taught))
             self.lone = None if is_vouched else self.lone
             return False
         user = None if is_vouched or settings.user_share >= 1 else example.user
@@ -142,45 +143,42 @@ class Task(Struct):
             self.lone = None
         elif not self.lone and self.changes <= self.tried:
             self.lone = (user, self.changes)
-        self.examples[dialogue] = replace(example, number=self.changes)
-        suppliers = self._suppliers() if example.supplier else []
-        is_flood = suppliers.count(example.supplier) > 1 and any(
-            suppliers[place] == example.supplier
-            for place in surplus(suppliers, settings.user_share)
-        )
+        self._put(dialogue, replace(example, number=self.changes))
+        is_flood = self._is_too_many(self.supplied.get(example.supplier or "", 0), settings)
         self.changes += not is_flood  # or else it only takes the place of that user's oldest
         return not is_flood
 
     def withdraw_example(self, dialogue: str) -> bool:
         """Return whether a job has seen it."""
-        example = self.examples.pop(dialogue)
+        example = self._pop(dialogue)
         self.changes += 1
         self._note_departure(example)
         return example.number < self.tried
 
     def trim(self, settings: ShiftSettings) -> list[str]:
         """Keep the sample to its size, and return the dialogues dropped. A flood drowns itself."""
-        dialogues, suppliers = list(self.examples), self._suppliers()
         dropped, most = [], max(1, settings.sample // _OF_ONE_USER)
-        if settings.user_share < 1 and suppliers[-1] and suppliers.count(suppliers[-1]) > most:
-            dropped = [n for n, user in enumerate(suppliers) if user == suppliers[-1]][:-most]
-        order = chain(sorted(surplus(suppliers, settings.user_share)), range(len(dialogues)))
-        while len(dialogues) - len(dropped) > settings.sample:
-            dropped.append(next(place for place in order if place not in dropped))
-        for place in dropped:
-            self.drop(dialogues[place])
-        return [dialogues[place] for place in dropped]
+        while True:
+            top = max(self.supplied.values(), default=0) if settings.user_share < 1 else 0
+            if top <= most and len(self.examples) <= settings.sample:
+                return dropped
+            oldest_first: Iterator[str] = iter(self.examples)
+            if top > most or self._is_too_many(top, settings):
+                user = max(self.supplied, key=self.supplied.__getitem__)
+                oldest_first = (n for n, each in self.examples.items() if each.supplier == user)
+            dropped.append(next(oldest_first))
+            self.drop(dropped[-1])
 
     def drop(self, dialogue: str) -> None:
         """The live row keeps what it learned."""
-        self._note_departure(self.examples.pop(dialogue))
+        self._note_departure(self._pop(dialogue))
 
     def purge(self, user: str) -> list[str] | None:
         """Take a user's examples out. Return their dialogues, or None if no row can know of any."""
         dialogues = [name for name, each in self.examples.items() if each.user == user]
         if not dialogues and user not in self.departed:
             return None
-        numbers = [self.examples.pop(dialogue).number for dialogue in dialogues]
+        numbers = [self._pop(dialogue).number for dialogue in dialogues]
         if self.departed.pop(user, None) is not None or min(numbers) < self.learned:
             self.is_tainted, self.releases = True, []
         self.lone = None if self.lone and self.lone[0] == user else self.lone
@@ -211,9 +209,24 @@ class Task(Struct):
         needed = min(max(self.tried, 1), max(self.tried // 4, _MIN_FRESH), settings.fresh_examples)
         return self.seconded - self.tried >= needed and not self.resting
 
-    def _suppliers(self) -> list[str | None]:
-        """A field is read far faster than a property, and this runs for every example."""
-        return list(map(attrgetter("supplier" if self.taught else "user"), self.examples.values()))
+    def _is_too_many(self, count: int, settings: ShiftSettings) -> bool:
+        if count < 2 or settings.user_share >= 1:
+            return False
+        named = self.supplied.values()
+        return count > allowance(named, len(self.examples) - sum(named), settings.user_share)
+
+    def _put(self, dialogue: str, example: Example) -> None:
+        if dialogue in self.examples:
+            self._tally(self.examples[dialogue], -1)
+        self.examples[dialogue] = self._tally(example, 1)
+
+    def _pop(self, dialogue: str) -> Example:
+        return self._tally(self.examples.pop(dialogue), -1)
+
+    def _tally(self, example: Example, change: int) -> Example:
+        if (user := example.supplier) and (count := self.supplied.pop(user, 0) + change) > 0:
+            self.supplied[user] = count
+        return example
 
     def _note_departure(self, example: Example) -> None:
         if example.user and self.relation:

@@ -4,7 +4,8 @@ import hashlib
 import re
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 ERASED = "[erased]"
 """What stands in a stored episode for the question of a user who was forgotten."""
@@ -12,6 +13,7 @@ ERASED = "[erased]"
 _KEY = re.compile(r"#[0-9a-f]{16}")
 
 
+@lru_cache(maxsize=1 << 14)
 def user_key(user: str) -> str:
     """What stands for a user in the agents' state, and in the record of an erasure.
 
@@ -23,23 +25,28 @@ def user_key(user: str) -> str:
     return "#" + hashlib.blake2b(user.encode(errors="replace"), digest_size=8).hexdigest()
 
 
+def allowance(named: Collection[int], anonymous: int, share: float, least: int = 1) -> int:
+    """How many examples a user counts for, given how many each user has.
+
+    That is `least` times as many as the median user has, and more only as far as `share` of what a
+    crowd of such users supplies.
+    """
+    counts = [*named, *[1] * anonymous]
+    return int(statistics.median_low(counts) * max(least, share * len(counts)))
+
+
 def surplus(users: Sequence[str | None], share: float, least: int = 1) -> set[int]:
-    """The places of the examples that are beyond their users' allowance. The latest count.
+    """The places of the examples beyond their users' allowance. The latest count.
 
-    A user counts for `least` times as many as the median user, and for more only as far as `share`
-    of what a crowd of such users supplies. Each None is a user of their own.
-
-    >>> sorted(surplus(["a", "b", "c", "c", "c"], 0.1)), surplus(["a", "a", "b", "b"], 0.1)
+    >>> sorted(surplus(["a", None, "c", "c", "c"], 0.1)), surplus(["a", "a", "b", "b"], 0.1)
     ([2, 3], set())
     """
-    if share >= 1 or len({*users, None}) - 1 == len(users) - users.count(None):
-        return set()
     named = Counter(filter(None, users))
-    counts = [*named.values(), *[1] * (len(users) - named.total())]
-    allowance = int(statistics.median_low(counts) * max(least, share * len(counts)))
-    places = set()
+    if share >= 1 or len(named) == named.total():
+        return set()
+    most, places = allowance(named.values(), len(users) - named.total(), share, least), set()
     for place, user in enumerate(users):
-        if user and named[user] > allowance:
+        if user and named[user] > most:
             named[user] -= 1
             places.add(place)
     return places

@@ -66,5 +66,8 @@ class Belief:
         total += sum(reading.probability for reading in self.readings)
         if not total:
             return Belief((), 0.0, 1.0)
-        readings = [replace(each, probability=each.probability / total) for each in self.readings]
+        readings = [
+            Reading(each.candidate, each.path, each.query, each.probability / total, each.examples)
+            for each in self.readings
+        ]
         return Belief(tuple(readings), self.unknown_entity / total, self.unknown_relation / total)

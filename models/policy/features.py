@@ -31,7 +31,9 @@ class Featurizer:
             known = {text: self._recent[text] for text in texts if text in self._recent}
         missing = [text for text in dict.fromkeys(texts) if text not in known]
         # One at a time, because a matrix product rounds differently with the batch's size.
-        for text, vector in zip(missing, embed(missing, self.encoder), strict=True):
+        for text, vector in zip(
+            missing, embed(missing, self.encoder) if missing else (), strict=True
+        ):
             known[text] = self.base.features(vector[np.newaxis])[0]
         with self._lock:
             for text, vector in known.items():
@@ -41,5 +43,5 @@ class Featurizer:
             self._capacity = max(self._capacity, len(known) + _SPARE)
             while len(self._recent) > self._capacity:
                 self._recent.popitem(last=False)
-        features = np.array([known[text] for text in texts], dtype=np.float32)
-        return features.reshape(len(texts), self.base.width)
+        vectors = [known[text] for text in texts] or [np.zeros(0, np.float32)]
+        return np.concatenate(vectors).reshape(len(texts), self.base.width)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 _WINDOW = 400
-_SPANS = (12, 24, 48, 96, 192)  # tried at each failure. Only an alarm tries every split
+_MAX_OLDER = 2000
+_SPANS = (12, 24, 48, 96, 192, 384)  # tried at each failure. Only an alarm tries every split
 _MIN_BEFORE = 30
 _MIN_FALL = 0.1
 _ALARM = 13.0  # a log-likelihood ratio. High, because the test is repeated after every failure
@@ -33,6 +34,8 @@ class Watch(Struct, array_like=True):
     """The users of the latest outcomes. None of them counts again yet."""
     since: int = 0
     """Late feedback on earlier dialogues is left out."""
+    older: tuple[int, int] = (0, 0)
+    """The good ones and all, of the outcomes before those. They steady the bar."""
 
     @property
     def rate(self) -> float:
@@ -43,29 +46,35 @@ class Watch(Struct, array_like=True):
         if serial not in self.outcomes:
             if serial < self.since or (user is not None and user in self.witnesses):
                 return False
-            self.witnesses = [*self.witnesses[1 - _WITNESSES :], user]
+            self.witnesses.append(user)
+            del self.witnesses[:-_WITNESSES]
         self.outcomes[serial] = is_good
         if len(self.outcomes) > _WINDOW:
-            del self.outcomes[next(iter(self.outcomes))]
+            good, count = self.older
+            good, count = good + self.outcomes.pop(next(iter(self.outcomes))), count + 1
+            self.older = (good, count) if count < _MAX_OLDER else (good // 2, count // 2)
         return True
 
     def restart(self, next_serial: int, keep_before: int = 0) -> None:
         """So that one fall raises one alarm."""
         self.outcomes = {n: each for n, each in self.outcomes.items() if n < keep_before}
-        self.since = next_serial
+        self.since, self.older = next_serial, self.older if keep_before else (0, 0)
 
     def find_fall(self, releases: Sequence[int] = ()) -> Fall | None:
         """The split into a good stretch and a bad one that explains the outcomes best."""
         serials = sorted(self.outcomes, reverse=True)
         good = [0, *accumulate(map(self.outcomes.__getitem__, serials))]
-        unsplit = _fit(self.rate, len(serials))
+        all_good, count = good[-1] + self.older[0], len(serials) + self.older[1]
+        unsplit = _fit(all_good / count, count)
+
+        def rates(span: int) -> tuple[float, float]:
+            return (all_good - good[span]) / (count - span), good[span] / span
 
         def weigh(span: int) -> float:
-            rest = len(serials) - span
-            if not span or rest < _MIN_BEFORE:
+            if not 0 < span <= min(len(serials), count - _MIN_BEFORE):
                 return 0.0
-            before, after = (good[-1] - good[span]) / rest, good[span] / span
-            ratio = _fit(before, rest) + _fit(after, span) - unsplit
+            before, after = rates(span)
+            ratio = _fit(before, count - span) + _fit(after, span) - unsplit
             return ratio if before - after > _MIN_FALL else 0.0
 
         spans = {first: sum(n >= first for n in serials) for first in releases}
@@ -73,11 +82,10 @@ class Watch(Struct, array_like=True):
         at_release = weigh(spans.get(first, 0))
         if max(at_release + _RELEASE_BONUS, *map(weigh, _SPANS)) <= _ALARM:
             return None
-        span = max(range(len(serials)), key=weigh)
+        span = max(range(len(serials) + 1), key=weigh)
         is_at_release = at_release >= weigh(span) - _RELEASE_DOUBT
         first, span = (first, spans[first]) if is_at_release else (serials[span - 1], span)
-        before = (good[-1] - good[span]) / (len(serials) - span)
-        return Fall(first, is_at_release, before, good[span] / span, span)
+        return Fall(first, is_at_release, *rates(span), span)
 
 
 def _fit(rate: float, count: int) -> float:

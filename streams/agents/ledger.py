@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from operator import attrgetter
 
 from msgspec import Struct, field
 
@@ -166,7 +167,7 @@ class Ledger(Struct):
     def sample_failure(self, dialogue: str, example: Example) -> None:
         if zlib.crc32(dialogue.encode()) % _FAILED_SHARE:
             return
-        if not example.user or all(each.user != example.user for each in self.failed.values()):
+        if not example.user or example.user not in map(attrgetter("user"), self.failed.values()):
             self.failed[dialogue] = example
             if len(self.failed) > _MAX_FAILED:
                 del self.failed[next(iter(self.failed))]

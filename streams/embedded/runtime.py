@@ -5,7 +5,7 @@ import time
 
 from filelock import FileLock, Timeout
 
-from pliant.models.instants import DAY
+from pliant.models.instants import DAY, SECOND
 from pliant.streams.clock import now
 from pliant.streams.embedded.log import WORKER_LOCK, SqliteLog
 from pliant.streams.log import LogError
@@ -40,13 +40,13 @@ def run(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
 def _work(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
     partitions = log.partitions(*CONSUMED)
     worker.own(partitions)
-    next_expiry = 0.0
+    next_expiry, retention = 0.0, worker.settings.retention_days * DAY / SECOND
     while not stop.is_set():
         busy = worker.catch_up(partitions, _WAIT_SECONDS)
         worker.tend()
-        if not busy and time.monotonic() >= next_expiry:
+        if time.monotonic() >= next_expiry:
             _expire(worker, log)
-            next_expiry = time.monotonic() + _SECONDS_BETWEEN_EXPIRIES
+            next_expiry = time.monotonic() + min(_SECONDS_BETWEEN_EXPIRIES, retention / 10)
         if not busy and worker.mode.until_idle and is_idle(log):
             return
 

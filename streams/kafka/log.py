@@ -170,4 +170,6 @@ class KafkaLog:
 
 
 def record_of(partition: Partition, offset: int, timestamp_ms: int, value: bytes | None) -> Record:
-    return Record(partition, offset, 1000 * min(max(timestamp_ms, 0), _LAST_MS), value or b"")
+    if not 0 <= timestamp_ms <= _LAST_MS:
+        timestamp_ms = min(max(timestamp_ms, 0), _LAST_MS)
+    return Record(partition, offset, 1000 * timestamp_ms, value or b"")

@@ -29,6 +29,7 @@ _FETCHES_A_BATCH = 4
 _BATCH_SECONDS = 0.02
 _TEND_SECONDS = 0.05
 _LOOK_SECONDS = 0.5
+_BUSY_SECONDS = 10.0
 _COMMIT_SECONDS = 1.0
 _STOP_SECONDS = 10.0
 
@@ -56,11 +57,13 @@ class _Share:
         self._owned: frozenset[Partition] | None = None
         self._targets: Positions = {}  # to be reached by direct reads
         self._stood_at: Positions = {}
-        self._next_look = 0.0
+        self._waiting_since: dict[Partition, float] = {}
+        self._next_look = self._taken_at = 0.0
 
     def take(self, records: list[Record]) -> None:
         if self._follow_assignment():
             self.worker.feed(records)
+        self._taken_at = time.monotonic()
         for partition, last in {each.partition: each.offset for each in records}.items():
             self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
 
@@ -91,11 +94,16 @@ class _Share:
         return assigned is not None
 
     def _look(self) -> None:
-        """Fetch what waits in a partition that has not moved since the last look."""
-        offsets = self.offsets()
+        """Fetch what Faust seems to have skipped. If it is only busy, that would read all twice."""
+        moment, offsets = time.monotonic(), self.offsets()
         still = [each for each in offsets if offsets[each] == self._stood_at.get(each)]
-        self._stood_at, self._next_look = offsets, time.monotonic() + _LOOK_SECONDS
-        self._targets |= self.worker.log.ends(still)
+        ends = self.worker.log.ends(still)
+        waiting = [each for each in still if ends[each] > offsets[each]]
+        self._waiting_since = {each: self._waiting_since.get(each, moment) for each in waiting}
+        for partition, since in self._waiting_since.items():
+            if moment - since >= (_BUSY_SECONDS if self._taken_at > since else _LOOK_SECONDS):
+                self._targets[partition] = ends[partition]
+        self._stood_at, self._next_look = offsets, moment + _LOOK_SECONDS
         if self.worker.mode.until_idle and is_idle(self.worker.log):
             self.stop.set()
 

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.traffic import make_traffic
+from pliant.streams.admission import decode_typed
 from pliant.streams.packing import to_messages
 from pliant.streams.records import MAX_RECORD_BYTES
 from pliant.streams.topics import INPUTS, Topic
@@ -111,3 +113,12 @@ def test_whatever_comes_in_can_be_written_out(topic, record):
         messages = to_messages(outputs, dict.fromkeys(Topic, 2), codec)
         assert bool(messages) == bool(outputs)
         assert all(len(message.value) <= MAX_RECORD_BYTES for message in messages)
+
+
+@pytest.mark.parametrize("encode", [lambda each: json.dumps(each).encode(), msgpack.packb])
+def test_the_quick_way_in_gives_what_the_slow_one_does(encode):
+    for topic, _, encoded in make_traffic(300, seed=0):
+        event = msgpack.unpackb(encoded) | {"time": 86_400}
+        assert decode_typed(topic, encode(event))
+        assert decode_typed(topic, encode(event | {"unknown": 1})) is None
+        assert intake(topic, encode(event)) == intake(topic, encode(event | {"unknown": 1}))

@@ -1,11 +1,16 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from benchmarks.speed.graphs import make_names
 from pliant import Constraints
-from pliant.models.graph.elements import Entity, Relation
+from pliant.models.graph.elements import Entity, Fact, Relation
+from pliant.models.graph.facts import FactIndex
 from pliant.models.graph.names import NameIndex
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.instants import Period
 from pliant.models.questions.names import shortlist
+from pliant.models.text import name_key, words
 from tests.folding import START, add, entity, graph_of
 
 NAMES = {
@@ -104,3 +109,39 @@ def test_parents_may_form_a_cycle():
         [Relation("a", parent="b"), Relation("b", parent="a"), Relation("c", parent="c")]
     )
     assert (taxonomy.kin("a"), taxonomy.kin("c")) == ([["b"]], [])
+
+
+def test_among_very_many_names_a_slip_at_either_end_is_still_found(monkeypatch):
+    monkeypatch.setattr("pliant.models.graph.names._MAX_SKETCHED", 100)
+    monkeypatch.setattr("pliant.models.graph.names._AROUND", 10)
+    index, keys = NameIndex(), [name_key(each) for each in make_names(1000)]
+    for key in keys:
+        index.add(key, [key])
+    index.warm()
+    index.add("late", ["latecomer"])
+    index.remove(keys[1], keys[1:2])
+    slips = [keys[0][1:], keys[0][:-1] + "x", "latcomer", keys[1]]
+    first, second, late, removed = index.nearest(slips, 3)
+    assert (keys[0] in first, keys[0] in second, "latecomer" in late) == (True, True, True)
+    assert keys[1] not in removed
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_quick_key_of_an_ascii_name_is_that_of_its_words(name):
+    assert name_key(name) == "".join(words(name))
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 4)] * 5), max_size=120), st.integers(0, 4))
+def test_a_hub_reads_as_a_small_subject_does_however_reads_and_writes_alternate(rows, at):
+    index, latest = FactIndex(), {}
+    for relation, object_, start, revision, end in rows * 2:
+        fact = Fact("s", f"r{relation}", f"o{object_}", start, end)
+        index.put([(revision, fact)])
+        key = fact.relation, fact.object, start
+        latest[key] = max(latest.get(key, ()), (revision, end))
+        if end == 0:
+            index.relations("s", Period())
+    holding = sorted((*key, end) for key, (_, end) in latest.items() if key[2] <= at < end)
+    assert index.relations("s", Period.at(at)) == sorted({each[0] for each in holding})
+    assert index.objects("s", Period.at(at), 9) == sorted({each[1] for each in holding})
+    assert index.intervals("s", "r1", Period.at(at)) == [n[1:] for n in holding if n[0] == "r1"]

@@ -107,12 +107,20 @@ def test_null_garbage_and_aborted_records_hold_nothing_up(on_kafka, broker):
     assert worker.poll() is None
 
 
-def test_on_sigterm_a_worker_leaves_the_group(on_kafka, broker):
+def test_a_worker_commits_the_group_s_offsets_and_on_sigterm_leaves_it(on_kafka, broker):
     on_kafka.configure(kafka={"prefix": on_kafka.settings.kafka.prefix, "session_seconds": 200})
     worker, group = on_kafka.start_worker(), on_kafka.settings.kafka.group_id
     wait_for(on_kafka.log.cursors, "the worker")
     with closing(KafkaAdminClient(bootstrap_servers=broker.server)) as admin:
         assert len(admin.describe_groups([group])[group]["members"]) == 1
+        on_kafka.send(Topic.FEEDBACK, [{"dialogue": "d"}])
+        topic = on_kafka.settings.kafka.name_of(Topic.FEEDBACK)
+
+        def committed():
+            offsets = admin.list_group_offsets(group)[group]
+            return sum(each.offset for at, each in offsets.items() if at.topic == topic)
+
+        wait_for(lambda: committed() == 1, "the group's offsets", 30)
         worker.terminate()
         assert worker.wait(60) == 0
         assert admin.describe_groups([group])[group]["members"] == []

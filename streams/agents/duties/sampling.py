@@ -44,7 +44,8 @@ def on_episode(state: Ledger, entry: EpisodeEntry) -> Outputs:
         del state.episodes[next(iter(state.episodes))]
     state.is_served |= episode.version is not None
 
-    if episode.question or entry.dialogue in state.sampled:
+    is_telling = episode.question and (episode.label or episode.success is False)
+    if is_telling or entry.dialogue in state.sampled or entry.dialogue in state.failed:
         example = replace(Example.of(episode, state.now, user, serial), is_taught=entry.taught)
         yield from _sample(state, entry, example)
     if not entry.taught:
@@ -68,7 +69,8 @@ def _sample(state: Ledger, entry: EpisodeEntry, example: Example) -> Outputs:
         state.sampled[dialogue] = label
         for dropped in task.trim(settings):
             del state.sampled[dropped]
-        state.hear_paths([label])
+        if label in state.unheard:
+            state.hear_paths([label])
         if is_news and not task.lone:
             yield from _count_example(state, label, example)
         if entry.taught:

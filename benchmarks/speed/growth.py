@@ -1,0 +1,145 @@
+"""Ten times the facts, relations, dialogues or versions, through a real worker and a real Bot."""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.processes import PLIANT
+from benchmarks.speed.graphs import DAYS, FACTS_AN_ENTITY, make_facts, make_names
+from benchmarks.speed.peers import Event
+from benchmarks.speed.scoring import make_dialogues
+from benchmarks.speed.usage import resident_bytes
+from benchmarks.targets import Target, at_most, under
+from pliant import Bot, Constraints, Period, Settings
+from pliant.models.instants import DAY, SECOND
+from pliant.streams.embedded.log import SqliteLog
+from pliant.streams.records import Message
+from pliant.streams.steering import Helm
+from pliant.streams.topics import Partition, Topic
+
+Costs = dict[str, float]
+
+_LINEAR = 12  # ten times the cost, and a fifth for noise
+_EVENTS_A_RECORD = 2000
+
+
+def send(folder: Path, topic: Topic, events: Iterable[Event]) -> None:
+    remaining = iter(events)
+    with closing(SqliteLog(folder)) as log:
+        while batch := list(islice(remaining, _EVENTS_A_RECORD)):
+            log.append([Message(Partition(topic), msgspec.msgpack.encode(batch))])
+
+
+def deltas(facts: int, relations: int = 200) -> Iterator[Event]:
+    for each in make_facts(facts, make_names(facts // FACTS_AN_ENTITY), relations):
+        about = {"op": "add", "subject": each.subject, "relation": each.relation}
+        yield about | {"object": each.object, "valid_from": each.start // SECOND}
+
+
+def with_facts(folder: Path, count: int) -> None:
+    send(folder, Topic.GRAPH_DELTAS, deltas(count))
+
+
+def with_relations(folder: Path, count: int) -> None:
+    send(folder, Topic.GRAPH_DELTAS, deltas(50_000, count))
+
+
+def with_one_subject(folder: Path, count: int) -> None:
+    about = {"op": "set", "subject": "hub", "relation": "price"}
+    send(folder, Topic.GRAPH_DELTAS, (about | {"value": n, "valid_from": n} for n in range(count)))
+
+
+def with_dialogues(folder: Path, count: int) -> None:
+    turns, feedback = make_dialogues(range(count))
+    send(folder, Topic.DIALOGUE_TURNS, turns)
+    send(folder, Topic.FEEDBACK, feedback)
+
+
+def with_versions(folder: Path, count: int) -> None:
+    """Rollbacks to and fro, which need no training."""
+    with_relations(folder, 200)
+    run_worker(folder)
+    with closing(SqliteLog(folder)) as log:
+        helm = Helm(log)
+        for number in range(count):
+            helm.command("rollback", version=number % 2)
+
+
+def run_worker(folder: Path) -> tuple[float, float]:
+    """Its CPU-seconds and peak megabytes."""
+    (config := folder / "pliant.yaml").write_text("encoder: ngram")
+    command = [*PLIANT, "run", "--until-idle", "--log", str(folder), "--config", str(config)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
+        _, status, usage = os.wait4(worker.pid, 0)
+    if status:
+        raise RuntimeError(f"the worker on {folder} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def open_bot(folder: Path, names: int) -> Costs:
+    """Every tenth question is about a hub, and every fourth has a slip in the name."""
+    started = time.perf_counter()
+    with Bot(folder, config=Settings(encoder="ngram"), record=False, timeout=900) as bot:
+        costs = {
+            "Bot's start, s": time.perf_counter() - started,
+            "Bot, MB": resident_bytes() / 2**20,
+        }
+        chance, known, millis, found = random.Random(0), make_names(names), [], 0
+        for number in range(2000 if names else 0):
+            name = said = chance.choice(known if number % 10 else known[:10])
+            if number % 4 == 1:
+                slip = chance.randrange(len(name))
+                said = name[:slip] + name[slip + 1 :]
+            asked = f"what is the relation 7 of {said} today", Constraints(Period.at(DAYS * DAY))
+            started = time.perf_counter()
+            candidates = bot.subscription.graph.candidates(*asked)
+            millis.append(1000 * (time.perf_counter() - started))
+            found += any(each.entity.id == name for each in candidates)
+    if millis:
+        costs["candidates, p99 ms"] = statistics.quantiles(millis, n=100)[-1]
+        print(f"among {names:,} names, {100 * found / len(millis):.1f}% were found", flush=True)
+    return costs
+
+
+def costs_of(fill: Callable[[Path, int], None], count: int, folder: Path) -> Costs:
+    fill(folder, count)
+    costs = dict(zip(("worker, CPU s", "worker, MB"), run_worker(folder), strict=True))
+    costs["restart, CPU s"] = run_worker(folder)[0]
+    names = count // FACTS_AN_ENTITY if fill is with_facts else 0
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        costs |= pool.submit(open_bot, folder, names).result()
+    shutil.rmtree(folder)
+    return costs
+
+
+def measure(scratch: Path, facts: int) -> list[Target]:
+    targets = []
+    for name, fill, count in (
+        ("facts", with_facts, facts),
+        ("relations", with_relations, 2000),
+        ("deltas of one subject", with_one_subject, 100_000),
+        ("dialogues", with_dialogues, 200_000),
+        ("versions", with_versions, 1000),
+    ):
+        small, large = (costs_of(fill, size, scratch / "growth") for size in (count // 10, count))
+        cells = (f"{what} {small[what]:,.1f} → {large[what]:,.1f}" for what in large)
+        print(f"| {count:,} {name} | {' | '.join(cells)} |", flush=True)
+        worst = max(large[what] / small[what] for what in large)
+        targets.append(at_most(f"ten times the {name}: the steepest cost, times", worst, _LINEAR))
+        if fill is with_facts:
+            targets += [
+                under(f"candidates among {count:,} facts, p99 ms", large["candidates, p99 ms"], 50),
+                under(f"a Bot opens {count:,} facts, s", large["Bot's start, s"], 30),
+            ]
+    return targets

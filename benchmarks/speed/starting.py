@@ -1,0 +1,25 @@
+"""How long the command and the library take to start."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+from benchmarks.processes import PLIANT
+from benchmarks.targets import Target, under
+
+
+def measure() -> list[Target]:
+    def median(*command: str) -> float:
+        seconds = []
+        for _ in range(11):
+            started = time.perf_counter()
+            subprocess.run(command, check=True, capture_output=True)
+            seconds.append(time.perf_counter() - started)
+        return statistics.median(seconds)
+
+    statement = "from pliant import Bot"
+    return [
+        under("`pliant --help`, s", median(*PLIANT, "--help"), 0.3),
+        under(f"`{statement}`, s", median(sys.executable, "-c", statement), 0.7),
+    ]

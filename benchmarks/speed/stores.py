@@ -1,0 +1,99 @@
+"""Loading timestamped facts, and one hop at a time T. Each store has a process of its own."""
+
+import gc
+import random
+import statistics
+import time
+from collections.abc import Callable, Sized
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
+from typing import NamedTuple
+
+import networkx as nx
+from pyoxigraph import NamedNode, Quad, Store
+
+from benchmarks.speed.graphs import FACTS_AN_ENTITY, Timed, make_facts, make_names
+from benchmarks.speed.usage import resident_bytes
+from benchmarks.targets import Target, at_least, at_most, under
+from pliant.models.graph.elements import Fact
+from pliant.models.graph.store import Graph
+from pliant.models.instants import Period
+
+Hop = Callable[[str, str, int], Sized]
+
+_HOPS = 20_000
+
+
+class Cost(NamedTuple):
+    facts_a_second: float
+    bytes_a_fact: float
+    first_hop_us: float
+    """The median. Pliant puts a subject's facts in order when they are first read."""
+    hop_us: float
+    mean_hop_us: float
+    """Hubs weigh on the mean."""
+
+
+def pliant(facts: list[Timed]) -> Hop:
+    graph = Graph()
+    graph.update((1, Fact(*each)) for each in facts)
+    return lambda subject, relation, at: graph.neighbours(subject, relation, Period(at, at + 1))
+
+
+def networkx(facts: list[Timed]) -> Hop:
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for subject, relation, object_, start, end in facts:
+        graph.add_edge(subject, object_, (relation, start), end=end)
+    return lambda subject, relation, at: [
+        object_
+        for _, object_, (its_relation, start), end in graph.out_edges(subject, "end", keys=True)
+        if its_relation == relation and start <= at < end
+    ]
+
+
+def pyoxigraph(facts: list[Timed]) -> Hop:
+    """It has no times, so it does less."""
+    store, node = Store(), cache(lambda name: NamedNode("x:" + name.replace(" ", "_")))
+    store.bulk_extend(Quad(*map(node, each[:3])) for each in facts)
+    return lambda subject, relation, _: list(
+        store.quads_for_pattern(node(subject), node(relation), None)
+    )
+
+
+def cost_of(load: Callable[[list[Timed]], Hop], count: int) -> Cost:
+    facts = list(make_facts(count, make_names(count // FACTS_AN_ENTITY)))
+    asked = random.Random(0).sample(facts, _HOPS)
+    load(facts[:10])  # whatever it imports is no cost of the facts
+    gc.disable()  # which helps networkx the most
+    size, started = resident_bytes(), time.process_time()
+    hop = load(facts)
+    seconds, size = time.process_time() - started, resident_bytes() - size
+    rounds: list[list[float]] = [[], []]
+    for micros in rounds:
+        for subject, relation, _, start, _ in asked:
+            started = time.perf_counter()
+            found = hop(subject, relation, start)
+            micros.append(1e6 * (time.perf_counter() - started))
+            assert len(found)
+    medians = map(statistics.median, rounds)
+    return Cost(
+        count / seconds, size / count, next(medians), next(medians), statistics.fmean(micros)
+    )
+
+
+def measure(count: int) -> list[Target]:
+    print("| Store | Facts a second | Bytes a fact | µs a hop: first | again | mean |")
+    costs = []
+    for load in (pliant, networkx, pyoxigraph):
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            costs.append(pool.submit(cost_of, load, count).result())
+        print(f"| {load.__name__} | {' | '.join(f'{n:,.1f}' for n in costs[-1])} |", flush=True)
+    own, rival, _ = costs
+    return [
+        at_least(
+            "loading facts, times networkx's rate", own.facts_a_second / rival.facts_a_second, 2
+        ),
+        at_most("bytes a fact", own.bytes_a_fact, 150),
+        under("one hop at a time, median µs, beside networkx", own.hop_us, rival.hop_us),
+    ]
