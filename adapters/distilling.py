@@ -71,4 +71,4 @@ def _distil(teacher: Teacher, tokenizer_json: str) -> np.ndarray:
         ]
     )
     table -= table.mean(axis=0)
-    return (table / np.abs(table).max()).astype(np.float16)
+    return np.asarray(table / np.abs(table).max(), np.float16)

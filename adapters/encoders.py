@@ -127,8 +127,8 @@ class OnnxEncoder:
     def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
         # Only equal lengths share a batch: with no padding, a vector is the same in any company.
         by_length = defaultdict(list)
-        for place, ids in enumerate(tokens):
-            by_length[len(ids)].append(place)
+        for place, sentence in enumerate(tokens):
+            by_length[len(sentence)].append(place)
         vectors = np.empty((len(tokens), self.width), np.float32)
         for places in by_length.values():
             for first in range(0, len(places), _BATCH):
@@ -176,10 +176,6 @@ class SentenceTransformerEncoder:
         return str(self._model.tokenizer.backend_tokenizer.to_str())
 
     def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
-        """They must be of one length."""
-        import torch
-
-        ids = torch.tensor(tokens)
-        with torch.inference_mode():
-            found = self._model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})
+        padded = self._model.tokenizer.pad({"input_ids": list(tokens)}, return_tensors="pt")
+        found = self._model.eval().requires_grad_(False)(dict(padded))
         return np.asarray(found["sentence_embedding"], dtype=np.float32)

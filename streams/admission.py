@@ -174,8 +174,9 @@ def _object(event: incoming.FactEvent) -> Object | None:
 
 
 def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
-    offers = event.options and [
-        Offer(_id(each.entity), _id(each.relation), _path(each.path)) for each in event.options
+    offers = [
+        Offer(_id(each.entity), _id(each.relation), _path(each.path))
+        for each in event.options or ()
     ]
     return Turn(
         turn=event.turn,

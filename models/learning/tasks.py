@@ -157,7 +157,8 @@ class Task(Struct):
 
     def trim(self, settings: ShiftSettings) -> list[str]:
         """Keep the sample to its size, and return the dialogues dropped. A flood drowns itself."""
-        dropped, most = [], max(1, settings.sample // _OF_ONE_USER)
+        dropped: list[str] = []
+        most = max(1, settings.sample // _OF_ONE_USER)
         while True:
             top = max(self.supplied.values(), default=0) if settings.user_share < 1 else 0
             if top <= most and len(self.examples) <= settings.sample:

@@ -155,7 +155,8 @@ class Scorer(StatefulAgent):
         if not has_new_turn and feedback == len(dialogue.feedback):
             return []
 
-        turns, outputs = dialogue.in_order(), []
+        turns = dialogue.in_order()
+        outputs: list[Output] = []
         if has_new_turn:
             outputs += _score_retrievals(name, dialogue, turns)
             outputs += _new_limits(name, earlier, turns) if len(turns) >= REPEAT_LIMIT else ()
