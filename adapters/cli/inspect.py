@@ -133,7 +133,7 @@ def status(
     ]
     print_rows(rows, ("agent", "lag", "state"), as_json)
     if any(each.lag for each in progress):
-        note("\nLag counts records that wait for a worker (`pliant run`).")
+        note("Lag counts records that wait for a worker (`pliant run`).")
 
 
 def _warn_if_unprocessed(log: Log) -> None:

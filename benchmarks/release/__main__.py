@@ -1,4 +1,5 @@
 import argparse
+import gc
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -31,6 +32,7 @@ def main() -> None:
     args = parser.parse_args()
     questions = args.data.resolve() / (VALIDATION if args.validation else TEST)
     first = args.seeds[0] * args.runs + args.validation * 10**6
+    gc.set_threshold(200_000)  # as in a worker
     with ProcessPoolExecutor() as pool:
         report([target for name in args.only for target in parts[name]()])
 

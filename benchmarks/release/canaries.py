@@ -35,10 +35,12 @@ def play(floor: Floor, chance: random.Random, gain: float, count: int) -> int:
     met = 0
     for _ in range(count):
         number = chance.randrange(USERS)
-        is_challenger = floor.version_for(f"u{number}") == floor.versions[-1].challenger
+        version = floor.version_for(f"u{number}")
+        is_challenger = version == floor.versions[-1].challenger
         rate = SUCCESS + _LUCK * (2 * number / USERS - 1) + gain * is_challenger
         success, met = chance.random() < rate, met + is_challenger
-        turn = floor.ending(f"u{number}", "price", not success and chance.random() < _HANDED_OFF)
+        is_handed_off = not success and chance.random() < _HANDED_OFF
+        turn = floor.ending(f"u{number}", "price", is_handed_off, version)
         said.append(turn)
         if turn.turn.action == "answer":
             (late if chance.random() < _LATE else said).append(thumb(turn, success))

@@ -63,13 +63,15 @@ class Floor:
         is_in = is_in_canary(user, latest.canary_salt or "", latest.canary_share)
         return latest.challenger if is_in and latest.challenger else latest.live
 
-    def ending(self, user: str, relation: str, is_handed_off: bool = False) -> entries.TurnEntry:
+    def ending(
+        self, user: str, relation: str, is_handed_off: bool = False, version: int | None = None
+    ) -> entries.TurnEntry:
         self.dialogues += 1
         turn = Turn(
             turn=0,
             action="hand_off" if is_handed_off else "answer",
             relation=relation,
-            version=self.version_for(user),
+            version=version or self.version_for(user),
         )
         return entries.TurnEntry(str(self.dialogues), turn, user=user)
 

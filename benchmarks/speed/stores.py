@@ -47,10 +47,8 @@ def networkx(facts: list[Timed]) -> Hop:
         graph.add_edge(subject, object_, (relation, start), end=end)
     return lambda subject, relation, at: [
         object_
-        for _, object_, (its_relation, start), end in graph.out_edges(
-            subject, data="end", keys=True
-        )
-        if its_relation == relation and start <= at < end
+        for _, object_, (its_relation, start), edge in graph.out_edges(subject, True, keys=True)
+        if its_relation == relation and start <= at < edge["end"]
     ]
 
 
