@@ -34,10 +34,14 @@ def make_names(count: int) -> list[str]:
     return list(names)
 
 
-def make_facts(count: int, names: list[str], relations: int = 200) -> Iterator[Timed]:
+def make_facts(
+    count: int, names: list[str], relations: int = 200, is_export: bool = False
+) -> Iterator[Timed]:
+    """An export goes subject by subject. Hubs get their facts throughout."""
     draw, labels = random.Random(1).random, [f"relation {n}" for n in range(relations)]
-    for _ in range(count):
-        subject = names[int(draw() * (_HUBS if draw() < _HUB_SHARE else len(names)))]
+    for number in range(count):
+        place = (number / count if is_export else draw()) * len(names)
+        subject = names[int(draw() * _HUBS if draw() < _HUB_SHARE else place)]
         start = int(draw() * DAYS) * DAY
         relation, object_ = labels[int(draw() * relations)], names[int(draw() * len(names))]
         yield Timed(subject, relation, object_, start, start + DAYS * DAY)

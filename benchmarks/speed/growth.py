@@ -42,7 +42,7 @@ def send(folder: Path, topic: Topic, events: Iterable[Event]) -> None:
 
 
 def deltas(facts: int, relations: int = 200) -> Iterator[Event]:
-    for each in make_facts(facts, make_names(facts // FACTS_AN_ENTITY), relations):
+    for each in make_facts(facts, make_names(facts // FACTS_AN_ENTITY), relations, is_export=True):
         about = {"op": "add", "subject": each.subject, "relation": each.relation}
         yield about | {"object": each.object, "valid_from": each.start // SECOND}
 
