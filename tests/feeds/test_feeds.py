@@ -280,6 +280,7 @@ def test_no_damage_to_an_event_stops_intake(data, junk):
 
 def test_feeds_can_be_read_from_files(system):
     system.configure(feeds={"products": PRODUCTS, "chat": RASA | {"settle_seconds": 0}})
+    system.configure(steward={"shifts": {"user_share": 1}})  # one conversation is one user
     system.cli(
         "send", "graph", "-", "--feed", "products", stdin=json.dumps(change("c", 1, after=ROW))
     )
