@@ -81,10 +81,14 @@ def run_worker(folder: Path) -> tuple[float, float]:
     (config := folder / "pliant.yaml").write_text("encoder: ngram")
     command = [*PLIANT, "run", "--until-idle", "--log", str(folder), "--config", str(config)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
-        _, status, usage = os.wait4(worker.pid, 0)
+        peak = 0  # the exit's own figure would include this process, from before the fork
+        while not (ended := os.wait4(worker.pid, os.WNOHANG))[0]:
+            peak = max(peak, resident_bytes(worker.pid))
+            time.sleep(0.05)
+    _, status, usage = ended
     if status:
         raise RuntimeError(f"the worker on {folder} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, peak / 2**20
 
 
 def open_bot(folder: Path, names: int) -> Costs:
