@@ -96,7 +96,7 @@ class Connection:
         hint = "check the address, and that kafka.tls and kafka.sasl match the listener"
         if self.settings.sasl and isinstance(cause, errors.KafkaConnectionError):
             # kafka-python drops a refusal that arrives together with the broker's hang-up.
-            hint += f". It may also have hung up on a wrong login: check {USERNAME} and {PASSWORD}"
+            hint += f". If it refused the login, check {USERNAME} and {PASSWORD}"
         return LogUnreachableError(f"cannot reach {self} ({cause!s:.200}): {hint}")
 
 

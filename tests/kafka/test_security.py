@@ -138,7 +138,7 @@ def test_the_whole_loop_runs_on_the_printed_acls_alone(log_in):
 @pytest.mark.parametrize(
     ("role", "changes", "cause"),
     [
-        ("worker", {"password": "wrong-password"}, "PLIANT_KAFKA_PASSWORD"),
+        ("worker", {"password": "wrong-password"}, "refused the login"),
         ("operator", {"ca_file": None}, "certificate verify failed"),
         (
             "worker",
