@@ -25,16 +25,16 @@ def erase_or_list(log: Log, user: str) -> dict[str, Any]:
     assert isinstance(log, KafkaLog)
     traces = Traces(log, user)
     deque(traces.rewritten(), maxlen=0)
-    remains = []
+    name_of, remains = log.connection.settings.name_of, []
     for topic, count in traces.counts.items():
         lifetime = log.admin.lifetime(topic)
         until = None if lifetime is None else format_instant(traces.latest[topic] + lifetime)
         note = "never expires, or its settings are hidden" if until is None else "expires"
-        remains.append(_remainder(log.admin.name_of(topic), count, until, note))
+        remains.append(_remainder(name_of(topic), count, until, note))
     replaced = "unreadable once a worker takes this; on the brokers' disks until the segment rolls"
-    remains.append(_remainder(log.admin.name_of(Topic.SNAPSHOTS), None, None, replaced))
+    remains.append(_remainder(name_of(Topic.SNAPSHOTS), None, None, replaced))
     theirs = "another system's topic, not searched"
-    remains += [_remainder(log.admin.name_of(feed), None, None, theirs) for feed in log.feeds]
+    remains += [_remainder(name_of(feed), None, None, theirs) for feed in log.feeds]
     return {"dialogues": len(traces.dialogues), "erased": 0, "remains": remains}
 
 

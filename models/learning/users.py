@@ -20,7 +20,7 @@ def user_key(user: str) -> str:
     >>> user_key("u1"), user_key(user_key("u1")) == user_key("u1")
     ('#92994d683f4e6ad5', True)
     """
-    if user.startswith("#") and _KEY.fullmatch(user):
+    if _KEY.fullmatch(user):
         return user
     return "#" + hashlib.blake2b(user.encode(errors="replace"), digest_size=8).hexdigest()
 

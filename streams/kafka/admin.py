@@ -104,9 +104,6 @@ class Admin:
             found += find_problems(plan, self._counts, values)
         return found
 
-    def name_of(self, topic: str) -> str:
-        return self._names[topic]
-
     def lifetime(self, topic: str) -> Instant | None:
         """How long a record stays at most, since whole segments expire. None if unknown."""
         values = self._configs([self._names[topic]]).get(self._names[topic], {})

@@ -56,15 +56,11 @@ def _as_one(records: list[Any]) -> Any:
 async def commit(app: faust.App, offsets: Mapping[tuple[str, int], int]) -> None:
     """For Kafka's own lag figures, and so that the next owner is not sent old records."""
     consumer: Any = app.consumer
-    assigned = {at: offsets[at] for at in consumer.assignment() if at in offsets}
+    assigned = {TopicPartition(*at): offsets[at] for at in consumer.assignment() if at in offsets}
     if assigned and not app.rebalancing:
         thread = consumer._thread
         with suppress(KafkaError):  # the cursors are the truth
-            await thread.call_thread(thread._ensure_consumer().commit, _for_aiokafka(assigned))
-
-
-def _for_aiokafka(offsets: Mapping[Any, int]) -> dict[Any, int]:
-    return {TopicPartition(*at): offset for at, offset in offsets.items()}
+            await thread.call_thread(thread._ensure_consumer().commit, assigned)
 
 
 class _Transport(driver.Transport):

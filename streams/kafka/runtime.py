@@ -150,7 +150,7 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
         while True:
             await asyncio.sleep(_COMMIT_SECONDS)
             if (offsets := await call(share.offsets)) and offsets != reported:
-                name_of, reported = log.admin.name_of, offsets
+                name_of, reported = log.connection.settings.name_of, offsets
                 await commit(app, {(name_of(at.topic), at.number): n for at, n in offsets.items()})
 
     async def on_revoked(*_: Any, **__: Any) -> None:
