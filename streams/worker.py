@@ -6,6 +6,7 @@ A runtime decides which partitions are this worker's, and calls it from one thre
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import structlog
@@ -66,7 +67,7 @@ class Worker:
         self._open_log = open_log
         self._catalogue = catalogue
         self._training: Training | None = None
-        self._last_input = 0.0
+        self._last_shift = 0.0
         self._job_due_since: float | None = None
 
     @property
@@ -173,9 +174,11 @@ class Worker:
                     if fold.offset >= fold.delivered
                 }
             )
-        self._last_input = time.monotonic()
-        self.events_written.update(output.topic for output in outputs)
-        for _, _, event in outputs:
+        written = Counter(map(itemgetter(0), outputs))
+        self.events_written.update(written)
+        if Topic.SHIFTS in written:
+            self._last_shift = time.monotonic()
+        for _, _, event in outputs if Topic.POLICY_VERSIONS in written else ():
             if isinstance(event, PolicyVersion):
                 tasks = len(event.tasks)
                 _logger.info(
@@ -205,7 +208,7 @@ class Worker:
             # Nobody is waiting on a version, so one job may as well see all the input.
             is_time = is_drained(read_progress(self.log))
         else:
-            is_quiet = moment - self._last_input >= _QUIET_SECONDS
+            is_quiet = moment - self._last_shift >= _QUIET_SECONDS
             is_time = is_quiet or moment - self._job_due_since >= _MAX_JOB_DELAY_SECONDS
         if is_time:
             self._job_due_since = None
