@@ -52,6 +52,8 @@ def name_key(name: str) -> str:
 
 def has_phrase(text: str, phrase: str) -> bool:
     """Whether the phrase's words stand together in the text, and say more than "the" does."""
+    if name_key(phrase) not in _joined(text):  # a quick way to say no
+        return False
     wanted = words(phrase)
     return not FUNCTION_WORDS.issuperset(wanted) and f" {' '.join(wanted)} " in _spaced(text)
 
@@ -80,6 +82,9 @@ def spell_out(identifier: str) -> str:
     """
     last = regex.split(r"[/#]", identifier.rstrip("/#"))[-1] or identifier
     return _CAMEL_HUMP.sub(" ", last).replace("_", " ")
+
+
+_joined = lru_cache(maxsize=16)(name_key)
 
 
 @lru_cache(maxsize=16)

@@ -3,11 +3,12 @@
 import struct
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse, islice
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from pliant.models.graph.deltas import Object
@@ -16,10 +17,22 @@ from pliant.models.instants import Instant, Period
 
 _RELATION, _OBJECT, _START, _REVISION, _END = range(5)
 _WIDTH = 5
+_BATCH = 500
 _FEW = 48 * _WIDTH  # up to here, plain Python is quicker than a call into NumPy
 
 _pack = struct.Struct(f"{_WIDTH}q").pack
 _Row = tuple[int, int, int, int, int]
+
+
+class _Numbers(dict[Object, int]):
+    """Indexing by a term that is new gives it the next number."""
+
+    def __init__(self) -> None:
+        self.terms: list[Object] = []
+
+    def __missing__(self, term: Object) -> int:
+        self.terms.append(term)
+        return self.setdefault(term, len(self))
 
 
 class FactIndex:
@@ -32,8 +45,8 @@ class FactIndex:
     def __init__(self) -> None:
         self._versions: dict[str, array[int]] = {}
         self._tidy_lengths: dict[str, int] = {}
-        self._terms: list[Object] = []
-        self._numbers: dict[Object, int] = {}
+        self._numbers = _Numbers()
+        self._terms = self._numbers.terms
 
     def __contains__(self, subject: str) -> bool:
         return subject in self._versions
@@ -43,16 +56,9 @@ class FactIndex:
 
     def put(self, facts: Iterable[tuple[int, Fact]]) -> list[str]:
         """Each comes with its revision. Returns the subjects that are new."""
-        known, versions_of, new = self._numbers.get, self._versions.get, []
-        for revision, fact in facts:
-            relation = known(fact.relation) or self._number(fact.relation)
-            object_ = known(fact.object) or self._number(fact.object)
-            row = _pack(relation, object_, fact.start, revision, fact.end)
-            if (versions := versions_of(fact.subject)) is None:
-                self._versions[fact.subject] = array("q", row)
-                new.append(fact.subject)
-            else:
-                versions.frombytes(row)
+        remaining, new = iter(facts), []
+        while batch := list(islice(remaining, _BATCH)):
+            new += self._put_batch(*zip(*batch, strict=True))
         return new
 
     def has_term(self, term: str) -> bool:
@@ -97,6 +103,16 @@ class FactIndex:
         ]
         return sorted(facts, key=lambda fact: (fact.relation, str(fact.object)))
 
+    def _put_batch(self, revisions: Sequence[int], facts: Sequence[Fact]) -> list[str]:
+        """Column by column: a large index misses the cache, and tight loops overlap the waits."""
+        subjects, relations, objects, starts, ends = zip(*map(astuple, facts), strict=True)
+        relations, objects = ([*map(self._numbers.__getitem__, n)] for n in (relations, objects))
+        new = [*dict.fromkeys(filterfalse(self._versions.__contains__, subjects))]
+        self._versions.update((subject, array("q")) for subject in new)
+        rows = map(_pack, relations, objects, starts, revisions, ends)
+        deque(map(array.frombytes, [*map(self._versions.__getitem__, subjects)], rows), 0)
+        return new
+
     def _distinct(
         self, subject: str, during: Period, column: int, limit: int | None = None
     ) -> list[int]:
@@ -125,12 +141,6 @@ class FactIndex:
             versions = array("q", table[is_last].tobytes())
         self._versions[subject], self._tidy_lengths[subject] = versions, len(versions)
         return versions
-
-    def _number(self, term: Object) -> int:
-        number = self._numbers.setdefault(term, len(self._terms))
-        if number == len(self._terms):
-            self._terms.append(term)
-        return number
 
 
 def _rows(versions: "array[int]") -> Iterator[_Row]:
