@@ -25,7 +25,7 @@ def above(name: str, measured: float, bound: float) -> Target:
 
 
 def under(name: str, measured: float, bound: float) -> Target:
-    return Target(name, round(measured, 3), f"< {bound}", measured < bound)
+    return Target(name, round(measured, 3), f"< {round(bound, 3)}", measured < bound)
 
 
 def report(targets: Sequence[Target]) -> None:

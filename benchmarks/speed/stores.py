@@ -22,7 +22,8 @@ from pliant.models.instants import Period
 
 Hop = Callable[[str, str, int], Sized]
 
-_HOPS = 20_000
+_HOPS = 5000
+_ROUNDS = 3  # in turns, since a shared machine changes pace
 
 
 class Cost(NamedTuple):
@@ -84,11 +85,12 @@ def cost_of(load: Callable[[list[Timed]], Hop], count: int) -> Cost:
 
 def measure(count: int) -> list[Target]:
     print("| Store | Facts a second | Bytes a fact | µs a hop: first | again | mean |")
-    costs = []
-    for load in (pliant, networkx, pyoxigraph):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            costs.append(pool.submit(cost_of, load, count).result())
-        print(f"| {load.__name__} | {' | '.join(f'{n:,.1f}' for n in costs[-1])} |", flush=True)
+    loads = (pliant, networkx, pyoxigraph)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = [pool.submit(cost_of, load, count).result() for load in loads * _ROUNDS]
+    costs = [Cost(*map(statistics.median, zip(*runs[n::3], strict=True))) for n in range(3)]
+    for load, cost in zip(loads, costs, strict=True):
+        print(f"| {load.__name__} | {' | '.join(f'{n:,.1f}' for n in cost)} |", flush=True)
     own, rival, _ = costs
     return [
         at_least(
