@@ -116,6 +116,8 @@ class Task(Struct):
     """From and up to which version the row was served that was last rolled back."""
     resting: int = 0
     """After a rollback, how many outcomes to wait for before fresh examples bring a new row."""
+    idle_fits: int = 0
+    """How many refits in a row, each after `fresh_examples` or more, have gained nothing."""
 
     @property
     def seconded(self) -> int:
@@ -186,6 +188,11 @@ class Task(Struct):
         self.purges += 1
         return dialogues
 
+    def note_fit(self, changes: int, has_gained: bool, settings: ShiftSettings) -> None:
+        """A row was fitted as of `changes`, whether or not it goes live."""
+        is_paced = changes - self.tried >= settings.fresh_examples
+        self.tried, self.idle_fits = changes, 0 if has_gained else self.idle_fits + is_paced
+
     def learn(self, changes: int) -> None:
         """A row that was fitted as of `changes` is live."""
         self.tried = self.learned = changes
@@ -203,11 +210,13 @@ class Task(Struct):
             watch.restart(next_serial)
 
     def has_enough_fresh(self, settings: ShiftSettings) -> bool:
-        """Refit when the examples double, later for each quarter more, and at most so rarely.
+        """Refit when the examples double, later for each quarter more, and then at a fixed pace.
 
-        A task then costs a number of versions that grows with the logarithm of its traffic.
+        The pace halves with each refit that gains nothing. So a task that is learned costs a number
+        of versions that grows with the logarithm of its traffic.
         """
-        needed = min(max(self.tried, 1), max(self.tried // 4, _MIN_FRESH), settings.fresh_examples)
+        pace = settings.fresh_examples << self.idle_fits
+        needed = min(max(self.tried, 1), max(self.tried // 4, _MIN_FRESH), pace)
         return self.seconded - self.tried >= needed and not self.resting
 
     def _is_too_many(self, count: int, settings: ShiftSettings) -> bool:

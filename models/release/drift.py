@@ -1,8 +1,10 @@
 """Noticing that a task's dialogues go worse than they did, and since when."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import neg
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -77,7 +79,7 @@ class Watch(Struct, array_like=True):
             ratio = _fit(before, count - span) + _fit(after, span) - unsplit
             return ratio if before - after > _MIN_FALL else 0.0
 
-        spans = {first: sum(n >= first for n in serials) for first in releases}
+        spans = {first: bisect_right(serials, -first, key=neg) for first in releases}
         first = max(spans, key=lambda each: weigh(spans[each]), default=0)
         at_release = weigh(spans.get(first, 0))
         if max(at_release + _RELEASE_BONUS, *map(weigh, _SPANS)) <= _ALARM:

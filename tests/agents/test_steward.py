@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -61,6 +62,24 @@ def test_tasks_that_shift_together_share_a_version_and_the_first_result_wins(ste
     assert version.tasks == ("relation:a", "relation:b")
     assert deliver(steward, result) == []
     assert not steward.agent.has_job
+
+
+def test_a_task_that_is_learned_is_refitted_ever_more_rarely(steward):
+    def refits(dialogues, evidence):
+        found = []
+        for dialogue in dialogues:
+            steward.feed(labelled(dialogue, "a"))
+            if steward.agent.has_job:
+                deliver(steward, fitted(steward.agent.job(), a=evidence))
+                found.append(dialogue)
+        return [later - earlier for earlier, later in pairwise(found)]
+
+    assert refits(range(1500), GOOD)[-3:] == [128] * 3
+    no_gain = RowEvidence(16, Tally(16, 0, 0), Tally(16, 0, 0))
+    first, *later = refits(range(1500, 3500), no_gain)
+    assert first == 256
+    assert min(later) > 400
+    assert refits(range(3500, 5000), GOOD)[-1] == 128
 
 
 def test_a_job_is_asked_again_after_a_restart(steward):

@@ -34,7 +34,9 @@ def on_rows(state: Ledger, result: RowsFitted) -> Outputs:
     passed, refused = {}, {}
     for name, row in fitted.items():
         request, task = state.pending.pop(name), state.tasks[name]
-        state.failures, task.tried = 0, row.changes
+        state.failures, evidence = 0, row.evidence
+        has_gained = evidence is None or evidence.after.right > evidence.before.right
+        task.note_fit(row.changes, has_gained, state.settings.shifts)
         refusal = refuse_losses(row.trusted_lost) or refuse_row(row.evidence, state.settings.gate)
         # A row that holds a removed user's examples has to go, however well it did.
         if refusal and not task.is_tainted:
@@ -43,8 +45,8 @@ def on_rows(state: Ledger, result: RowsFitted) -> Outputs:
             passed[name] = request.reason
     if refused:
         reasons = "; ".join([f"{shown(name)}: {why}" for name, why in refused.items()][:10])
-        evidence = _evidence({name: fitted[name] for name in refused})
-        yield from publish(state, "rejected", reasons, map(task_name, refused), evidence=evidence)
+        figures = _evidence({name: fitted[name] for name in refused})
+        yield from publish(state, "rejected", reasons, map(task_name, refused), evidence=figures)
     if passed:
         rows = {name: fitted[name] for name in passed}
         for name, row in rows.items():
