@@ -106,10 +106,10 @@ class FactIndex:
     def _put_batch(self, revisions: Sequence[int], facts: Sequence[Fact]) -> list[str]:
         """Column by column: a large index misses the cache, and tight loops overlap the waits."""
         subjects, relations, objects, starts, ends = zip(*map(astuple, facts), strict=True)
-        relations, objects = ([*map(self._numbers.__getitem__, n)] for n in (relations, objects))
+        numbers = [[*map(self._numbers.__getitem__, terms)] for terms in (relations, objects)]
         new = [*dict.fromkeys(filterfalse(self._versions.__contains__, subjects))]
         self._versions.update((subject, array("q")) for subject in new)
-        rows = map(_pack, relations, objects, starts, revisions, ends)
+        rows = map(_pack, *numbers, starts, revisions, ends)
         deque(map(array.frombytes, [*map(self._versions.__getitem__, subjects)], rows), 0)
         return new
 
