@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies data
 
 setup: $(READY)
 
@@ -36,6 +36,7 @@ schemas: $(READY)
 
 base: $(READY) data
 	$(BIN)/python -m benchmarks.default_base "$(DATA)"
+	$(BIN)/python -m benchmarks.replies.default_network "$(DATA)"
 
 bench-loop: $(READY) data
 	$(BIN)/python -m benchmarks.loop "$(DATA)" $(ARGS)
@@ -57,6 +58,9 @@ bench-release: $(READY) data
 bench-speed: $(READY) data
 	$(PIP) --editable '.[peers]'
 	$(BIN)/python -m benchmarks.speed "$(DATA)" $(ARGS)
+
+bench-replies: $(READY) data
+	$(BIN)/python -m benchmarks.replies "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

@@ -22,6 +22,9 @@ from pliant.models.errors import InputError
 from pliant.models.graph.view import GraphView
 from pliant.models.policy.actions import Head
 from pliant.models.policy.policy import Policy
+from pliant.models.replies.engine import ReplyEngine
+from pliant.models.replies.rota import Rota
+from pliant.models.replies.transcripts import domain_task
 from pliant.streams.clock import now
 from pliant.streams.log import Log, LogUnreachableError
 from pliant.streams.publishing import check
@@ -52,9 +55,11 @@ def stage_of(
 
 
 class Dialogue:
-    """One question, from asking to its end. It keeps the policy version that it began with."""
+    """One question, or one talk in stock replies. It keeps the version that it began with."""
 
-    def __init__(self, engine: Engine, record: _Record, about: dict[str, Any]) -> None:
+    def __init__(
+        self, engine: Engine | ReplyEngine, record: _Record, about: dict[str, Any]
+    ) -> None:
         self.id: str = about["dialogue"]
         self._engine = engine
         self._record = record
@@ -65,6 +70,11 @@ class Dialogue:
     def options(self) -> list[Option]:
         """Those of the last reply."""
         return self._engine.options
+
+    @property
+    def last_turn(self) -> int:
+        """Its number, for feedback on one stock reply."""
+        return len(self._engine.turns) - 1
 
     def say(self, text: str) -> Reply:
         """Ask the question, or respond to the last reply in words."""
@@ -83,11 +93,21 @@ class Dialogue:
         relation: str | None = None,
         path: Sequence[str] | None = None,
         answers: Sequence[str | int | float] | None = None,
+        reply: str | None = None,
+        turn: int | None = None,
         id: str | None = None,
         time: str | float | None = None,
         seq: int | None = None,
     ) -> None:
-        """Record a user's thumb, or what a person who took over found was meant."""
+        """Record a user's thumb, or what a person who took over found was meant.
+
+        `reply` names the right stock reply for a `turn`, by default the last.
+        """
+        if isinstance(self._engine, ReplyEngine):
+            with self._lock:
+                turn = self._engine.resolve(reply, turn)
+        elif reply is not None:
+            raise InputError("a stock reply needs a dialogue that was started with its `domain`")
         event = {
             "dialogue": self.id,
             "success": success,
@@ -96,6 +116,8 @@ class Dialogue:
             "relation": relation,
             "path": path,
             "answers": answers,
+            "reply": reply,
+            "turn": turn,
             "id": id or uuid.uuid4().hex,
             "time": time,
             "seq": seq,
@@ -144,6 +166,7 @@ class Bot:
         self._timeout = timeout
         self._graph = graph
         self._head = head
+        self._rota = Rota(self.settings.replies.hand_off_share)
         self._closed = threading.Event()
         address = log or os.environ.get(LOG_VARIABLE) or DEFAULT_LOG
         opened: Future[tuple[Log, Subscription]] = Future()
@@ -170,9 +193,17 @@ class Bot:
         return self.subscription.policy.version
 
     def start(
-        self, user: str | None = None, *, entity: str | None = None, conversation: str | None = None
+        self,
+        user: str | None = None,
+        *,
+        entity: str | None = None,
+        conversation: str | None = None,
+        domain: str | None = None,
     ) -> Dialogue:
-        """Begin a dialogue. `entity` carries a topic over, for questions like "who wrote it?"."""
+        """Begin a dialogue. `entity` carries a topic over, for questions like "who wrote it?".
+
+        With a `domain`, the bot chooses among that domain's stock replies instead.
+        """
         self._require_open()
         about = {
             "dialogue": uuid.uuid4().hex,
@@ -180,6 +211,8 @@ class Bot:
             "conversation": conversation or None,
         }
         stage = self._stage(str(user or conversation or about["dialogue"]))
+        if domain is not None:
+            return Dialogue(self._reply_engine(stage, str(domain)), self._record, about)
         return Dialogue(Engine(stage, None if entity is None else str(entity)), self._record, about)
 
     def suggest(
@@ -219,6 +252,16 @@ class Bot:
     def _stage(self, user: str | None) -> Stage:
         policy = self.subscription.policy_for(user)
         return stage_of(self.subscription, self.settings, self._graph, self._head, policy)
+
+    def _reply_engine(self, stage: Stage, domain: str) -> ReplyEngine:
+        policy = stage.policy
+        if (selector := policy.domains.get(domain_task(domain))) is None:
+            known = ", ".join(task.partition(":")[2] for task in policy.domains) or "none"
+            raise InputError(
+                f"version {policy.version} has no domain {domain!r:.100} (it has {known:.300}). "
+                "A worker publishes one once its replies are declared"
+            )
+        return ReplyEngine(domain, selector, policy.version, self._rota, stage.templates.hand_off)
 
     def _follow(self, address: Address, opened: Future[tuple[Log, Subscription]]) -> None:
         log = None

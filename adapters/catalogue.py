@@ -3,23 +3,41 @@
 from importlib.resources import files
 
 from pliant.adapters.encoders import ALIASES, full_name, load_encoder
+from pliant.adapters.files.source import Source
 from pliant.models.policy.base import Base
 from pliant.models.policy.encoding import NGRAM, Encoder
+from pliant.models.replies.selector import Network
 
 SHIPPED = (NGRAM, *ALIASES)
 
+_MAX_NETWORK_BYTES = 50_000_000
+
 
 class ShippedCatalogue:
-    def __init__(self, encoder_setting: str) -> None:
+    def __init__(self, encoder_setting: str, network_file: str | None = None) -> None:
         self._setting = encoder_setting
+        self._network_file = network_file
 
     def encoder(self, name: str) -> Encoder:
         return load_encoder(name)
 
     def built_in_base(self) -> Base:
+        if stored := self._shipped("{}.safetensors"):
+            return Base.from_bytes(stored)
         name = full_name(self._setting)
-        for alias in SHIPPED:
-            if full_name(alias) == name:
-                stored = files("pliant.adapters") / "bases" / f"{alias}.safetensors"
-                return Base.from_bytes(stored.read_bytes())
         return Base.untrained(name, load_encoder(name).width)
+
+    def reply_network(self) -> Network:
+        if self._network_file:
+            with Source(self._network_file).binary() as file:
+                return Network.from_bytes(file.read(_MAX_NETWORK_BYTES))
+        if stored := self._shipped("{}-replies.safetensors"):
+            return Network.from_bytes(stored)
+        return Network.untrained(load_encoder(full_name(self._setting)))
+
+    def _shipped(self, pattern: str) -> bytes | None:
+        for alias in SHIPPED:
+            stored = files("pliant.adapters") / "bases" / pattern.format(alias)
+            if full_name(alias) == full_name(self._setting) and stored.is_file():
+                return stored.read_bytes()
+        return None

@@ -16,7 +16,9 @@ from pliant.streams.worker import Mode, Worker
 
 def make_worker(address: Address, settings: Settings, mode: Mode) -> Worker:
     full_name(settings.encoder)  # a misspelt one should stop the worker, not fail its first job
-    catalogue = ShippedCatalogue(settings.encoder)
+    catalogue = ShippedCatalogue(settings.encoder, settings.replies.network)
+    if settings.replies.network:
+        catalogue.reply_network()
     feeds = {topic: partial(translate, feed) for topic, feed in settings.live_feeds.items()}
     trusted = read_trusted(settings.steward.release.trusted_questions)
     return Worker(lambda: open_log(address, settings), settings, catalogue, feeds, mode, trusted)

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from pliant.adapters.feeds.formats import Feed
 from pliant.models.dialogue.wording import Templates
 from pliant.models.errors import InputError
+from pliant.models.policy.rule import Share
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.settings import WorkerSettings
 from pliant.streams.topics import Topic, feed_topic
@@ -36,11 +37,17 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     open_dialogues: Annotated[int, Meta(ge=1)] = 20_000
 
 
+class ReplySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    hand_off_share: Share = 0.2
+    network: str | None = None
+
+
 class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
     encoder: Annotated[str, Meta(min_length=1)] = "english"
     language: Literal["en", "zh"] = "en"
     head: Literal["learned", "rule"] = "learned"
     templates: Templates = Templates()
+    replies: ReplySettings = ReplySettings()
     kafka: KafkaSettings = KafkaSettings()
     metrics: MetricsSettings = MetricsSettings()
     server: ServerSettings = ServerSettings()

@@ -28,6 +28,7 @@ SCHEMAS: dict[str, Any] = {
     Topic.FEEDBACK: incoming.FeedbackEvent,
 }
 
+_NO_PATHS = ("relation", "parent", "domain", "reply")
 _JOINT_BYTE = path_key(["", ""]).encode()
 
 
@@ -55,9 +56,11 @@ def admit(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Admitted:
     if len(encoded) > incoming.MAX_EVENT_BYTES:
         raise InputError(f"larger than the limit of {incoming.MAX_EVENT_BYTES:,} bytes an event")
     if _JOINT_BYTE in encoded and any(
-        is_path(str(getattr(event, field, ""))) for field in ("relation", "parent")
+        is_path(str(getattr(event, field, ""))) for field in _NO_PATHS
     ):
-        raise InputError("a relation's id may not hold the control character U+001F")
+        raise InputError(
+            "the id of a relation, domain or reply may not hold the control character U+001F"
+        )
     stamp = _stamp(event, encoded, default, zone)
     return Admitted(_entry(event, stamp, zone), encoded)
 
@@ -90,7 +93,7 @@ def _decoder(topic: str, codec: Codec) -> Callable[[bytes], Any]:
 def _explain(error: msgspec.ValidationError) -> str:
     message = f"{error!s:.300}".encode(errors="replace").decode()
     if message.endswith("`$.op`"):
-        message += "; it must be entity, relation, add, set or remove"
+        message += "; it must be entity, relation, reply, add, set or remove"
     return message.replace("`$.", "`").replace("Object missing", "Missing")
 
 
@@ -124,6 +127,9 @@ def _entry(event: incoming.Event, stamp: Stamp, zone: tzinfo) -> Output:
     if isinstance(event, incoming.EntityEvent):
         subject, fields = str(event.entity), _declared(event, "name", "aliases", "type")
         return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "entity", subject, fields))
+    if isinstance(event, incoming.ReplyEvent):
+        subject, fields = path_key([str(event.domain), str(event.reply)]), {"text": event.text}
+        return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "reply", subject, fields))
     assert isinstance(event, incoming.RelationEvent)
     subject, fields = str(event.relation), _declared(event, "label", "parent", "examples")
     return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "relation", subject, fields))
@@ -138,6 +144,8 @@ def _feedback(event: incoming.FeedbackEvent, stamp: Stamp) -> Feedback:
         relation=_id(event.relation),
         answers=_answers(event.answers),
         path=_path(event.path),
+        reply=_id(event.reply),
+        turn=event.turn,
     )
 
 
@@ -174,6 +182,8 @@ def _object(event: incoming.FactEvent) -> Object | None:
 
 
 def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
+    if event.domain is None and (event.action == "reply" or event.reply is not None):
+        raise InputError("a stock reply needs its `domain`")
     offers = [
         Offer(_id(each.entity), _id(each.relation), _path(each.path))
         for each in event.options or ()
@@ -192,6 +202,8 @@ def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
         version=event.version,
         path=_path(event.path),
         time=time,
+        domain=_id(event.domain),
+        reply=_id(event.reply),
     )
 
 

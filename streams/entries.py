@@ -7,14 +7,21 @@ from msgspec import Meta, Struct
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.dialogue.turns import Feedback, Turn
-from pliant.models.graph.elements import Element, Relation
+from pliant.models.graph.elements import Element, Relation, StockReply
 from pliant.models.instants import Instant
-from pliant.models.learning.gate import BaseEvidence, GateSettings, HeadEvidence, RowEvidence
+from pliant.models.learning.gate import (
+    BaseEvidence,
+    DomainEvidence,
+    GateSettings,
+    HeadEvidence,
+    RowEvidence,
+)
 from pliant.models.learning.schedule import ScheduleSettings
 from pliant.models.learning.tasks import ShiftSettings
 from pliant.models.policy.manifest import Digest, Manifest
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.shadow import ShadowEvidence
+from pliant.models.replies.transcripts import Transcript
 from pliant.streams.chunks import Chunk
 from pliant.streams.outgoing import PolicyVersion
 
@@ -107,6 +114,20 @@ class EpisodeEntry(Entry, frozen=True, tag="episode"):
     """By `teach` or `review`, whose user expects it to take effect at once."""
 
 
+class ReplyEntry(Entry, frozen=True, tag="reply"):
+    revision: int
+    reply: StockReply
+
+
+class TranscriptEntry(Entry, frozen=True, tag="transcript"):
+    dialogue: str
+    revision: int
+    domain: str
+    transcript: Transcript
+    user: str | None
+    is_vouched: bool
+
+
 class Train(Entry, frozen=True, tag="train"):
     """Asks for a new base."""
 
@@ -136,6 +157,16 @@ class HeadFitted(Entry, frozen=True, tag="head"):
     """None if too few of the task's dialogues could be played again."""
     evidence: HeadEvidence | None
     trusted_lost: tuple[str, ...] = ()
+
+
+class DomainFitted(Entry, frozen=True, tag="domain"):
+    task: str
+    ticket: int
+    changes: int
+    selector: Digest | None = None
+    """None once its library is empty."""
+    evidence: DomainEvidence | None = None
+    failure: str | None = None
 
 
 class BaseTrained(Entry, frozen=True, tag="base"):
@@ -201,7 +232,25 @@ class ConfigureSteward(Entry, frozen=True, tag="configure"):
     settings: StewardSettings
 
 
-Result = RowsFitted | HeadFitted | BaseTrained | ChallengerTended | JobFailed | Control | Adopt
+Result = (
+    RowsFitted
+    | HeadFitted
+    | DomainFitted
+    | BaseTrained
+    | ChallengerTended
+    | JobFailed
+    | Control
+    | Adopt
+)
 """These grow with the number of relations, so they travel as chunks."""
 
-LearningEntry = RelationEntry | EpisodeEntry | Train | ConfigureSteward | Tick | Chunk
+LearningEntry = (
+    RelationEntry
+    | EpisodeEntry
+    | ReplyEntry
+    | TranscriptEntry
+    | Train
+    | ConfigureSteward
+    | Tick
+    | Chunk
+)

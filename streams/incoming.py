@@ -4,9 +4,8 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS
+from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS, TurnAction
 from pliant.models.graph.paths import MAX_PATH
-from pliant.models.policy.actions import ActionKind
 
 MAX_EVENT_BYTES = 256_000
 
@@ -17,6 +16,7 @@ Path = Annotated[list[RelationId], Meta(max_length=MAX_PATH)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 Name = Text | int
 Time = Annotated[str, Meta(max_length=64)] | int | float
+TurnNumber = Annotated[int, Meta(ge=0, lt=MAX_TURNS)]
 Answer = str | int | float
 
 
@@ -40,6 +40,12 @@ class RelationEvent(Event, tag_field="op", tag="relation"):
     examples: Annotated[list[Text], Meta(max_length=200)] | UnsetType | None = UNSET
 
 
+class ReplyEvent(Event, tag_field="op", tag="reply"):
+    domain: RelationId
+    reply: RelationId
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_TEXT_LENGTH)] | None
+
+
 class FactEvent(Event, kw_only=True, tag_field="op"):
     subject: Id
     object: Id | None = None
@@ -61,7 +67,7 @@ class RemoveEvent(FactEvent, tag="remove"):
     relation: RelationId | None = None
 
 
-GraphEvent = EntityEvent | RelationEvent | AddEvent | SetEvent | RemoveEvent
+GraphEvent = EntityEvent | RelationEvent | ReplyEvent | AddEvent | SetEvent | RemoveEvent
 
 
 class OptionField(Struct, omit_defaults=True):
@@ -72,8 +78,8 @@ class OptionField(Struct, omit_defaults=True):
 
 class TurnEvent(Event):
     dialogue: Id
-    turn: Annotated[int, Meta(ge=0, lt=MAX_TURNS)]
-    action: ActionKind
+    turn: TurnNumber
+    action: TurnAction
     user: Id | None = None
     conversation: Id | None = None
     text: Text | None = None
@@ -86,6 +92,8 @@ class TurnEvent(Event):
     chosen: Annotated[int, Meta(ge=-1, lt=100)] | None = None
     probability: Annotated[float, Meta(ge=0, le=1)] | None = None
     version: Integer | None = None
+    domain: RelationId | None = None
+    reply: RelationId | None = None
 
 
 class FeedbackEvent(Event):
@@ -96,3 +104,5 @@ class FeedbackEvent(Event):
     relation: RelationId | None = None
     path: Path | None = None
     answers: list[Answer] | None = None
+    reply: RelationId | None = None
+    turn: TurnNumber | None = None

@@ -16,6 +16,7 @@ from pliant.models.policy.manifest import Digest, Manifest
 from pliant.models.policy.network import Weights, load_weights
 from pliant.models.policy.policy import Catalogue, Policy
 from pliant.models.policy.rows import Row
+from pliant.models.replies.selector import Network, Selector
 from pliant.streams import wire
 from pliant.streams.chunks import Assembly
 from pliant.streams.log import Log, read_all, read_backwards
@@ -114,11 +115,13 @@ class PolicyLoader:
         self._base: tuple[Digest | None, Featurizer] | None = None
         self._rows: dict[Digest, Row] = {}
         self._heads: dict[Digest, Weights] = {}
+        self._selectors: dict[Digest, Selector] = {}
 
     def load(self, version: int, manifest: Manifest) -> Policy:
         featurize = self._base[1] if self._base and self._base[0] == manifest.base else None
         wanted = set(manifest.rows.values()) - self._rows.keys()
         wanted |= set(manifest.heads.values()) - self._heads.keys()
+        wanted |= set(manifest.domains.values()) - self._selectors.keys()
         wanted |= {manifest.base} if manifest.base and not featurize else set()
         blobs = fetch_artifacts(self._log, wanted)
         if featurize is None:
@@ -135,13 +138,32 @@ class PolicyLoader:
             name: self._heads.get(name) or load_weights(blobs[name])
             for name in manifest.heads.values()
         }
+        selectors = self._selectors = self._selectors_of(manifest, blobs)
         self._base, self._rows, self._heads = (manifest.base, featurize), rows, heads
         return Policy(
             version,
             featurize,
             {each: rows[name] for each, name in manifest.rows.items()},
             {task: heads[name] for task, name in manifest.heads.items()},
+            {task: selectors[name] for task, name in manifest.domains.items()},
         )
+
+    def _selectors_of(
+        self, manifest: Manifest, blobs: dict[Digest, bytes]
+    ) -> dict[Digest, Selector]:
+        names, known = set(manifest.domains.values()), self._selectors
+        needs = {name: Selector.network_of(blobs[name]) for name in names - known.keys()}
+        networks = {each.network.digest: each.network for each in known.values()}
+        fetched = fetch_artifacts(self._log, set(needs.values()) - networks.keys())
+        networks |= {name: Network.from_bytes(blob) for name, blob in fetched.items()}
+
+        def load(name: Digest) -> Selector:
+            network = networks[needs[name]]
+            return Selector.from_bytes(
+                blobs[name], network, self._catalogue.encoder(network.encoder)
+            )
+
+        return {name: known.get(name) or load(name) for name in names}
 
 
 def _skipped(record: Record, error: Exception) -> None:

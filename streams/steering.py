@@ -94,7 +94,7 @@ class Helm:
         relations = {shown(key): key for key, task in state.tasks.items() if task.relation}
         if said in relations or name in relations:
             return relations.get(said) or relations[name]
-        if said in state.manifest.heads or said in state.held:
+        if said in state.manifest.heads or said in state.domains or said in state.held:
             return said
         raise InputError(f"there is no task {said!r:.100}; `pliant versions` names them")
 
@@ -119,11 +119,11 @@ class Helm:
         names = {task, f"relation:{shown(task)}"}
         stages = {each.version: each.stage for each in published if names.intersection(each.tasks)}
         live = self.steward.ledger.manifest
-        spent = {live.rows.get(task) or live.heads.get(task)}
+        spent = {live.part_for(task)}
         for (number, _), before in pairwise(reversed(line)):
             if number in stages:
                 manifest = fetch_manifest(self.log, before[1])
-                row = manifest.rows.get(task) or manifest.heads.get(task)
+                row = manifest.part_for(task)
                 if stages[number] == "live" and row not in spent:
                     yield before
                 spent.add(row)

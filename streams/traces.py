@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from pliant.models.errors import InputError
 from pliant.models.instants import Instant
 from pliant.models.learning.users import ERASED, user_key
+from pliant.models.replies.transcripts import erased
 from pliant.streams import wire
-from pliant.streams.entries import EpisodeEntry, FeedbackEntry, Remark, TurnEntry
+from pliant.streams.entries import EpisodeEntry, FeedbackEntry, Remark, TranscriptEntry, TurnEntry
 from pliant.streams.log import Log, read_all
 from pliant.streams.outgoing import DeadLetter
 from pliant.streams.packing import envelope, unpack
@@ -68,6 +69,8 @@ class Traces:
                 blank = {"question": entry.episode.question and ERASED, "user": self.user}
                 episode = replace(entry.episode, mention=None, entity=None, **blank)
                 return replace(entry, episode=episode)
+            case TranscriptEntry() if self._is_theirs(entry.user, entry.dialogue):
+                return replace(entry, transcript=erased(entry.transcript), user=self.user)
         return entry
 
     def _public_without(self, value: bytes, is_letter: bool = False) -> bytes | None:

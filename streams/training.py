@@ -13,7 +13,7 @@ from pliant.models.graph.store import Graph
 from pliant.models.learning.corpus import Labelled
 from pliant.models.policy.policy import Catalogue
 from pliant.streams.agents.jobs import Job
-from pliant.streams.entries import JobFailed, Result
+from pliant.streams.entries import DomainFitted, JobFailed, Result
 from pliant.streams.log import Log, LogError, LogUnreachableError, read_until
 from pliant.streams.packing import artifact_outputs, result_outputs
 from pliant.streams.publishing import publish
@@ -87,8 +87,7 @@ class Training:
             is_bug = not isinstance(error, PliantError)
             reason = f"{error!r:.500}" if is_bug else str(error)
             _logger.error("training failed", reason=reason, exc_info=is_bug)
-            trial = job.tending.ticket if job.tending else None
-            product = [], JobFailed(job.tickets, job.base_ticket, reason, job.head, trial)
+            product = [], _failure(job, reason)
         if product is None or job.kind is None:
             return 0
         offset = submit(self._log, *product)
@@ -115,6 +114,13 @@ class Training:
             return self._trainer.work(job, live)
         challenger = self._challenger_loader.load(0, job.tending.manifest)
         return self._trainer.tend(job, job.tending, live, challenger)
+
+
+def _failure(job: Job, reason: str) -> Result:
+    if job.domain:
+        return DomainFitted(job.domain.task, job.domain.ticket, 0, failure=reason)
+    trial = job.tending.ticket if job.tending else None
+    return JobFailed(job.tickets, job.base_ticket, reason, job.head, trial)
 
 
 def submit(log: Log, artifacts: list[bytes], result: Result) -> int:

@@ -18,6 +18,7 @@ _HELP = "Ask a question. /good or /bad rates the last answer, /new drops the top
 
 def chat(
     record: Annotated[bool, typer.Option(help="Publish the dialogues, to be learned from.")] = True,
+    domain: Annotated[str | None, typer.Option(help="Talk in this domain's stock replies.")] = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -25,7 +26,7 @@ def chat(
     """Talk to the bot."""
     with Bot(log, config=config, record=record) as bot:
         note(f"Version {bot.version}. {_HELP}")
-        conversation = _Conversation(bot, as_json)
+        conversation = _Conversation(bot, domain, as_json)
         while (line := _read_line()) not in (None, "/quit"):
             try:
                 if line:
@@ -35,8 +36,9 @@ def chat(
 
 
 class _Conversation:
-    def __init__(self, bot: Bot, as_json: bool) -> None:
+    def __init__(self, bot: Bot, domain: str | None, as_json: bool) -> None:
         self._bot = bot
+        self._domain = domain
         self._as_json = as_json
         self._id = uuid.uuid4().hex
         self._open: Dialogue | None = None
@@ -47,7 +49,11 @@ class _Conversation:
         if line in ("/good", "/bad"):
             if self._ended is None:
                 raise InputError("There is no answer to rate yet.")
-            self._ended.feedback(success=line == "/good", source="user")
+            self._ended.feedback(
+                success=line == "/good",
+                source="user",
+                turn=self._ended.last_turn if self._domain else None,
+            )
             note("Noted.")
         elif line == "/new":
             self._open = self._topic = None
@@ -57,11 +63,15 @@ class _Conversation:
             self._answer(line)
 
     def _answer(self, line: str) -> None:
-        dialogue = self._open or self._bot.start("chat", entity=self._topic, conversation=self._id)
+        dialogue = self._open or self._bot.start(
+            "chat", entity=self._topic, conversation=self._id, domain=self._domain
+        )
         reply = dialogue.say(line)
         print_result(asdict(reply), reply.text, self._as_json)
         self._open = dialogue
-        if reply.action in ENDINGS:
+        if self._domain:
+            self._ended = dialogue
+        elif reply.action in ENDINGS:
             self._open, self._ended, self._topic = None, dialogue, reply.entity
 
 

@@ -16,7 +16,7 @@ from pliant.models.errors import PliantError
 _COMMANDS = {
     "demo": ("demo.command:demo", "Watch the whole loop on a small shop."),
     "run": ("cli.run:run", "Run a worker."),
-    "send": ("cli.send:send", "Publish a graph, turns or feedback from a file."),
+    "send": ("cli.send:send", "Publish a graph, turns, feedback or replies from a file."),
     "chat": ("cli.chat:chat", "Talk to the bot."),
     "serve": ("cli.serve:serve", "Serve the HTTP API and the console."),
     "teach": ("cli.teach:teach", "Say which relation a question asks for."),

@@ -22,15 +22,17 @@ from pliant.adapters.cli.reloading import as_snapshot, show_changes
 from pliant.adapters.feeds.formats import Feed
 from pliant.adapters.feeds.rasa import RasaFeed
 from pliant.adapters.files.cells import Conventions, DateOrder, DecimalMark
+from pliant.adapters.files.corpora.events import Corpus, read_corpus
 from pliant.adapters.files.graph_files import Format, GraphOptions, read_graph
 from pliant.adapters.files.jsonl import read_json_lines
+from pliant.adapters.files.libraries import read_library
 from pliant.adapters.files.source import Item, Source
 from pliant.adapters.settings import Settings
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.labelling import Labeller
 from pliant.models.errors import InputError
 from pliant.streams.preview import Preview
-from pliant.streams.publishing import Checked
+from pliant.streams.publishing import Checked, check_translated
 from pliant.streams.topics import Topic
 
 
@@ -38,6 +40,7 @@ class Kind(StrEnum):
     GRAPH = "graph"
     TURNS = "turns"
     FEEDBACK = "feedback"
+    REPLIES = "replies"
 
 
 _TOPICS = {Kind.TURNS: Topic.DIALOGUE_TURNS, Kind.FEEDBACK: Topic.FEEDBACK}
@@ -45,7 +48,7 @@ _TOPICS = {Kind.TURNS: Topic.DIALOGUE_TURNS, Kind.FEEDBACK: Topic.FEEDBACK}
 
 def send(
     kind: Kind,
-    file: Annotated[str, typer.Argument(help="Gzipped or not; - for standard input.")],
+    file: Annotated[str, typer.Argument(help="Plain, gzipped or zipped; - for standard input.")],
     format_: Annotated[
         Format | None, typer.Option("--format", help="Default: by the file's ending.")
     ] = None,
@@ -65,6 +68,18 @@ def send(
     label_actions: Annotated[
         bool, typer.Option("--label-actions", help="Infer the action of a turn that has none.")
     ] = False,
+    corpus: Annotated[
+        Corpus | None, typer.Option(help="Read the turns of this public corpus, with its replies.")
+    ] = None,
+    domain: Annotated[
+        str | None, typer.Option(help="Of the replies, or the one to take from a corpus.")
+    ] = None,
+    dialogues: Annotated[
+        int | None, typer.Option(min=0, help="How many of a corpus to send for each domain.")
+    ] = None,
+    by_slot: Annotated[
+        bool, typer.Option("--by-slot", help="Tell a corpus's replies apart by their slots too.")
+    ] = False,
     snapshot: Annotated[
         bool, typer.Option("--snapshot", help="End the facts that the file lacks.")
     ] = False,
@@ -80,8 +95,16 @@ def send(
     """Publish a file in its order. A line that is refused is named, and the rest go on.
 
     Turns and feedback are JSON Lines. A graph may also be CSV, TSV, xlsx, N-Triples, Turtle or RDF Patch.
+    Stock replies may also be a table.
     """  # noqa: E501
-    if kind is not Kind.GRAPH and any((format_, id_, name, type_, sheet, snapshot, dry_run)):
+    if corpus and (kind is not Kind.TURNS or feed or label_actions):
+        raise InputError("--corpus is for `pliant send turns`, without --feed or --label-actions")
+    if not corpus and (by_slot or dialogues is not None or (domain and kind is not Kind.REPLIES)):
+        raise InputError(
+            "--by-slot and --dialogues are for a --corpus, and --domain also for replies"
+        )
+    for_graph = (format_, id_, name, type_, sheet and kind is not Kind.REPLIES, snapshot, dry_run)
+    if kind is not Kind.GRAPH and any(for_graph):
         raise InputError(
             f"{kind} are JSON Lines; the other formats, --snapshot and --dry-run are for a graph"
         )
@@ -94,6 +117,11 @@ def send(
         events: Iterable[Checked]
         if feed:
             events = load.translate(_feed_named(feed, kind, settings), read_json_lines(source))
+        elif corpus:
+            found = (Item(0, n) for n in read_corpus(corpus, source, domain, dialogues, by_slot))
+            events = load.each(found, lambda event: check_translated([event], settings.zone))
+        elif kind is Kind.REPLIES:
+            events = load.check(Topic.GRAPH_DELTAS, read_library(source, domain, sheet))
         elif kind is Kind.GRAPH:
             options = GraphOptions(
                 format_, id_, name, type_, sheet, Conventions(dates, decimal), settings.language

@@ -15,6 +15,7 @@ from pliant.adapters.cli.options import (
     opened,
     print_result,
 )
+from pliant.adapters.settings import Settings
 from pliant.adapters.wiring import DEFAULT_LOG, TRAINING_FOLDER, is_kafka
 from pliant.models.errors import InputError
 from pliant.streams.entries import Train
@@ -34,6 +35,10 @@ def train(
     detach: Annotated[
         bool, typer.Option("--detach", help="Leave it to the worker, which writes no report.")
     ] = False,
+    replies: Annotated[
+        Path | None,
+        typer.Option(help="Meta-train the network of stock replies instead, into this file."),
+    ] = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -42,8 +47,14 @@ def train(
 
     If it is killed, the same command goes on from where it was.
     """
+    if replies and (detach or folder):
+        raise InputError(
+            "--replies runs here and writes one file, so it takes no --detach or --folder"
+        )
     default = Path("pliant-training") if is_kafka(log) else Path(log).expanduser() / TRAINING_FOLDER
     with opened(log, config) as (opened_log, settings):
+        if replies:
+            return _train_replies(opened_log, settings, replies, as_json)
         if detach:
             return _ask_worker(opened_log, as_json)
         steward = read_steward(opened_log)
@@ -64,6 +75,14 @@ def train(
         return print_result(msgspec.to_builtins(summary), "", as_json)
     print(*summary.sentences(), f"The report is in {summary.report}.", sep="\n")
     return None
+
+
+def _train_replies(log: Log, settings: Settings, file: Path, as_json: bool) -> None:
+    from pliant.adapters.training.replies import train_network  # PyTorch is slow to import
+
+    tasks = train_network(read_steward(log).ledger, settings, file)
+    sentence = f"Trained on {len(tasks)} domains. To use it, set `replies.network: {file}`."
+    print_result({"tasks": tasks, "file": str(file)}, sentence, as_json)
 
 
 def _ask_worker(log: Log, as_json: bool) -> None:

@@ -41,15 +41,18 @@ class GraphOptions:
     language: str
 
 
+def format_of(source: Source) -> Format:
+    if source.suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{source} cannot be read: save it as xlsx or CSV")
+    return _BY_SUFFIX.get(source.suffix, Format.JSONL)
+
+
 def read_graph(
     source: Source, options: GraphOptions, current: Callable[[], Graph]
 ) -> Iterator[Item]:
     key = options.id_column or options.name_column
-    if source.suffix in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{source} cannot be read: save it as xlsx or CSV")
-    chosen = options.format or (
-        Format.TABLE if key else _BY_SUFFIX.get(source.suffix, Format.JSONL)
-    )
+    by_name = format_of(source)
+    chosen = options.format or (Format.TABLE if key else by_name)
     if chosen is Format.JSONL:
         return read_json_lines(source)
     if chosen is Format.TABLE and key:

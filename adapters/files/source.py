@@ -3,6 +3,7 @@
 import gzip
 import io
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +34,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.lower().removesuffix(".gz")).suffix
+        return Path(self.path.lower().removesuffix(".gz").removesuffix(".zip")).suffix
 
     def whole_text(self) -> str:
         """For a format whose lines do not stand alone."""
@@ -55,10 +56,13 @@ class Source:
             elif self.path.lower().endswith(".gz"):
                 with gzip.open(self.path) as unzipped:
                     yield io.BufferedReader(unzipped)
+            elif self.path.lower().endswith(".zip"):
+                with zipfile.ZipFile(self.path) as archive, archive.open(_only(archive)) as member:
+                    yield member
             else:
                 with Path(self.path).open("rb") as file:
                     yield file
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
             raise InputError(
                 f"cannot read {self}: {getattr(error, 'strerror', None) or error}"
             ) from None
@@ -82,6 +86,17 @@ class Source:
             f"not {self.encoding} text: name its encoding with --encoding, such as "
             "--encoding gb18030, cp1252 or utf-16"
         )
+
+
+def _only(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    files = [
+        n for n in archive.infolist() if not (n.is_dir() or n.filename.startswith("__MACOSX/"))
+    ]
+    if len(files) != 1:
+        raise zipfile.BadZipFile(f"it holds {len(files)} files, not one")
+    if files[0].flag_bits & 1:
+        raise zipfile.BadZipFile("it is encrypted")
+    return files[0]
 
 
 def is_garbled(text: str) -> bool:

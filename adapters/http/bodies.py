@@ -20,6 +20,7 @@ class Start(BaseModel):
     user: Id | None = None
     entity: Id | None = Field(None, description="A topic to carry over")
     conversation: Id | None = None
+    domain: RelationId | None = Field(None, description="To choose among its stock replies")
 
 
 class Started(BaseModel):
@@ -44,6 +45,8 @@ class Rate(BaseModel):
     relation: RelationId | None = None
     path: Annotated[list[RelationId], Field(max_length=MAX_PATH)] | None = None
     answers: list[str | int | float] | None = None
+    reply: RelationId | None = Field(None, description="The right stock reply")
+    turn: int | None = Field(None, ge=0, description="Of stock replies. Default: the last, or all")
 
 
 class Suggest(BaseModel):

@@ -27,7 +27,9 @@ def dialogue_routes(bot: Bot) -> APIRouter:
     @routes.post("", status_code=201)
     def start(body: bodies.Start) -> bodies.Started:
         """Begin a dialogue: one question, from asking to its end."""
-        dialogue = bot.start(body.user, entity=body.entity, conversation=body.conversation)
+        dialogue = bot.start(
+            body.user, entity=body.entity, conversation=body.conversation, domain=body.domain
+        )
         with lock:
             held[dialogue.id] = dialogue
             if len(held) > bot.settings.server.open_dialogues:

@@ -18,14 +18,25 @@ _TITLES = {
     "rows": "Learning how rows start and step",
     "rehearsals": "Playing the dialogues again",
     "head": "Learning the head",
+    "replies": "Learning to choose replies, and to hand off",
 }
 
 
-class FileJournal(Journal):
-    def __init__(self, folder: Path, progress: Progress) -> None:
-        self._folder = folder
+class ShownJournal(Journal):
+    def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._bars: dict[str, TaskID] = {}
+
+    def advance(self, stage: str, done: int, total: int) -> None:
+        if stage not in self._bars:
+            self._bars[stage] = self._progress.add_task(_TITLES[stage], total=total)
+        self._progress.update(self._bars[stage], completed=done)
+
+
+class FileJournal(ShownJournal):
+    def __init__(self, folder: Path, progress: Progress) -> None:
+        super().__init__(progress)
+        self._folder = folder
 
     def begin(self, job: Job, conditions: object) -> Job:
         """The job of an unfinished training under the same conditions, or else this one."""
@@ -53,11 +64,6 @@ class FileJournal(Journal):
 
     def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
         _write_whole(self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors)))
-
-    def advance(self, stage: str, done: int, total: int) -> None:
-        if stage not in self._bars:
-            self._bars[stage] = self._progress.add_task(_TITLES[stage], total=total)
-        self._progress.update(self._bars[stage], completed=done)
 
     def _damaged(self, error: Exception) -> FormatError:
         return FormatError(f"a checkpoint is damaged ({error}); delete {self._folder}")

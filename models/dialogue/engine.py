@@ -104,7 +104,7 @@ class Engine:
             belief,
             self._understood.features,
             tuple(map(self._hearing.subgraph, belief.readings[:subgraphs])),
-            tuple(turn.action for turn in self.turns),
+            tuple(turn.action for turn in self.turns if turn.action != "reply"),
             self._stage.turn_budget - self._utterances,
             self._confirmed,
             self._last_retrieval,

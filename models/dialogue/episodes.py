@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
-from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn
+from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn, by_authority
 from pliant.models.graph.paths import MAX_PATH, path_key
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
@@ -69,8 +69,7 @@ def judge(
 ) -> Episode:
     """Sum up a dialogue from its turns, in order, and its feedback, in any order."""
     thumb, gold, resolution, is_vouched = None, None, None, False
-    # The latest word counts, but a person who took over outranks the user's thumb.
-    for each in sorted(feedback, key=lambda each: (each.source == "agent", each.stamp)):
+    for each in by_authority(feedback):
         thumb = thumb if each.success is None else each.success
         gold = gold if each.answers is None else each.answers
         if each.path or each.relation:
@@ -107,7 +106,7 @@ def judge(
         answered=answer.key if answer else None,
         success=False if answer is None else None if quality is None else quality >= 0.5,
         reward=dialogue_reward(turns, outcome, quality, weights),
-        actions=tuple(turn.action for turn in turns),
+        actions=tuple(turn.action for turn in turns if turn.action != "reply"),
         utterances=count_utterances(turns),
         time=asked.time if asked else None,
         user=user,

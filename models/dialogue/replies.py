@@ -31,7 +31,7 @@ class Citation:
 
 @dataclass(frozen=True)
 class Reply:
-    action: Literal["answer", "clarify", "ask_slot", "hand_off"]
+    action: Literal["answer", "clarify", "ask_slot", "hand_off", "reply"]
     text: str
     version: int
     answers: list[str | int | float] = field(default_factory=list)
@@ -42,3 +42,7 @@ class Reply:
     path: list[str] = field(default_factory=list)
     facts: list[Citation] = field(default_factory=list)
     type: QuestionType | None = None
+    reply: str | None = None
+    """The id of a stock reply."""
+    suggestions: dict[str, float] = field(default_factory=dict)
+    """The likeliest stock replies and their chances, also for a person who takes the turn."""

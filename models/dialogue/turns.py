@@ -1,5 +1,8 @@
 """What is recorded of a dialogue."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 from msgspec import Struct
 
 from pliant.models.errors import InputError
@@ -7,6 +10,8 @@ from pliant.models.graph.deltas import Stamp
 from pliant.models.graph.paths import Path
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
+
+TurnAction = Literal[ActionKind, "reply"]
 
 RETRIEVALS = ("retrieve_entity", "retrieve_relation")
 ENDINGS = ("answer", "hand_off")
@@ -37,7 +42,7 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """One action of the bot."""
 
     turn: int
-    action: ActionKind
+    action: TurnAction
     text: str | None = None
     mention: str | None = None
     entity: str | None = None
@@ -50,6 +55,15 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     path: Path | None = None
     time: Instant | None = None
     """Only if its source gave one."""
+    domain: str | None = None
+    reply: str | None = None
+
+    @property
+    def is_stock(self) -> bool:
+        """Whether it gave a stock reply, or left that to a person."""
+        return self.domain is not None and (
+            self.action in ("reply", "hand_off") or bool(self.reply)
+        )
 
 
 class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -60,3 +74,10 @@ class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
     relation: str | None = None
     answers: tuple[str, ...] | None = None
     path: Path | None = None
+    reply: str | None = None
+    turn: int | None = None
+
+
+def by_authority(feedback: Iterable[Feedback]) -> list[Feedback]:
+    """The latest word counts, but a person who took over outranks the user's thumb."""
+    return sorted(feedback, key=lambda each: (each.source == "agent", each.stamp))

@@ -41,10 +41,10 @@ class FactDelta(Struct, frozen=True, array_like=True, tag="fact"):
 
 
 class Declaration(Struct, frozen=True, array_like=True, tag="declaration"):
-    """Some fields of an entity or a relation. A field that is None is being cleared."""
+    """Some fields of an entity, a relation or a reply. A field that is None is being cleared."""
 
     stamp: Stamp
-    op: Literal["entity", "relation"]
+    op: Literal["entity", "relation", "reply"]
     subject: str
     fields: dict[str, Any]
 

@@ -33,6 +33,14 @@ class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="
         return self.label or spell_out(self.id)
 
 
+class StockReply(Struct, frozen=True, array_like=True):
+    """Declared like an entity, but no part of the graph."""
+
+    id: str
+    """The `path_key` of its domain and its own id."""
+    text: str | None = None
+
+
 class Fact(Struct, frozen=True, array_like=True, tag="fact", tag_field="kind", gc=False):
     """Holds over [start, end). Subject, relation, object and start identify it.
 

@@ -5,8 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from pliant.models.graph.deltas import Declaration, Delta, FactDelta, Stamp
-from pliant.models.graph.elements import Element, Entity, Fact, Relation
+from pliant.models.graph.elements import Element, Entity, Fact, Relation, StockReply
 from pliant.models.graph.timeline import Timeline
+
+_KINDS: dict[str, type[Entity | Relation | StockReply]] = {
+    "entity": Entity,
+    "relation": Relation,
+    "reply": StockReply,
+}
 
 
 class History:
@@ -18,9 +24,9 @@ class History:
         self._wide_removes: list[FactDelta] = []  # they also cover relations yet to come
         self._fields: dict[str, dict[str, tuple[Stamp, Any]]] = {}
 
-    def extend(self, deltas: Iterable[Delta]) -> list[Element]:
+    def extend(self, deltas: Iterable[Delta]) -> list[Element | StockReply]:
         """Take more deltas, and return the current version of all that they changed."""
-        declared: dict[str, Element] = {}
+        declared: dict[str, Element | StockReply] = {}
         by_relation: defaultdict[str, list[FactDelta]] = defaultdict(list)
         wide: list[FactDelta] = []
         for delta in deltas:
@@ -32,7 +38,7 @@ class History:
                 by_relation[delta.relation].append(delta)
         return [*declared.values(), *self._version(by_relation, wide)]
 
-    def _merge(self, declaration: Declaration) -> Entity | Relation:
+    def _merge(self, declaration: Declaration) -> Entity | Relation | StockReply:
         fields = self._fields.setdefault(declaration.op, {})
         for name, value in declaration.fields.items():
             if name not in fields or fields[name][0] < declaration.stamp:
@@ -41,8 +47,7 @@ class History:
                     tuple(value) if isinstance(value, list) else value,
                 )
         current = {name: value for name, (_, value) in fields.items() if value is not None}
-        kind = Entity if declaration.op == "entity" else Relation
-        return kind(self._subject, **current)
+        return _KINDS[declaration.op](self._subject, **current)
 
     def _version(
         self, by_relation: defaultdict[str, list[FactDelta]], wide: list[FactDelta]

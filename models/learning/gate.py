@@ -1,4 +1,4 @@
-"""Whether a row, a head or a base may go live, from counts that the trainer supplies."""
+"""Whether a row, a head, a domain or a base may go live, from counts that the trainer supplies."""
 
 import math
 from typing import Annotated
@@ -46,6 +46,19 @@ class HeadEvidence(Struct, frozen=True, array_like=True):
 
     def figures(self) -> dict[str, float]:
         return {"dialogues": self.played, "return_before": self.before, "return_after": self.after}
+
+
+class DomainEvidence(Struct, frozen=True, array_like=True):
+    """Two selectors on the same turns, which neither has seen."""
+
+    asked: int
+    right_before: int
+    gained: int
+    lost: int
+
+    def figures(self) -> dict[str, float]:
+        after = self.right_before + self.gained - self.lost
+        return {"turns": self.asked, "right_before": self.right_before, "right_after": after}
 
 
 class BaseEvidence(Struct, frozen=True, array_like=True):
@@ -107,6 +120,12 @@ def refuse_head(evidence: HeadEvidence) -> str | None:
     return f"its mean return is no better ({evidence.after:.3f} against {evidence.before:.3f})"
 
 
+def refuse_domain(evidence: DomainEvidence | None, settings: GateSettings) -> str | None:
+    if evidence and _is_a_loss(evidence.gained, evidence.lost, settings):
+        return f"it lost {evidence.lost} held-out turns and gained {evidence.gained}"
+    return None
+
+
 def refuse_base(evidence: BaseEvidence, settings: GateSettings) -> str | None:
     """Why the base may not go live, or None.
 
@@ -118,8 +137,7 @@ def refuse_base(evidence: BaseEvidence, settings: GateSettings) -> str | None:
 
 def refuse_recipe(evidence: BaseEvidence, settings: GateSettings) -> str | None:
     """Of the way to fit rows. A change of encoder need only do no harm."""
-    noise = settings.slack * math.sqrt(evidence.lost + evidence.gained)
-    if evidence.lost - evidence.gained > noise:
+    if _is_a_loss(evidence.gained, evidence.lost, settings):
         return f"it lost {evidence.lost} held-out questions and gained {evidence.gained}"
     if not evidence.same_encoder:
         return None
@@ -129,3 +147,7 @@ def refuse_recipe(evidence: BaseEvidence, settings: GateSettings) -> str | None:
         losses = f"{evidence.loss_after:.3f} against {evidence.loss_before:.3f}"
         return f"its held-out log loss is no better ({losses})"
     return None
+
+
+def _is_a_loss(gained: int, lost: int, settings: GateSettings) -> bool:
+    return lost - gained > settings.slack * math.sqrt(lost + gained)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
+from operator import attrgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -14,11 +15,13 @@ from pliant.models.learning.users import allowance, surplus
 from pliant.models.policy.actions import ActionKind
 from pliant.models.policy.manifest import Digest
 from pliant.models.release.drift import Watch
+from pliant.models.replies.transcripts import Transcript
 
 _MIN_FRESH = 4
 _MAX_ACTIONS = 30
 _MAX_DEPARTED = 1000
 _LEAST_OVERALL = 8
+_LESSON = attrgetter("question", "entity", "transcript")
 _OF_ONE_USER = 4  # a sample stores a quarter at most
 
 
@@ -47,6 +50,8 @@ class Example(Struct, frozen=True, array_like=True):
     """Its dialogue's place among all dialogues."""
     proposed: str | None = None
     is_taught: bool = False
+    transcript: Transcript = ()
+    """In place of a question, if the task is a domain of stock replies."""
 
     @classmethod
     def of(cls, episode: Episode, now: Instant, user: str | None, serial: int) -> "Example":
@@ -135,7 +140,7 @@ class Task(Struct):
     ) -> bool:
         """Return whether it is news. `is_vouched` says that staff gave its label."""
         kept = self.examples.get(dialogue)
-        if kept and (kept.question, kept.entity) == (example.question, example.entity):
+        if kept and _LESSON(kept) == _LESSON(example):
             is_taught = kept.is_taught or example.is_taught
             self._put(dialogue, replace(kept, actions=example.actions, is_taught=is_taught))
             self.lone = None if is_vouched else self.lone
@@ -175,6 +180,12 @@ class Task(Struct):
     def drop(self, dialogue: str) -> None:
         """The live row keeps what it learned."""
         self._note_departure(self._pop(dialogue))
+
+    def expire(self, oldest: Instant) -> list[str]:
+        dialogues = [name for name, each in self.examples.items() if each.time < oldest]
+        for dialogue in dialogues:
+            self.drop(dialogue)
+        return dialogues
 
     def purge(self, user: str) -> list[str] | None:
         """Take a user's examples out. Return their dialogues, or None if no row can know of any."""

@@ -32,6 +32,11 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     format: int = field(default_factory=lambda: FORMAT)  # a factory's value is always written
     heads: dict[str, Digest] = {}
     """For the tasks that have one of their own."""
+    domains: dict[str, Digest] = {}
+    """The selectors of stock replies, by task."""
+
+    def part_for(self, task: str) -> Digest | None:
+        return self.rows.get(task) or self.heads.get(task) or self.domains.get(task)
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self, order="sorted")

@@ -14,6 +14,7 @@ from pliant.models.policy.features import Featurizer
 from pliant.models.policy.head import LearnedHead
 from pliant.models.policy.network import Weights
 from pliant.models.policy.rows import Row, prior_of, start_row
+from pliant.models.replies.selector import Network, Selector
 
 
 class Catalogue(Protocol):
@@ -23,6 +24,9 @@ class Catalogue(Protocol):
 
     def built_in_base(self) -> Base:
         """Version 0, for the encoder that the settings name."""
+
+    def reply_network(self) -> Network:
+        """What a domain of stock replies starts from."""
 
 
 class RowTable:
@@ -50,12 +54,14 @@ class Policy:
         featurize: Featurizer,
         rows: Mapping[str, Row],
         heads: Mapping[str, Weights] | None = None,
+        domains: Mapping[str, Selector] | None = None,
     ) -> None:
         self.version = version
         self.featurize = featurize
         self.base = featurize.base
         self.rows = rows
         self.heads = heads or {}
+        self.domains = domains or {}
         self._table: RowTable | None = None
 
     def head(self, fallback: Head) -> Head:

@@ -16,7 +16,7 @@ FORMAT = 1
 _HEADER = "header"
 
 
-def dump_tensors(tensors: Mapping[str, NDArray[Any]], **header: str | int) -> bytes:
+def dump_tensors(tensors: Mapping[str, NDArray[Any]], **header: object) -> bytes:
     """Equal contents give equal bytes, so that a hash can name them."""
     encoded = json.dumps({"format": FORMAT, **header}, sort_keys=True).encode()
     stored = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}

@@ -7,6 +7,7 @@ from pliant.models.graph.elements import Relation
 from pliant.models.instants import Instant
 from pliant.models.learning.tasks import Example
 from pliant.models.policy.manifest import Manifest
+from pliant.models.replies.transcripts import Library
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,15 @@ class Tending:
 
 
 @dataclass(frozen=True)
+class DomainJob:
+    task: str
+    ticket: int
+    library: Library
+    sample: Sample
+    is_tainted: bool
+
+
+@dataclass(frozen=True)
 class Job:
     """A copy of all that the trainer needs, so that the steward can go on meanwhile.
 
@@ -54,10 +64,13 @@ class Job:
     base_ticket: int | None = None
     is_calibration: bool = False
     tending: Tending | None = None
+    domain: DomainJob | None = None
 
     @property
-    def kind(self) -> Literal["rows", "challenger", "head", "base"] | None:
+    def kind(self) -> Literal["rows", "challenger", "domain", "head", "base"] | None:
         """None for a job that only warms the caches."""
         if self.tickets or self.tending:
             return "rows" if self.tickets else "challenger"
+        if self.domain:
+            return "domain"
         return "head" if self.head else "base" if self.base_ticket else None

@@ -18,7 +18,8 @@ from pliant.models.release.canary import Canary, Probation
 from pliant.models.release.drift import Watch
 from pliant.models.release.phases import Phase
 from pliant.models.release.shadow import ShadowEvidence
-from pliant.streams.agents.jobs import Job, Sample, Tending
+from pliant.models.replies.transcripts import Library
+from pliant.streams.agents.jobs import DomainJob, Job, Sample, Tending
 from pliant.streams.chunks import Assembly
 from pliant.streams.entries import BaseTrained, StewardSettings
 from pliant.streams.outgoing import PolicyVersion
@@ -64,6 +65,19 @@ class Trial(Struct):
     predecessor: tuple[int, Manifest] | None = None
 
 
+class Domain(Struct):
+    """Of stock replies. Its task's examples are whole dialogues."""
+
+    task: Task = field(default_factory=Task)
+    library: Library = {}
+    declared: dict[str, int] = {}
+    """The revision of each reply, also of those that were withdrawn."""
+    heard: dict[str, int] = {}
+    """The revision of each recent dialogue."""
+    request: Request | None = None
+    has_failed: bool = False
+
+
 class Ledger(Struct):
     settings: StewardSettings = StewardSettings()
     now: Instant = 0
@@ -105,6 +119,8 @@ class Ledger(Struct):
     """The tasks that an operator rolled back."""
     ignored: dict[str, None] = {}
     forgotten: dict[str, None] = {}
+    domains: dict[str, Domain] = {}
+    """By task."""
 
     @property
     def live(self) -> int:
@@ -118,6 +134,9 @@ class Ledger(Struct):
     def is_frozen(self) -> bool:
         """A new base replaces every row, so one task on hold holds it too."""
         return self.is_paused or bool(self.held)
+
+    def all_tasks(self) -> list[Task]:
+        return [*self.tasks.values(), *(domain.task for domain in self.domains.values())]
 
     def is_held(self, task: str) -> bool:
         return self.is_paused or task in self.held
@@ -176,12 +195,13 @@ class Ledger(Struct):
         """Rows keep what they learned from them."""
         days = self.settings.shifts.example_days
         if days and self.now - self.swept_at >= HOUR:
-            self.swept_at, oldest = self.now, self.now - days * DAY
+            self.swept_at, oldest = self.now, self.now - int(days * DAY)
             self.failed = {name: each for name, each in self.failed.items() if each.time >= oldest}
             for task in self.tasks.values():
-                for dialogue in [n for n, each in task.examples.items() if each.time < oldest]:
-                    task.drop(dialogue)
+                for dialogue in task.expire(oldest):
                     del self.sampled[dialogue]
+            for domain in self.domains.values():
+                domain.task.expire(oldest)
 
     def material(self) -> Job:
         """A job that asks for nothing."""
@@ -194,17 +214,7 @@ class Ledger(Struct):
             relations=tuple(
                 task.relation for name, task in known.items() if task.relation and not is_path(name)
             ),
-            samples={
-                name: Sample(
-                    tuple(counted[name]),
-                    task.seconded,
-                    task.learned,
-                    task.revision,
-                    task.drifted_at,
-                    task.purges,
-                )
-                for name, task in sorted(known.items())
-            },
+            samples={name: _sample(known[name], counted[name]) for name in sorted(known)},
             failed=tuple(self.failed.values()),
         )
 
@@ -213,7 +223,7 @@ class Ledger(Struct):
         if self.is_paused:
             return 0
         on_hold = sum(task in self.pending or task in self.pending_heads for task in self.held)
-        others = bool(self._tending()) + bool(self._base_ticket())
+        others = bool(self._tending()) + bool(self._base_ticket()) + len(self._due_domains())
         return len(self.pending) + len(self.pending_heads) - on_hold + others
 
     def job(self) -> Job:
@@ -227,10 +237,24 @@ class Ledger(Struct):
             return replace(_as_learned(job, tainted), tickets=dict(due))
         if tending := self._tending():
             return replace(_as_learned(job, tending.rows), tending=tending)
+        if domains := self._due_domains():
+            return replace(job, domain=self.domain_job(min(domains, key=domains.__getitem__)))
         if ticket := self._base_ticket():
             return replace(job, base_ticket=ticket, is_calibration=self.is_calibration)
         heads = (each for each in self.pending_heads.items() if not self.is_held(each[0]))
         return replace(job, head=next(heads, None))
+
+    def domain_job(self, name: str) -> DomainJob:
+        domain = self.domains[name]
+        task, ticket = domain.task, domain.request.ticket if domain.request else 0
+        sample = _sample(task, task.counted(self.settings.shifts))
+        return DomainJob(
+            name, ticket, dict(sorted(domain.library.items())), sample, task.is_tainted
+        )
+
+    def _due_domains(self) -> dict[str, int]:
+        asked = {name: each.request.ticket for name, each in self.domains.items() if each.request}
+        return {name: ticket for name, ticket in asked.items() if not self.is_held(name)}
 
     def _base_ticket(self) -> int | None:
         return None if self.is_frozen or self.challenger else self.pending_base
@@ -247,3 +271,9 @@ class Ledger(Struct):
 
 def _as_learned(job: Job, tasks: Iterable[str]) -> Job:
     return replace(job, samples=job.samples | {n: job.samples[n].as_learned() for n in tasks})
+
+
+def _sample(task: Task, counted: Iterable[Example]) -> Sample:
+    return Sample(
+        tuple(counted), task.seconded, task.learned, task.revision, task.drifted_at, task.purges
+    )

@@ -19,6 +19,7 @@ from pliant.models.dialogue.rewards import process_rewards, used_up
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
 from pliant.models.instants import HOUR, MINUTE, Instant, format_instant
 from pliant.models.learning.users import user_key
+from pliant.models.replies.transcripts import is_vouched, transcribe
 from pliant.streams.agents.agent import StatefulAgent
 from pliant.streams.entries import (
     ConfigureScorer,
@@ -27,6 +28,7 @@ from pliant.streams.entries import (
     FeedbackEntry,
     Forget,
     ScorerSettings,
+    TranscriptEntry,
     TurnEntry,
 )
 from pliant.streams.outgoing import RetrievalLimit, Reward, dead_letter
@@ -49,9 +51,13 @@ class _Dialogue(Struct, array_like=True):
     revision: int = -1
     """Of the episode."""
     user: str | None = None
+    transcripts: int = 0
+    """How many were published."""
 
-    def in_order(self) -> list[Turn]:
-        return [self.turns[number] for number in sorted(self.turns)]
+    def in_order(self, are_stock: bool = False) -> list[Turn]:
+        """The turns about the graph, or else those of stock replies."""
+        turns = map(self.turns.__getitem__, sorted(self.turns))
+        return [turn for turn in turns if turn.is_stock == are_stock]
 
 
 _Slot = tuple[Instant, bytes]
@@ -156,14 +162,14 @@ class Scorer(StatefulAgent):
             return []
 
         turns = dialogue.in_order()
-        outputs: list[Output] = []
+        outputs = _transcribe(name, dialogue) if len(turns) < len(dialogue.turns) else []
         if has_new_turn:
             outputs += _score_retrievals(name, dialogue, turns)
             outputs += _new_limits(name, earlier, turns) if len(turns) >= REPEAT_LIMIT else ()
         has_ended = dialogue.revision >= 0 or any(turn.action in ENDINGS for turn in turns)
         if has_ended:
             outputs += self._conclude(name, dialogue)
-        queue = self._open if turns and not has_ended else self._ended
+        queue = self._open if dialogue.turns and not has_ended else self._ended
         self._put(queue, name, dialogue, renew=has_new_turn)
         return outputs
 
@@ -200,7 +206,7 @@ class Scorer(StatefulAgent):
             return []
         dialogue = _DIALOGUE.decode(slot[1])
         if queue is self._open:
-            outputs = self._conclude(name, dialogue)
+            outputs = self._conclude(name, dialogue) if dialogue.in_order() else []
             self._put(self._ended, name, dialogue, renew=True)
             return outputs
         if dialogue.turns:
@@ -256,11 +262,28 @@ def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:
             return f"its dialogue already has {MAX_FEEDBACK} feedback events"
         dialogue.feedback.append(entry.feedback)
     elif entry.id not in dialogue.turn_ids:
+        stock = dialogue.in_order(are_stock=True) if entry.turn.is_stock else []
+        if stock and stock[0].domain != entry.turn.domain:
+            return f"its dialogue is in the domain {stock[0].domain}"
         if dialogue.turns.setdefault(entry.turn.turn, entry.turn) != entry.turn:
             return f"its dialogue already has a different turn {entry.turn.turn}"
         dialogue.user = dialogue.user or entry.user
         dialogue.turn_ids += [entry.id] if entry.id else []
     return None
+
+
+def _transcribe(name: str, dialogue: _Dialogue) -> list[Output]:
+    """Such a dialogue has no last turn to wait for, so each label goes on as it comes."""
+    turns, feedback = dialogue.in_order(are_stock=True), dialogue.feedback
+    transcript = transcribe(turns, feedback)
+    if not (transcript or dialogue.transcripts):
+        return []
+    dialogue.transcripts += 1
+    domain, user = turns[0].domain or "", dialogue.user
+    entry = TranscriptEntry(
+        name, dialogue.transcripts, domain, transcript, user, is_vouched(feedback)
+    )
+    return [Output(Topic.LEARNING_LOG, name, entry)]
 
 
 def _score_retrievals(name: str, dialogue: _Dialogue, turns: list[Turn]) -> Iterator[Output]:

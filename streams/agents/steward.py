@@ -8,10 +8,18 @@ from msgspec.structs import replace
 
 from pliant.models.instants import Instant
 from pliant.models.learning.users import ERASED
+from pliant.models.replies.transcripts import erased
 from pliant.streams import entries
 from pliant.streams.agents.agent import StatefulAgent
-from pliant.streams.agents.duties import controlling, fitting, releasing, sampling
-from pliant.streams.agents.duties.announcing import Outputs, Serve, publish, shift, task_name
+from pliant.streams.agents.duties import controlling, domains, fitting, releasing, sampling
+from pliant.streams.agents.duties.announcing import (
+    Outputs,
+    Serve,
+    publish,
+    shift,
+    shift_replaced_domains,
+    task_name,
+)
 from pliant.streams.agents.jobs import Job
 from pliant.streams.agents.ledger import Ledger
 from pliant.streams.chunks import Chunk
@@ -55,7 +63,7 @@ class Steward(StatefulAgent):
         state.now = max(state.now, record.time)
         if state.retry_at is not None and state.retry_at <= state.now:
             state.retry_at = None
-        outputs = [output for entry in arrived for output in self._on(entry)]
+        outputs = [out for n, entry in enumerate(arrived) for out in self._on(entry, record, n)]
         state.expire_examples()
         for is_calibration, due in self._scheduled().items():
             if due <= state.now and state.pending_base is None:
@@ -75,15 +83,15 @@ class Steward(StatefulAgent):
             "paused": int(state.is_paused),
             "held_tasks": len(state.held),
             "bases_on_trial": int(state.trial is not None),
-        }
+        } | ({"domains": len(state.manifest.domains)} if state.domains else {})
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
         """The examples stay as blanks until the command to forget them comes in the replay."""
-        for examples in (self.ledger.failed, *(t.examples for t in self.ledger.tasks.values())):
+        for examples in (self.ledger.failed, *(t.examples for t in self.ledger.all_tasks())):
             for name, each in examples.items():
                 if each.user == user or name in dialogues:
                     blank = replace(each, question=ERASED, mention=None, entity=None, user=user)
-                    examples[name] = blank
+                    examples[name] = replace(blank, transcript=erased(each.transcript))
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self.ledger)
@@ -98,13 +106,21 @@ class Steward(StatefulAgent):
         times = {False: schedule.next_training(settings), True: schedule.next_calibration(settings)}
         return {kind: due for kind, due in times.items() if due and not self.ledger.pending_base}
 
-    def _on(self, entry: entries.LearningEntry | entries.Result) -> Outputs:
+    def _on(
+        self, entry: entries.LearningEntry | entries.Result, record: Record, index: int
+    ) -> Outputs:
         state, trial = self.ledger, self.ledger.challenger
         match entry:
             case entries.EpisodeEntry():
                 yield from sampling.on_episode(state, entry)
             case entries.RelationEntry():
                 yield from sampling.on_relation(state, entry)
+            case entries.ReplyEntry():
+                yield from domains.on_reply(state, entry, record, index)
+            case entries.TranscriptEntry():
+                yield from domains.on_transcript(state, entry)
+            case entries.DomainFitted():
+                yield from domains.on_fitted(state, entry)
             case entries.Train() if state.is_new_command(entry.id):
                 if state.pending_base is None or state.is_calibration:
                     state.pending_base, state.is_calibration = state.ticket(), False
@@ -115,9 +131,10 @@ class Steward(StatefulAgent):
                 # A worker has just started, maybe with the cause of a failure put right.
                 state.settings, state.retry_at = entry.settings, None
                 yield from releasing.review(state)
+                yield from domains.retry_failures(state)
             case Chunk():
                 if blob := state.chunks.add(entry):
-                    yield from self._on(_RESULT.decode(blob))
+                    yield from self._on(_RESULT.decode(blob), record, index)
                 state.chunks.keep_latest(4)
             case entries.RowsFitted() if entry.asked_on == state.manifest.base:
                 yield from fitting.on_rows(state, entry)
@@ -144,3 +161,4 @@ class Steward(StatefulAgent):
             if replayed.rows.get(name) != adoption.manifest.rows.get(name):
                 task.releases = []
                 yield from shift(state, name, "replayed")
+        yield from shift_replaced_domains(state, replayed, state.live, "replayed")

@@ -26,6 +26,7 @@ from pliant.models.policy.policy import Catalogue, Policy
 from pliant.models.policy.rows import Row
 from pliant.models.release.trusted import Exam
 from pliant.streams.agents.casebook import Casebook
+from pliant.streams.agents.domain_trainer import fit_domain
 from pliant.streams.agents.jobs import Job, Tending
 from pliant.streams.entries import (
     BaseTrained,
@@ -61,6 +62,8 @@ class Trainer:
     def work(self, job: Job, live: Policy) -> Product | None:
         if job.tickets:
             return self._fit_rows(job, live)
+        if job.domain:
+            return fit_domain(job.domain, live, self._catalogue)
         if job.head:
             return self._fit_head(job, *job.head, live)
         if job.base_ticket:

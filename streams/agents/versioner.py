@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from pliant.models.graph.deltas import Delta
-from pliant.models.graph.elements import Element, Fact, Relation
+from pliant.models.graph.elements import Element, Fact, Relation, StockReply
 from pliant.models.graph.history import History
 from pliant.streams.agents.agent import StatefulAgent
-from pliant.streams.entries import RelationEntry, Versioned
+from pliant.streams.entries import RelationEntry, ReplyEntry, Versioned
 from pliant.streams.records import Output, Record
 from pliant.streams.topics import Topic
 
@@ -61,7 +61,7 @@ class Versioner(StatefulAgent):
         self._state.ids.add(int.from_bytes(fingerprint))
         return len(self._state.ids) > known
 
-    def _extend(self, subject: str, deltas: list[Delta]) -> list[Element]:
+    def _extend(self, subject: str, deltas: list[Delta]) -> list[Element | StockReply]:
         batches = self._state.deltas.setdefault(subject, [])
         history = self._long_histories.get(subject)
         if history is None:
@@ -73,7 +73,9 @@ class Versioner(StatefulAgent):
         batches.append(msgspec.msgpack.encode(deltas))
         return history.extend(deltas)
 
-    def _publish(self, element: Element, revision: int) -> list[Output]:
+    def _publish(self, element: Element | StockReply, revision: int) -> list[Output]:
+        if isinstance(element, StockReply):
+            return [Output(Topic.LEARNING_LOG, "", ReplyEntry(revision, element))]
         if isinstance(element, Relation):
             return self._announce(element, revision)
         outputs = [Output(Topic.GRAPH_VERSIONS, "", Versioned(revision, element))]

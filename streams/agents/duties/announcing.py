@@ -58,6 +58,20 @@ def shift_if_behind(state: Ledger, names: Iterable[str]) -> Outputs:
         yield from shift_if_fresh(state, [name])
 
 
+def shift_domain(state: Ledger, name: str, reason: str) -> Outputs:
+    """The result of a job that is running is then discarded."""
+    request = state.domains[name].request = Request(state.ticket(), reason)
+    yield announce(state, name, request.ticket, reason)
+
+
+def shift_replaced_domains(state: Ledger, replaced: Manifest, version: int, reason: str) -> Outputs:
+    """Their selectors are again as in that version, and lack what came since."""
+    for name, domain in state.domains.items():
+        if state.manifest.domains.get(name) != replaced.domains.get(name):
+            domain.task.go_back(version, state.next_serial)
+            yield from shift_domain(state, name, reason)
+
+
 def announce(state: Ledger, task: str, ticket: int, reason: str) -> Output:
     event = Shift(id=f"{task}/{ticket}", task=task, reason=reason, time=format_instant(state.now))
     return Output(Topic.SHIFTS, task, event)

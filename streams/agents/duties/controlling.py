@@ -14,6 +14,8 @@ from pliant.streams.agents.duties.announcing import (
     Serve,
     publish,
     shift_anew,
+    shift_domain,
+    shift_replaced_domains,
     task_name,
 )
 from pliant.streams.agents.ledger import Ledger
@@ -79,7 +81,7 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
         return f"Withdrew version {trial.version}, and paused on version {state.live}."
     if version == state.live:
         raise _RefusedError(f"version {version} is the live one")
-    if task and manifest.base not in (None, state.manifest.base):
+    if task and task not in state.domains and manifest.base not in (None, state.manifest.base):
         raise _RefusedError(f"version {version} has another base, so go back to all of it")
     if trial:  # it has learned from the same dialogues
         yield from releasing.advance(state, "rollback", reason)
@@ -88,7 +90,8 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
         yield from releasing.restore(state, manifest, version, about, reason)
         return f"Rolled back from version {about} to {version}, and paused.{_taint(state)}"
     state.held[task] = None
-    part, name = ("rows", task_name(task)) if task in state.tasks else ("heads", task)
+    replaced, other = state.manifest, "domains" if task in state.domains else "heads"
+    part, name = ("rows", task_name(task)) if task in state.tasks else (other, task)
     digests = {key: each for key, each in getattr(state.manifest, part).items() if key != task}
     digests |= {key: each for key, each in getattr(manifest, part).items() if key == task}
     serve = Serve(replace(state.manifest, **{part: digests}))
@@ -96,6 +99,7 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
     if task in state.tasks:
         state.tasks[task].go_back(version, state.next_serial)
         yield from shift_anew(state, task, "rolled_back")
+    yield from shift_replaced_domains(state, replaced, version, "rolled_back")
     return f"Version {state.live} has {name} as in {version}, and on hold.{_taint(state)}"
 
 
@@ -127,6 +131,11 @@ def _remove_user(state: Ledger, control: Control) -> _Obeyed:
                 state.challenger.stale[name] = None
             if task.is_tainted or name in state.pending:  # a running job has them too
                 yield from shift_anew(state, name, "user_removed")
+    for name, domain in state.domains.items():
+        if (dialogues := domain.task.purge(user)) is not None:
+            examples, rows = examples + len(dialogues), rows + domain.task.is_tainted
+            if domain.task.is_tainted or domain.request:
+                yield from shift_domain(state, name, "user_removed")
     when = " once resumed" * bool(rows and state.is_frozen)
     return f"Examples dropped: {examples:,}. Rows to be refitted{when}: {rows:,}."
 
@@ -147,7 +156,7 @@ def _explain(_: Ledger, __: Control) -> _Obeyed:
 
 
 def _taint(state: Ledger) -> str:
-    count = sum(task.is_tainted for task in state.tasks.values())
+    count = sum(task.is_tainted for task in state.all_tasks())
     return f" Rows that hold a removed user's examples until resumed: {count:,}." * bool(count)
 
 

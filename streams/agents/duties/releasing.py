@@ -16,6 +16,7 @@ from pliant.streams.agents.duties.announcing import (
     shift,
     shift_anew,
     shift_if_behind,
+    shift_replaced_domains,
     store,
 )
 from pliant.streams.agents.ledger import Ledger, Seen, Trial
@@ -40,6 +41,7 @@ def on_base(state: Ledger, result: BaseTrained) -> Outputs:
         evidence = {"base": result.evidence.figures()}
         yield from publish(state, "rejected", f"{title}: {refusal}", evidence=evidence)
         return
+    result = replace(result, manifest=_with_live_domains(state, result.manifest))
     canary = Canary(margin=0.0 if result.evidence.same_encoder else _ENCODER_MARGIN)
     salt = digest(result.manifest.to_bytes())[:16]
     trial = state.trial = Trial(title, 0, result, state.ticket(), salt=salt, canary=canary)
@@ -55,18 +57,28 @@ def on_tended(state: Ledger, trial: Trial, result: ChallengerTended) -> Outputs:
     trial.shadow = result.shadow or trial.shadow
     trial.trained = replace(
         trained,
-        manifest=result.manifest,
+        manifest=_with_live_domains(state, result.manifest),
         changes=trained.changes | result.changes,
         revisions=trained.revisions | result.revisions,
         purges=trained.purges | result.purges,
         has_head=trained.has_head or trial.phase == "aligning",
     )
     trial.stale = {name: None for name in trial.stale if _is_stale(state, trial, name)}
-    if result.manifest != trained.manifest:
+    if trial.trained.manifest != trained.manifest:
         yield from _number(state, trial)
         what = "aligned to the live behaviour" if result.shadow else "its rows caught up"
         yield from _publish(state, trial, "canary" if trial.canary.share else "shadow", what)
     yield from review(state)
+
+
+def carry_domains(state: Ledger) -> Outputs:
+    """Stock replies do not rest on the base, so a challenger serves the live version's."""
+    if trial := state.challenger:
+        manifest = _with_live_domains(state, trial.trained.manifest)
+        trial.trained = replace(trial.trained, manifest=manifest)
+        yield from _number(state, trial)
+        stage: Stage = "canary" if trial.canary.share else "shadow"
+        yield from _publish(state, trial, stage, "its domains caught up")
 
 
 def on_dialogue(
@@ -136,6 +148,11 @@ def restore(state: Ledger, manifest: Manifest, version: int, about: int, reason:
         if manifest.rows.get(name) != replaced.rows.get(name):
             task.go_back(version, state.next_serial)
             yield from shift_anew(state, name, "rolled_back")
+    yield from shift_replaced_domains(state, replaced, version, "rolled_back")
+
+
+def _with_live_domains(state: Ledger, manifest: Manifest) -> Manifest:
+    return replace(manifest, domains=state.manifest.domains)
 
 
 def _judge(state: Ledger, trial: Trial) -> Verdict | None:

@@ -11,7 +11,11 @@ from pliant.streams.agents.ledger import Ledger, Seen
 from pliant.streams.entries import EpisodeEntry, RelationEntry
 
 _REMEMBERED_EPISODES = 200_000
-_ANONYMOUS = user_key("")
+
+
+def teacher_of(state: Ledger, user: str | None) -> str | None:
+    """Whose allowance a dialogue uses up."""
+    return user_key(user or "") if user or not state.settings.shifts.trust_anonymous else None
 
 
 def on_relation(state: Ledger, entry: RelationEntry) -> Outputs:
@@ -31,11 +35,9 @@ def on_relation(state: Ledger, entry: RelationEntry) -> Outputs:
 
 def on_episode(state: Ledger, entry: EpisodeEntry) -> Outputs:
     episode, before = entry.episode, state.episodes.get(entry.dialogue)
-    user = user_key(episode.user) if episode.user else None
+    user = teacher_of(state, episode.user)
     if (before and entry.revision <= before.revision) or user in state.ignored:
         return
-    if user is None and not state.settings.shifts.trust_anonymous:
-        user = _ANONYMOUS
     serial = before.serial if before else state.next_serial
     state.next_serial += before is None
     is_rated = episode.success is not None or bool(before and before.is_rated)

@@ -1,0 +1,47 @@
+"""A library of stock replies, as a table or as JSON Lines."""
+
+from collections.abc import Iterator
+
+from pliant.adapters.files.graph_files import Format, format_of
+from pliant.adapters.files.jsonl import read_json_lines
+from pliant.adapters.files.source import Item, Source
+from pliant.adapters.files.tables import read_table
+from pliant.models.errors import InputError
+
+_COLUMNS = {
+    "reply": ("reply", "id", "回复"),
+    "text": ("text", "内容"),
+    "domain": ("domain", "领域"),
+}
+
+
+def read_library(source: Source, domain: str | None, sheet: str | None) -> Iterator[Item]:
+    """`domain` is for the rows that name none."""
+    texts: dict[tuple[str, str], tuple[int, object]] = {}
+    is_table = format_of(source) is Format.TABLE
+    for line, row in _rows(source, sheet) if is_table else read_json_lines(source):
+        if not isinstance(row, dict):
+            yield Item(line, row)
+            continue
+        event = row | {"op": "reply", "domain": row.get("domain") or domain}
+        key = str(event["domain"]), str(event.get("reply"))
+        first, text = texts.setdefault(key, (line, event.get("text")))
+        if event["domain"] is None:
+            yield Item(line, InputError("names no domain: add that column, or give --domain"))
+        elif is_table and text != event.get("text"):
+            yield Item(line, InputError(f"gives another text to the reply of line {first}"))
+        else:
+            yield Item(line, event)
+
+
+def _rows(source: Source, sheet: str | None) -> Iterator[Item]:
+    table = read_table(source, [_COLUMNS["reply"], _COLUMNS["text"]], sheet)
+    columns = {field: table.column(*names) for field, names in _COLUMNS.items()}
+    for line, cells in table.rows:
+        if isinstance(cells, InputError):
+            yield Item(line, cells)
+        else:  # an empty cell is more likely a slip than a withdrawal, so it is refused
+            yield Item(
+                line,
+                {field: cells[n] for field, n in columns.items() if n is not None and cells[n]},
+            )

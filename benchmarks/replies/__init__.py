@@ -1,0 +1,1 @@
+"""Stock replies in a domain that was left out: `make bench-replies`."""

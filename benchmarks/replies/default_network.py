@@ -1,0 +1,35 @@
+"""Rebuild the reply networks that ship in adapters/bases: `make base DATA=folder`.
+
+They have seen all of Schema-Guided Dialogue and MultiWOZ, so no benchmark uses them.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.default_base import BASES
+from benchmarks.replies import corpora
+from pliant.adapters.encoders import full_name, load_encoder
+from pliant.models.learning.descent import Journal
+from pliant.models.policy.encoding import RememberingEncoder
+from pliant.models.replies.meta import STEPS, meta_train
+from pliant.models.replies.selector import Network
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds sgd/ and multiwoz/")
+    parser.add_argument("encoders", nargs="*", default=["english", "ngram"])
+    args = parser.parse_args()
+    for alias in args.encoders:
+        encoder = RememberingEncoder(load_encoder(full_name(alias)))
+        services = corpora.multiwoz(args.data, encoder)
+        for by_slot in (False, True):
+            services += corpora.sgd(args.data, encoder, by_slot)
+        start, domains = Network.untrained(encoder), list(map(corpora.whole, services))
+        trained = Network(encoder.name, meta_train(start.weights, domains, 2 * STEPS, Journal()))
+        size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.stored)
+        print(f"{alias}: {size // 1000} KB")
+
+
+if __name__ == "__main__":
+    main()

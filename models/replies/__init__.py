@@ -1,0 +1,1 @@
+"""Stock replies: choosing one from a dialogue's history, and when a person should choose."""

@@ -1,0 +1,39 @@
+"""Keeping hand-offs to the share of turns that the staff can take."""
+
+import threading
+from collections import deque
+
+_REMEMBERED = 500
+_ENOUGH = 10
+_MAX_CREDIT = 10
+_NO_DOUBT = -4.0  # a logit. Below it nobody's time is worth taking, however idle they are
+
+
+class Rota:
+    """Hands off the most doubtful turns of those that it has seen lately.
+
+    Each turn earns `share` of a credit, and a hand-off costs one. So of the first n turns at most
+    `share * n + 1` go to the staff, and of any n in a row at most `share * n + 10`.
+
+    >>> rota = Rota(0.25)
+    >>> sum(rota.hands_off(doubt) for doubt in range(100))
+    26
+    """
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._credit = float(share > 0)
+        self._doubts: deque[float] = deque(maxlen=_REMEMBERED)
+        self._lock = threading.Lock()
+
+    def hands_off(self, doubt: float) -> bool:
+        with self._lock:
+            self._doubts.append(doubt)
+            self._credit = min(_MAX_CREDIT, self._credit + self._share)
+            rank = sum(each > doubt for each in self._doubts) / len(self._doubts)
+            # Choosier when credit is short, so that some is left for the turns that need it most.
+            is_doubtful = rank < self._share * (0.7 + 0.6 * self._credit / _MAX_CREDIT)
+            least = _NO_DOUBT if len(self._doubts) >= _ENOUGH else 0.0
+            is_taken = is_doubtful and doubt > least and self._credit >= 1
+            self._credit -= is_taken
+            return is_taken
