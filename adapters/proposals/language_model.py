@@ -1,0 +1,33 @@
+"""The pretrained encoder that the scorer is fine-tuned from."""
+
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from pliant.adapters.encoders import EncoderError
+from pliant.models.proposals.scorer import Scorer
+from pliant.models.proposals.settings import ProposalSettings
+
+
+def load_scorer(settings: ProposalSettings) -> Scorer:
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        config = AutoConfig.from_pretrained(settings.model)
+        config.num_hidden_layers = min(config.num_hidden_layers, settings.layers)
+        model = AutoModel.from_pretrained(settings.model, config=config, use_safetensors=True)
+        tokenizer = AutoTokenizer.from_pretrained(settings.model)
+        model.to(settings.device)
+    except Exception as error:  # each library has errors of its own for a missing model or device
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise EncoderError(
+            f"cannot load {settings.model} on {settings.device}: {cause:.200}"
+        ) from error
+    return Scorer(model, tokenizer, _is_half_quick(settings.device))
+
+
+def _is_half_quick(device: str) -> bool:
+    """Without instructions for it, bfloat16 is several times slower than float32."""
+    if device.startswith("cuda"):
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,0 +1,83 @@
+"""Proposing for each relation that arrives, beside a worker. No failure here stops that."""
+
+import time
+from collections import Counter
+from contextlib import closing
+
+import structlog
+
+from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.proposals.opening import workshop_on
+from pliant.adapters.settings import Settings
+from pliant.adapters.wiring import Address, open_log
+from pliant.models.errors import PliantError
+from pliant.models.graph.elements import Fact
+from pliant.models.proposals.settings import FEW_FACTS, LEAST_OWN_FACTS
+from pliant.streams.log import Log, read_until
+from pliant.streams.proposals import read_proposals
+from pliant.streams.replicas import GRAPH, entries_of
+from pliant.streams.subscription import Subscription
+from pliant.streams.worker import Worker
+
+_LOOK_SECONDS = 3.0
+
+_logger = structlog.get_logger()
+
+
+class Lookout:
+    """A relation is due while it is young and has had no proposals, so a restart misses none.
+
+    If a try brings none, the next waits until its facts have doubled.
+    """
+
+    def __init__(self, address: Address, settings: Settings) -> None:
+        self._address, self._settings = address, settings
+        self._positions = {GRAPH: 0}
+        self._sizes: Counter[str] = Counter()
+        self._tried: Counter[str] = Counter()
+
+    def watch(self, worker: Worker) -> None:
+        """Of several workers, the one that has the steward does it."""
+        with closing(open_log(self._address, self._settings)) as log:
+            while True:
+                time.sleep(_LOOK_SECONDS)
+                if worker.steward:
+                    self.look(log, is_patient=True)
+
+    def look(self, log: Log, is_patient: bool = False) -> None:
+        """If patient, it leaves a relation alone while its facts are still coming."""
+        try:
+            growing = self._count_new_facts(log)
+            due = {
+                relation
+                for relation, size in self._sizes.items()
+                if max(LEAST_OWN_FACTS, 2 * self._tried[relation]) <= size <= FEW_FACTS
+                and not (is_patient and relation in growing)
+            }
+            self._tried |= Counter({relation: self._sizes[relation] for relation in due})
+            if due and (due := due - {each.relation for each in read_proposals(log).values()}):
+                self._propose(log, due)
+        except Exception as error:
+            is_bug = not isinstance(error, PliantError)
+            _logger.warning("no facts were proposed", reason=str(error), exc_info=is_bug)
+
+    def _count_new_facts(self, log: Log) -> Counter[str]:
+        counts = Counter(
+            each.element.relation
+            for record in read_until(log, self._positions, log.ends([GRAPH]))
+            for each in entries_of(record)
+            if isinstance(each.element, Fact) and isinstance(each.element.object, str)
+        )
+        self._sizes += counts
+        return counts
+
+    def _propose(self, log: Log, relations: set[str]) -> None:
+        from pliant.models.learning.descent import Journal  # PyTorch is slow to import
+
+        subscription = Subscription(log, ShippedCatalogue(self._settings.encoder))
+        subscription.catch_up()
+        with workshop_on(self._address, log, subscription, self._settings, Journal()) as workshop:
+            for relation, size in workshop.sizes().items():
+                if relation in relations and size >= LEAST_OWN_FACTS:
+                    count = len(workshop.propose(relation))
+                    _logger.info("facts proposed", relation=relation, proposals=count)

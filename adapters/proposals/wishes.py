@@ -1,0 +1,37 @@
+"""What users asked for and did not get."""
+
+from collections import Counter
+from collections.abc import Container
+
+from pliant.models.dialogue.episodes import Episode
+from pliant.models.graph.linking import mask_entity
+from pliant.models.learning.users import user_key
+from pliant.streams.lessons import LEARNING, episodes_in
+from pliant.streams.log import Log, read_all
+from pliant.streams.subscription import Subscription
+
+_MAX_DIALOGUES = 2000
+
+
+def unanswered(
+    log: Log, subscription: Subscription, ignored: Container[str]
+) -> Counter[tuple[str, str]]:
+    """By entity and relation, how many users asked in vain of late.
+
+    A question without a label is taken to mean the relation that fits its words best. That may well
+    be one which the entity lacks, and which the bot therefore never offered.
+    """
+    latest: dict[str, Episode] = {}
+    for entry in episodes_in(read_all(log, [LEARNING])):
+        latest.pop(entry.dialogue, None)
+        if entry.episode.success is False:
+            latest[entry.dialogue] = entry.episode
+    graph, policy, askers = subscription.graph, subscription.policy, set()
+    table = policy.table(graph.taxonomy)
+    relations = list(table.index)
+    for dialogue, each in list(latest.items())[-_MAX_DIALOGUES:]:
+        if each.entity and each.question and user_key(each.user or "") not in ignored:
+            masked = mask_entity(each.question, each.mention, graph.entity(each.entity).names)
+            meant = each.label or relations[table.logits(policy.featurize([masked])).argmax()]
+            askers.add((each.entity, meant, each.user or dialogue))
+    return Counter((entity, relation) for entity, relation, _ in askers)

@@ -1,0 +1,1 @@
+"""Link prediction, few-shot relations and beliefs: `make bench-proposals`."""
