@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals data
 
 setup: $(READY)
 
@@ -16,7 +16,7 @@ $(READY): pyproject.toml constraints.txt
 ifeq ($(TORCH),cpu)
 	$(PIP) --index-url https://download.pytorch.org/whl/cpu --no-deps torch
 endif
-	$(PIP) --editable '.[dev,encoders]'
+	$(PIP) --editable '.[dev,encoders,proposals]'
 	touch $@
 
 demo: $(READY)
@@ -61,6 +61,9 @@ bench-speed: $(READY) data
 
 bench-replies: $(READY) data
 	$(BIN)/python -m benchmarks.replies "$(DATA)" $(ARGS)
+
+bench-proposals: $(READY) data
+	$(BIN)/python -m benchmarks.proposals "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

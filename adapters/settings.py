@@ -15,6 +15,7 @@ from pliant.adapters.feeds.formats import Feed
 from pliant.models.dialogue.wording import Templates
 from pliant.models.errors import InputError
 from pliant.models.policy.rule import Share
+from pliant.models.proposals.settings import ProposalSettings
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.settings import WorkerSettings
 from pliant.streams.topics import Topic, feed_topic
@@ -48,6 +49,7 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
     head: Literal["learned", "rule"] = "learned"
     templates: Templates = Templates()
     replies: ReplySettings = ReplySettings()
+    proposals: ProposalSettings = ProposalSettings()
     kafka: KafkaSettings = KafkaSettings()
     metrics: MetricsSettings = MetricsSettings()
     server: ServerSettings = ServerSettings()

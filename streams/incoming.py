@@ -52,6 +52,7 @@ class FactEvent(Event, kw_only=True, tag_field="op"):
     value: Integer | float | str | None = None
     unit: Text | None = None
     valid_from: Time | None = None
+    source: Text | None = None
 
 
 class AddEvent(FactEvent, tag="add"):

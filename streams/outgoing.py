@@ -66,6 +66,27 @@ class ControlRecord(Event, frozen=True, kw_only=True):
     dialogue: str | None = None
 
 
+class FactProposal(Event, frozen=True, kw_only=True):
+    proposal: str
+    """Names the fact. Its latest event counts, but a decision is never undone by a later run."""
+    status: Literal["proposed", "withdrawn", "confirmed", "rejected"] = "proposed"
+    subject: str
+    relation: str
+    object: str
+    text: str
+    belief: float
+    is_believed: bool
+    paths: tuple[str, ...]
+    asked: int
+    """How many users asked for this subject and relation, and got no answer."""
+    time: str | None = None
+    reason: str = ""
+
+    @property
+    def is_decided(self) -> bool:
+        return self.status in ("confirmed", "rejected")
+
+
 class DeadLetter(Event, frozen=True, kw_only=True):
     topic: str
     reason: str
@@ -84,6 +105,7 @@ SCHEMAS: dict[str, type[Event]] = {
     Topic.SHIFTS: Shift,
     Topic.POLICY_VERSIONS: PolicyVersion,
     Topic.CONTROLS: ControlRecord,
+    Topic.FACT_PROPOSALS: FactProposal,
     Topic.DEAD_LETTERS: DeadLetter,
 }
 

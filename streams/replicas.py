@@ -16,7 +16,7 @@ from pliant.models.policy.manifest import Digest, Manifest
 from pliant.models.policy.network import Weights, load_weights
 from pliant.models.policy.policy import Catalogue, Policy
 from pliant.models.policy.rows import Row
-from pliant.models.replies.selector import Network, Selector
+from pliant.models.replies.selector import Selector
 from pliant.streams import wire
 from pliant.streams.chunks import Assembly
 from pliant.streams.log import Log, read_all, read_backwards
@@ -138,7 +138,11 @@ class PolicyLoader:
             name: self._heads.get(name) or load_weights(blobs[name])
             for name in manifest.heads.values()
         }
-        selectors = self._selectors = self._selectors_of(manifest, blobs)
+        selectors = self._selectors = {
+            name: self._selectors.get(name)
+            or Selector.from_bytes(blobs[name], self._catalogue.encoder)
+            for name in manifest.domains.values()
+        }
         self._base, self._rows, self._heads = (manifest.base, featurize), rows, heads
         return Policy(
             version,
@@ -147,23 +151,6 @@ class PolicyLoader:
             {task: heads[name] for task, name in manifest.heads.items()},
             {task: selectors[name] for task, name in manifest.domains.items()},
         )
-
-    def _selectors_of(
-        self, manifest: Manifest, blobs: dict[Digest, bytes]
-    ) -> dict[Digest, Selector]:
-        names, known = set(manifest.domains.values()), self._selectors
-        needs = {name: Selector.network_of(blobs[name]) for name in names - known.keys()}
-        networks = {each.network.digest: each.network for each in known.values()}
-        fetched = fetch_artifacts(self._log, set(needs.values()) - networks.keys())
-        networks |= {name: Network.from_bytes(blob) for name, blob in fetched.items()}
-
-        def load(name: Digest) -> Selector:
-            network = networks[needs[name]]
-            return Selector.from_bytes(
-                blobs[name], network, self._catalogue.encoder(network.encoder)
-            )
-
-        return {name: known.get(name) or load(name) for name in names}
 
 
 def _skipped(record: Record, error: Exception) -> None:

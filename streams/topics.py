@@ -25,6 +25,7 @@ class Topic(StrEnum):
     SHIFTS = "shifts"
     POLICY_VERSIONS = "policy-versions"
     CONTROLS = "controls"
+    FACT_PROPOSALS = "fact-proposals"
     DEAD_LETTERS = "dead-letters"
 
 
@@ -40,6 +41,7 @@ OUTPUTS = (
     Topic.SHIFTS,
     Topic.POLICY_VERSIONS,
     Topic.CONTROLS,
+    Topic.FACT_PROPOSALS,
     Topic.DEAD_LETTERS,
 )
 SPREAD = (*INPUTS, Topic.GRAPH_LOG, Topic.DIALOGUE_LOG, Topic.REWARDS, Topic.RETRIEVAL_LIMITS)

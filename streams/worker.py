@@ -72,7 +72,7 @@ class Worker:
 
     @property
     def steward(self) -> Steward | None:
-        agent = self.folds[STEWARD].agent if STEWARD in self.folds else None
+        agent = fold.agent if (fold := self.folds.get(STEWARD)) else None
         return agent if isinstance(agent, Steward) else None
 
     def own(self, partitions: Collection[Partition]) -> None:

@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 import threading
+from contextlib import closing
 from typing import Annotated
 
 import structlog
@@ -12,9 +13,11 @@ import typer
 from pliant.adapters.cli.options import ConfigOption, LogOption
 from pliant.adapters.logs import configure_logs
 from pliant.adapters.monitor import Monitor, serve_monitor
+from pliant.adapters.proposals.lookout import Lookout
+from pliant.adapters.proposals.opening import require_extra
 from pliant.adapters.running import make_worker, run_worker
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.wiring import DEFAULT_LOG, open_log
 from pliant.streams.worker import Mode
 
 _OBJECTS_A_COLLECTION = 200_000
@@ -42,15 +45,30 @@ def run(
 ) -> None:
     """Run a worker: version the graph, score dialogues, adapt, and publish versions."""
     configure_logs(as_json or not sys.stderr.isatty(), verbose)
-    stop = threading.Event()
+    stop, interrupted = threading.Event(), threading.Event()
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        stop.set()
+
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: stop.set())
+        signal.signal(ending, interrupt)
     settings = load_settings(config)
+    if settings.proposals.on_new_relation:
+        require_extra()
     worker = make_worker(log, settings, Mode(until_idle, accept_loss))
     if port := metrics_port or settings.metrics.port:
         serve_monitor(Monitor(worker), settings.metrics.host, port)
     gc.freeze()
     gc.set_threshold(_OBJECTS_A_COLLECTION)  # a batch makes many objects, and no cycles
     _logger.info("worker started", log=log)
+    lookout = Lookout(log, settings) if settings.proposals.on_new_relation else None
+    if lookout and not until_idle:
+        threading.Thread(target=lookout.watch, args=(worker,), daemon=True).start()
     run_worker(worker, stop)
+    if lookout and until_idle and not interrupted.is_set():
+        for ending in (signal.SIGINT, signal.SIGTERM):  # a training would not heed `stop`
+            signal.signal(ending, signal.SIG_DFL)
+        with closing(open_log(log, settings)) as opened_log:
+            lookout.look(opened_log)
     _logger.info("worker stopped")

@@ -101,6 +101,12 @@ class Explain(BaseModel):
     reason: Text = ""
 
 
+class Judge(BaseModel):
+    proposal: Id
+    verdict: Literal["confirmed", "rejected"]
+    reason: Text = ""
+
+
 class Decide(BaseModel):
     group: Id
     relation: RelationId | None

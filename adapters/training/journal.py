@@ -19,6 +19,11 @@ _TITLES = {
     "rehearsals": "Playing the dialogues again",
     "head": "Learning the head",
     "replies": "Learning to choose replies, and to hand off",
+    "paths": "Mining paths",
+    "ranker": "Learning to weigh them",
+    "scorer": "Fine-tuning the language model",
+    "shortlists": "Setting tasks",
+    "beliefs": "Meta-training the head",
 }
 
 
@@ -48,7 +53,7 @@ class FileJournal(ShownJournal):
                 raise self._damaged(error) from None
         self.clear()
         self._folder.mkdir(parents=True, exist_ok=True)
-        _write_whole(saved, msgspec.msgpack.encode(job))
+        write_whole(saved, msgspec.msgpack.encode(job))
         return job
 
     def clear(self) -> None:
@@ -63,13 +68,13 @@ class FileJournal(ShownJournal):
             raise self._damaged(error) from None
 
     def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
-        _write_whole(self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors)))
+        write_whole(self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors)))
 
     def _damaged(self, error: Exception) -> FormatError:
         return FormatError(f"a checkpoint is damaged ({error}); delete {self._folder}")
 
 
-def _write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes) -> None:
     """A kill leaves the old file or the new one."""
     partial = path.with_suffix(".partial")
     partial.write_bytes(data)

@@ -37,7 +37,7 @@ def train_network(steward: Ledger, settings: Settings, file: Path) -> list[str]:
     with Progress(console=Console(stderr=True)) as progress:
         weights = meta_train(start.weights, domains, STEPS, ShownJournal(progress))
     try:
-        file.write_bytes(Network(start.encoder, weights).stored)
+        file.write_bytes(Network(start.encoder, weights).to_bytes())
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     return [job.task for job in jobs]

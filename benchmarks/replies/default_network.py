@@ -27,7 +27,7 @@ def main() -> None:
             services += corpora.sgd(args.data, encoder, by_slot)
         start, domains = Network.untrained(encoder), list(map(corpora.whole, services))
         trained = Network(encoder.name, meta_train(start.weights, domains, 2 * STEPS, Journal()))
-        size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.stored)
+        size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.to_bytes())
         print(f"{alias}: {size // 1000} KB")
 
 

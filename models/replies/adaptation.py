@@ -12,12 +12,13 @@ from pliant.models.policy.network import Weights
 from pliant.models.replies.histories import UNLABELLED, Histories, embed_texts, histories_of
 from pliant.models.replies.meta import Domain, Regime, as_tensors, fit_rows, meta_train, on_torch
 from pliant.models.replies.network import Rows, encode_histories, encode_replies
-from pliant.models.replies.selector import TUNED, Fit, Selector
+from pliant.models.replies.selector import Fit, Selector
 from pliant.models.replies.transcripts import Library, Transcript
 
-_LEAST_TO_TUNE = 24  # dialogues. With fewer it gains little, and would publish ten times the bytes
+_LEAST_TO_TUNE = 4
+_STEPS_A_DIALOGUE = 2
 _MAX_STEPS = 120
-_TUNING = Regime((0, 5, 20), 0.003, TUNED)
+_TUNING = Regime((0, 0, 5), 0.0015, frozen="switch")  # it would learn that nothing goes wrong
 _FOLDS = 2
 
 
@@ -28,11 +29,16 @@ def domain_of(library: Library, transcripts: Sequence[Transcript], encoder: Enco
 
 
 def adapt(weights: Weights, domain: Domain, seed: int = 0) -> Fit:
-    """Fit its rows. A large domain first tunes the upper layers, on episodes of its own."""
+    """Tune the selector on episodes cut from the domain itself, and then fit its rows."""
     dialogues = len(np.unique(domain.turns.dialogue))
     if dialogues >= _LEAST_TO_TUNE:
         weights = meta_train(
-            weights, [domain], min(_MAX_STEPS, dialogues), Journal(), seed, _TUNING
+            weights,
+            [domain],
+            min(_MAX_STEPS, _STEPS_A_DIALOGUE * dialogues),
+            Journal(),
+            seed,
+            _TUNING,
         )
     return with_rows(weights, domain)
 

@@ -38,8 +38,8 @@ class Regime(NamedTuple):
     shots: tuple[int, ...]
     """How many dialogues the rows are fitted to. One of these is drawn at each step."""
     rate: float
-    only: tuple[str, ...] = ()
-    """The weights that move. By default all."""
+    frozen: str | tuple[str, ...] = ()
+    """The weights whose names begin so stay as they are."""
 
 
 META = Regime((0, 1, 1, 2, 5, 5, 10, 10, 20), 0.003)
@@ -91,7 +91,9 @@ def meta_train(
     """Each step fits rows to a few dialogues of a domain, and then judges them on others."""
     weights = as_tensors(start)
     moved = {
-        name: weights[name].requires_grad_() for name in weights if name in (regime.only or weights)
+        name: weights[name].requires_grad_()
+        for name in weights
+        if not name.startswith(regime.frozen)
     }
     descent = Descent("replies", moved, regime.rate, steps, journal, {})
     for step in descent:

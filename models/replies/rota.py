@@ -6,11 +6,12 @@ from collections import deque
 _REMEMBERED = 500
 _ENOUGH = 10
 _MAX_CREDIT = 10
-_NO_DOUBT = -4.0  # a logit. Below it nobody's time is worth taking, however idle they are
 
 
 class Rota:
     """Hands off the most doubtful turns of those that it has seen lately.
+
+    It uses its share even when all look sure, since what the selector never met can look so too.
 
     Each turn earns `share` of a credit, and a hand-off costs one. So of the first n turns at most
     `share * n + 1` go to the staff, and of any n in a row at most `share * n + 10`.
@@ -33,7 +34,7 @@ class Rota:
             rank = sum(each > doubt for each in self._doubts) / len(self._doubts)
             # Choosier when credit is short, so that some is left for the turns that need it most.
             is_doubtful = rank < self._share * (0.7 + 0.6 * self._credit / _MAX_CREDIT)
-            least = _NO_DOUBT if len(self._doubts) >= _ENOUGH else 0.0
-            is_taken = is_doubtful and doubt > least and self._credit >= 1
+            is_doubtful &= len(self._doubts) >= _ENOUGH or doubt > 0  # too few to rank among
+            is_taken = is_doubtful and self._credit >= 1
             self._credit -= is_taken
             return is_taken

@@ -1,14 +1,13 @@
 """One domain's selector and switch, as a version holds them and a bot runs them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from pliant.models.errors import FormatError
 from pliant.models.policy.encoding import NGRAM_WIDTH, Encoder, Vectors
-from pliant.models.policy.manifest import Digest, digest
 from pliant.models.policy.network import Weights
 from pliant.models.policy.tensors import dump_tensors, load_tensors
 from pliant.models.replies.histories import Histories, embed_texts
@@ -22,9 +21,6 @@ from pliant.models.replies.network import (
 )
 from pliant.models.replies.transcripts import Library
 
-TUNED = ("hidden", "hidden_bias", "state")
-"""The layers of which a large domain has its own."""
-
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -36,15 +32,10 @@ class Network:
     @classmethod
     def untrained(cls, encoder: Encoder) -> Self:
         weights = untrained_weights(encoder.width + NGRAM_WIDTH + 1)
-        return cls.from_bytes(cls(encoder.name, weights).stored)
+        return cls(encoder.name, weights)
 
-    @cached_property
-    def stored(self) -> bytes:
-        return dump_tensors(_rounded(self.weights), encoder=self.encoder)
-
-    @cached_property
-    def digest(self) -> Digest:
-        return digest(self.stored)
+    def to_bytes(self) -> bytes:
+        return _dump(self.weights, encoder=self.encoder)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -76,31 +67,21 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Selector:
-    network: Network
     encoder: Encoder
     library: Library
     fit: Fit
 
     def to_bytes(self) -> bytes:
-        """Without the network, which is stored once for all domains."""
-        weights, shared = self.fit.weights, self.network.weights
-        own = {name: weights[name] for name in TUNED if weights[name] is not shared[name]}
-        own |= self.fit.rows._asdict()
-        return dump_tensors(
-            _rounded(own), network=self.network.digest, library=[*self.library.items()]
-        )
-
-    @staticmethod
-    def network_of(data: bytes) -> Digest:
-        return str(load_tensors(data, "a domain")[1]["network"])
+        tensors = self.fit.weights | self.fit.rows._asdict()
+        return _dump(tensors, encoder=self.encoder.name, library=[*self.library.items()])
 
     @classmethod
-    def from_bytes(cls, data: bytes, network: Network, encoder: Encoder) -> Self:
-        own, header = load_tensors(data, "a domain")
-        library, rows = dict(header["library"]), Rows(*map(own.pop, Rows._fields))
-        replies = embed_texts(list(library.values()), encoder)
-        return cls(network, encoder, library, Fit(network.weights | own, replies, rows))
+    def from_bytes(cls, data: bytes, encoder_named: Callable[[str], Encoder]) -> Self:
+        weights, header = load_tensors(data, "a domain")
+        library, rows = dict(header["library"]), Rows(*map(weights.pop, Rows._fields))
+        encoder = encoder_named(header["encoder"])
+        return cls(encoder, library, Fit(weights, embed_texts([*library.values()], encoder), rows))
 
 
-def _rounded(weights: Weights) -> dict[str, np.typing.NDArray[np.float16]]:
-    return {name: each.astype(np.float16) for name, each in weights.items()}
+def _dump(weights: Weights, **header: object) -> bytes:
+    return dump_tensors({name: each.astype(np.float16) for name, each in weights.items()}, **header)

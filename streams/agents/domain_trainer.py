@@ -29,10 +29,8 @@ def fit_domain(
     domain, evidence = domain_of(job.library, transcripts, encoder), None
     if before and not is_forced:
         fresh = [n for n, each in enumerate(sample.examples) if each.number >= sample.learned]
-        as_live = domain_of(before.library, transcripts, encoder_named(before.network.encoder))
+        as_live = domain_of(before.library, transcripts, encoder_named(before.encoder.name))
         evidence = cross_validate(network.weights, domain, before, as_live.turns, fresh)
-    stored = Selector(network, encoder, job.library, adapt(network.weights, domain)).to_bytes()
-    Selector.from_bytes(stored, network, encoder)  # raises if it has diverged, as a bot would
-    is_known = any(each.network.digest == network.digest for each in live.domains.values())
-    result = DomainFitted(job.task, job.ticket, sample.changes, digest(stored), evidence)
-    return [stored, *([] if is_known else [network.stored])], result
+    stored = Selector(encoder, job.library, adapt(network.weights, domain)).to_bytes()
+    Selector.from_bytes(stored, encoder_named)  # raises if it has diverged, as a bot would
+    return [stored], DomainFitted(job.task, job.ticket, sample.changes, digest(stored), evidence)

@@ -56,19 +56,29 @@ def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
     """Read and Write each imply Describe."""
     written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS)
     read = (*INPUTS, *feeds, *PACKED, Topic.POLICY_VERSIONS, Topic.SNAPSHOTS, Topic.CURSORS)
+    proposals = Topic.FACT_PROPOSALS
     followed = (Topic.GRAPH_VERSIONS, Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
     roles: dict[str, dict[str, tuple[str, ...]]] = {
         "worker": {
-            "Read": read,
+            "Read": (*read, proposals),
             "Write": written,
             "Delete": (Topic.SNAPSHOTS,),
             "DescribeConfigs": tuple(Topic),
         },
         "bot": {"Read": followed, "Write": (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)},
-        "server": {"Read": (*followed, Topic.LEARNING_LOG, Topic.CONTROLS), "Write": INPUTS},
+        "server": {
+            "Read": (*followed, Topic.LEARNING_LOG, Topic.CONTROLS, proposals),
+            "Write": (*INPUTS, proposals),
+        },
         "operator": {
             "Read": (*Topic, *feeds),
-            "Write": (*INPUTS, Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG, Topic.LEARNING_LOG),
+            "Write": (
+                *INPUTS,
+                Topic.CONVERSATION_LOG,
+                Topic.DIALOGUE_LOG,
+                Topic.LEARNING_LOG,
+                proposals,
+            ),
             "DescribeConfigs": tuple(Topic),
         },
     }

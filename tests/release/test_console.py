@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.processes import wait_for
+from pliant.streams.outgoing import FactProposal
+from pliant.streams.proposals import announce, read_proposals
 from pliant.streams.topics import Topic
 from tests.challenger import submit_base
 from tests.conftest import skip_unless_ci
@@ -208,3 +210,27 @@ def test_others_see_a_phrasing_only_while_two_users_stand_behind_it(shop):
     assert "visit my site" not in shown()
     post("/v1/controls", {"command": "ignore", "user": "bo"})
     wait_for(lambda: "the heft" not in shown(), "its withdrawal")
+
+
+def test_a_proposal_is_shown_as_text_and_decided_only_by_an_operator(shop, page):
+    facts = {"p1": "birch-3", "p2": "birch-4"}
+    about = {"relation": "maker", "object": "acme", "belief": 0.95, "is_believed": True, "asked": 2}
+    announce(
+        shop.log,
+        [
+            FactProposal(id="", proposal=n, subject=s, text=n, paths=(MARKUP,), **about)
+            for n, s in facts.items()
+        ],
+    )
+    verdict = {"proposal": "p1", "verdict": "confirmed"}
+    assert (
+        shop.client.post("/v1/proposals", json=verdict, headers=bearing(TOKEN)).status_code == 403
+    )
+    go(page, "Proposals")
+    expect(page.get_by_text(MARKUP)).to_have_count(2)
+    page.get_by_role("button", name="Reject").first.click()
+    expect(page.get_by_text(MARKUP)).to_have_count(1)
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.get_by_role("status")).to_have_text("Confirmed: p2")
+    assert [each.status for each in read_proposals(shop.log).values()] == ["rejected", "confirmed"]
+    assert shop.tail(Topic.GRAPH_DELTAS)[-1]["source"] == "proposal:p2"

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.processes import wait_for
 from pliant import InputError
+from pliant.models.replies.selector import Network
 from pliant.streams.steering import Helm
 from pliant.streams.topics import Topic
 from tests.challenger import submit_base
@@ -161,8 +162,11 @@ def test_a_network_trained_on_the_log_is_what_later_fits_start_from(hire, monkey
     bikes.send(hire, range(10, 16))
     hire.settle()
     domains = hire.bot().subscription.policy.domains
-    assert domains["domain:bikes"].network.stored == file.read_bytes()
-    assert domains["domain:scooters"].network.stored != file.read_bytes()
+    own = Network.from_bytes(file.read_bytes()).weights["switch_skip"].tolist()
+    assert [each.fit.weights["switch_skip"].tolist() == own for each in domains.values()] == [
+        True,
+        False,
+    ]
 
 
 def test_the_guide_runs_as_it_is_written(tmp_path, english):

@@ -20,6 +20,7 @@ from pliant.streams.agents.ledger import Ledger
 from pliant.streams.chronicle import Chronicle
 from pliant.streams.log import Log
 from pliant.streams.progress import read_progress
+from pliant.streams.proposals import by_urgency, decide, read_proposals
 from pliant.streams.steering import Helm, state_of
 
 _SHOWN = 200
@@ -76,6 +77,16 @@ class Desk:
         )
         relation = group.decide(self._log, subscription.graph.taxonomy, body.relation)
         return {"dialogues": len(group.episodes), "relation": relation}
+
+    def proposals(self) -> list[dict[str, Any]]:
+        return list(
+            map(msgspec.to_builtins, by_urgency(read_proposals(self._log).values())[:_SHOWN])
+        )
+
+    def judge(self, body: bodies.Judge) -> dict[str, Any]:
+        with self._steering:
+            decide(self._log, [body.proposal], body.verdict, body.reason)
+        return {"proposal": body.proposal, "status": body.verdict}
 
     def history(self, name: str) -> dict[str, Any]:
         """Every fact that an entity has had. It is found by its id, or else by its name."""

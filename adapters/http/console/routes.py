@@ -51,6 +51,16 @@ def operator_routes(desk: Desk) -> APIRouter:
         """Label a group, or dismiss it with a null relation."""
         return desk.decide(body)
 
+    @routes.get("/proposals")
+    def proposals() -> list[dict[str, Any]]:
+        """The proposed facts that await a decision, the most urgent first."""
+        return desk.proposals()
+
+    @routes.post("/proposals")
+    def judge(body: bodies.Judge) -> dict[str, Any]:
+        """Confirm or reject one."""
+        return desk.judge(body)
+
     @routes.get("/history")
     def history(entity: Annotated[str, Query(max_length=MAX_TEXT_LENGTH)]) -> dict[str, Any]:
         """Every fact that an entity has had."""

@@ -2,11 +2,11 @@ import { call, Forbidden, keepToken } from "./api.js";
 import { card, faint, field, form, html, notify, present } from "./dom.js";
 import { failures, overview, tasks } from "./health.js";
 import { header, versions } from "./releases.js";
-import { chat, entity, review } from "./tools.js";
+import { chat, entity, proposals, review } from "./tools.js";
 
 const REFRESH_MS = 5000;
 const FOLLOWING = { overview, tasks, versions, failures };
-const VIEWS = { ...FOLLOWING, review, entity, chat };
+const VIEWS = { ...FOLLOWING, review, proposals, entity, chat };
 
 const [nav, main, corner] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
 const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "overview";

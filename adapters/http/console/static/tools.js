@@ -1,7 +1,7 @@
-// The views that an operator types into: the review queue, an entity's facts, and the chat.
+// The views that an operator types into: the review queue, proposals, an entity's facts, and the chat.
 import { call } from "./api.js";
 import { timeline } from "./charts.js";
-import { button, card, faint, field, form, html, notify, row } from "./dom.js";
+import { badge, button, card, faint, field, form, html, notify, percent, row } from "./dom.js";
 
 export async function review() {
   const groups = await call("review");
@@ -25,6 +25,24 @@ export async function review() {
     return shown;
   });
   return cards.length ? cards : card("Review", faint("No question is unresolved."));
+}
+
+export async function proposals() {
+  const cards = (await call("proposals")).map(({ proposal, text, belief, is_believed, asked, paths }) => {
+    async function judge(verdict) {
+      await call("proposals", { proposal, verdict });
+      notify(`${verdict === "confirmed" ? "Confirmed" : "Rejected"}: ${text}`);
+      shown.remove();
+    }
+    const shown = card(
+      text,
+      row(badge(is_believed ? "live" : "shadow", `belief ${percent(belief)}`), asked > 0 && badge("canary", `asked by ${asked}`)),
+      paths.length ? html("ul", {}, paths.map((path) => html("li", {}, path))) : faint("No short path: it goes by what similar entities have."),
+      row(button("Confirm", () => judge("confirmed"), "primary"), button("Reject", () => judge("rejected"))),
+    );
+    return shown;
+  });
+  return cards.length ? cards : card("Proposals", faint("None awaits a decision. “pliant propose” makes some."));
 }
 
 export function entity() {
