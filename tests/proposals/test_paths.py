@@ -1,5 +1,6 @@
 """Paths, rules, negatives and ranks."""
 
+import math
 import random
 from collections import Counter
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from benchmarks.proposals.ranking import average_precision, rank_of
 from pliant.models.learning.descent import Journal
-from pliant.models.proposals.head import Judged, Task, adapt, loss_of, meta_train
+from pliant.models.proposals.head import Judged, Task, adapt, loss_of, meta_train, untrained_head
 from pliant.models.proposals.inquiry import Inquiry, Query
 from pliant.models.proposals.paths import NONE, paths_between
 from pliant.models.proposals.rules import mine_rules
@@ -107,8 +108,11 @@ def test_maml_learns_to_read_from_a_few_facts_what_no_fixed_head_can(monkeypatch
 
     torch.manual_seed(0)
     head = meta_train([Task(judged(sign), judged(sign)) for sign in (1, -1) * 10], Journal())
-    query = judged(-1)
-    assert loss_of(adapt(head, judged(-1)), query) < 0.45 < 0.6 < loss_of(head, query)
+    plain = head | {"rates": untrained_head(1)["rates"]}
+    for sign in (1, -1):
+        support, query = judged(sign), judged(sign)
+        learned, unlearned = (loss_of(adapt(each, support), query) for each in (head, plain))
+        assert learned < unlearned < math.log(2)  # the least that one head has over both signs
 
 
 def test_ties_are_averaged_and_do_not_flatter_precision():
