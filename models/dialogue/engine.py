@@ -84,7 +84,7 @@ class Engine:
         elif options and (denied := read_denial(text, labels)) is not None:
             self._settle(NONE_OF_THESE, [options[denied]])
         else:
-            if options:
+            if len({option.entity for option in options}) == 1:  # else it is what was asked
                 self._topic = self._understood.belief.readings[0].entity
             self._texts = (*self._texts[:1], text)
             self._search(loose=False)
@@ -204,8 +204,10 @@ class Engine:
         of_entity = sum(
             each.probability for each in belief.readings if best and each.entity == best.entity
         )
+        # If nothing of the entity in hand fits, its name may be in the question by coincidence.
+        is_doubtful = bool(self._refused) or belief.unknown_relation > 0.5
         holding: dict[Tag, bool] = {
-            "missing_slot": belief.unknown_entity > 0.1,
+            "missing_slot": belief.unknown_entity > 0.1 or is_doubtful,
             "ambiguous": best is not None and best.probability < _SURE,
             "ambiguous_entity": best is not None and of_entity + belief.unknown_relation < _SURE,
             "retrieved": self._retrieved is not None,
