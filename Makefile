@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring data
 
 setup: $(READY)
 
@@ -16,7 +16,7 @@ $(READY): pyproject.toml constraints.txt
 ifeq ($(TORCH),cpu)
 	$(PIP) --index-url https://download.pytorch.org/whl/cpu --no-deps torch
 endif
-	$(PIP) --editable '.[dev,encoders,proposals]'
+	$(PIP) --editable '.[dev,encoders,proposals,sparring]'
 	touch $@
 
 demo: $(READY)
@@ -64,6 +64,9 @@ bench-replies: $(READY) data
 
 bench-proposals: $(READY) data
 	$(BIN)/python -m benchmarks.proposals "$(DATA)" $(ARGS)
+
+bench-sparring: $(READY) data
+	$(BIN)/python -m benchmarks.sparring "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

@@ -4,7 +4,7 @@ import shutil
 from collections import deque
 from typing import Any
 
-from pliant.adapters.wiring import CHECKPOINTS, TRAINING_FOLDER
+from pliant.adapters.wiring import CHECKPOINTS, SPARRING_FOLDER, TRAINING_FOLDER
 from pliant.models.instants import format_instant
 from pliant.streams.embedded.erasing import erase
 from pliant.streams.embedded.log import SqliteLog
@@ -17,8 +17,10 @@ def erase_or_list(log: Log, user: str) -> dict[str, Any]:
     """Call this after the command to forget. A folder is rewritten, which Kafka cannot be."""
     if isinstance(log, SqliteLog):
         traces = erase(log, user)
-        if (checkpoints := log.folder / TRAINING_FOLDER / CHECKPOINTS).exists():
-            shutil.rmtree(checkpoints)  # of a training that was cut off, with its questions
+        # Checkpoints hold the sampled questions, and a sparring's report quotes some.
+        for folder in (log.folder / TRAINING_FOLDER / CHECKPOINTS, log.folder / SPARRING_FOLDER):
+            if folder.exists():
+                shutil.rmtree(folder)
         return {"dialogues": len(traces.dialogues), "erased": traces.counts.total(), "remains": []}
     from pliant.streams.kafka.log import KafkaLog  # slow to import
 

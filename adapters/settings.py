@@ -16,6 +16,7 @@ from pliant.models.dialogue.wording import Templates
 from pliant.models.errors import InputError
 from pliant.models.policy.rule import Share
 from pliant.models.proposals.settings import ProposalSettings
+from pliant.models.sparring.settings import SparringSettings
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.settings import WorkerSettings
 from pliant.streams.topics import Topic, feed_topic
@@ -50,6 +51,7 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
     templates: Templates = Templates()
     replies: ReplySettings = ReplySettings()
     proposals: ProposalSettings = ProposalSettings()
+    sparring: SparringSettings = SparringSettings()
     kafka: KafkaSettings = KafkaSettings()
     metrics: MetricsSettings = MetricsSettings()
     server: ServerSettings = ServerSettings()

@@ -11,7 +11,9 @@ from pliant.streams.log import Log
 DEFAULT_LOG = "pliant-data"
 LOG_VARIABLE = "PLIANT_LOG"
 TRAINING_FOLDER = "training"
+SPARRING_FOLDER = "sparring"
 CHECKPOINTS = "pliant-checkpoints"
+REPORT = "report.html"
 
 Address = str | os.PathLike[str]
 
@@ -21,6 +23,11 @@ def is_kafka(address: Address) -> bool:
     if is_url and scheme != "kafka":
         raise InputError(f"a log is a folder or kafka://host:port, not {scheme}://")
     return bool(is_url)
+
+
+def folder_beside(address: Address, name: str) -> Path:
+    """For a command's own files: in the log's folder, or with Kafka in the working one."""
+    return Path(f"pliant-{name}") if is_kafka(address) else Path(address).expanduser() / name
 
 
 def open_log(address: Address, settings: Settings) -> Log:

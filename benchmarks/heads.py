@@ -18,8 +18,8 @@ from msgspec.structs import replace as replace_struct
 from benchmarks.arrivals import load_history, train
 from benchmarks.questions import VALIDATION, Shape, World
 from benchmarks.targets import Target, above, under
-from pliant.adapters.catalogue import ShippedCatalogue
 from pliant.adapters.settings import Settings
+from pliant.adapters.training.foreground import load_trainer
 from pliant.models.coaching.coach import coach
 from pliant.models.coaching.course import Material
 from pliant.models.coaching.curriculum import real_tasks, synthetic_wanted
@@ -30,7 +30,6 @@ from pliant.models.coaching.synthetic import synthetic_tasks
 from pliant.models.coaching.theatre import Theatre, restage_all
 from pliant.models.dialogue.stage import Stage
 from pliant.models.graph.linking import as_said
-from pliant.models.graph.store import Graph
 from pliant.models.learning.descent import Journal
 from pliant.models.learning.meta import meta_train
 from pliant.models.learning.shadow import fit_all
@@ -41,10 +40,7 @@ from pliant.models.policy.network import Weights, action_logits
 from pliant.models.policy.policy import Policy
 from pliant.models.policy.rule import RuleHead
 from pliant.models.policy.state import encode
-from pliant.streams.agents.trainer import Trainer
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.log import read_all
-from pliant.streams.replicas import GRAPH, PolicyLoader, update_graph
 from pliant.streams.steering import read_steward
 
 _SETTINGS = Settings()
@@ -89,13 +85,19 @@ def deploy(world: World, folder: Path) -> tuple[str, Path]:
     return str(folder / "log"), config
 
 
+def unseen_goals(world: World) -> list[Goal]:
+    return [
+        Goal(need.question, as_said(need.question, [need.name]), need.entity, need.relation)
+        for need in map(world.need, world.old_probes + world.old_live + world.new_probes)
+    ]
+
+
 def read_material(address: str) -> Material:
     """With the rows that the first part of a training gives."""
     with closing(SqliteLog(Path(address))) as log:
-        job, graph, catalogue = read_steward(log).material(), Graph(), ShippedCatalogue("english")
-        update_graph(graph, read_all(log, [GRAPH]))
-        live = PolicyLoader(log, catalogue).load(job.live, job.manifest)
-    material = Trainer(graph, catalogue, _SETTINGS).material(job, live)
+        job = read_steward(log).material()
+        trainer, live = load_trainer(log, job, _SETTINGS)
+    material = trainer.material(job, live)
     questions, taxonomy, encoder = (
         material.questions,
         material.stage.taxonomy,
@@ -150,11 +152,7 @@ def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
         world = World(questions, seed, Shape())
         with tempfile.TemporaryDirectory() as folder:
             material = read_material(deploy(world, Path(folder))[0])
-        needs = map(world.need, world.old_probes + world.old_live + world.new_probes)
-        plain = [
-            Goal(need.question, as_said(need.question, [need.name]), need.entity, need.relation)
-            for need in needs
-        ]
+        plain = unseen_goals(world)
         troubled = [with_mishap(goal, random.Random(goal.question)) for goal in plain]
         rewards = {
             name: np.array(

@@ -23,6 +23,7 @@ _COMMANDS = {
     "review": ("cli.review:review", "Label the questions that went unresolved."),
     "eval": ("cli.evaluate:evaluate", "Try a version on your own questions."),
     "train": ("cli.train:train", "Meta-train a new base."),
+    "spar": ("cli.spar:spar", "Harden the head against a difficult simulated user."),
     "propose": ("cli.proposals:propose", "Propose facts that the graph lacks."),
     "proposals": ("cli.proposals:proposals", "List the proposed facts that await a decision."),
     "confirm": ("cli.proposals:confirm", "Add proposed facts to the graph."),

@@ -16,8 +16,9 @@ from pliant.adapters.cli.options import (
     print_result,
 )
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import DEFAULT_LOG, TRAINING_FOLDER, is_kafka
+from pliant.adapters.wiring import DEFAULT_LOG, TRAINING_FOLDER, folder_beside
 from pliant.models.errors import InputError
+from pliant.streams.agents.jobs import Job
 from pliant.streams.entries import Train
 from pliant.streams.log import Log
 from pliant.streams.progress import is_drained, read_progress
@@ -51,30 +52,40 @@ def train(
         raise InputError(
             "--replies runs here and writes one file, so it takes no --detach or --folder"
         )
-    default = Path("pliant-training") if is_kafka(log) else Path(log).expanduser() / TRAINING_FOLDER
     with opened(log, config) as (opened_log, settings):
         if replies:
             return _train_replies(opened_log, settings, replies, as_json)
         if detach:
             return _ask_worker(opened_log, as_json)
-        steward = read_steward(opened_log)
-        if trial := steward.ledger.challenger:
-            raise InputError(
-                f"version {trial.version} is still on trial: wait for its verdict, end it with "
-                "`pliant rollback`, or queue the training with --detach"
-            )
-        job = steward.material()
-        if not is_drained(read_progress(opened_log)):
-            note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
-            if not any(sample.examples for sample in job.samples.values()):
-                return _ask_worker(opened_log, as_json)
+        job, is_behind = examples_of(opened_log)
+        if is_behind and not any(sample.examples for sample in job.samples.values()):
+            return _ask_worker(opened_log, as_json)
         from pliant.adapters.training.foreground import train_here  # PyTorch is slow to import
 
-        summary = train_here(opened_log, job, settings, folder or default)
+        summary = train_here(
+            opened_log, job, settings, folder or folder_beside(log, TRAINING_FOLDER)
+        )
+    return print_summary(summary, summary.sentences(), summary.report, as_json)
+
+
+def examples_of(log: Log) -> tuple[Job, bool]:
+    """For a new challenger. Also whether some input still waits for a worker."""
+    steward = read_steward(log)
+    if trial := steward.ledger.challenger:
+        raise InputError(
+            f"version {trial.version} is still on trial: wait for its verdict, or end it with "
+            "`pliant rollback`"
+        )
+    if is_behind := not is_drained(read_progress(log)):
+        note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
+    return steward.material(), is_behind
+
+
+def print_summary(summary: object, sentences: list[str], report: str, as_json: bool) -> None:
     if as_json:
-        return print_result(msgspec.to_builtins(summary), "", as_json)
-    print(*summary.sentences(), f"The report is in {summary.report}.", sep="\n")
-    return None
+        print_result(msgspec.to_builtins(summary), "", as_json)
+    else:
+        print(*sentences, f"The report is in {report}.", sep="\n")
 
 
 def _train_replies(log: Log, settings: Settings, file: Path, as_json: bool) -> None:

@@ -2,27 +2,19 @@
 
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
 
-from pliant.adapters.encoders import EncoderError
+from pliant.adapters.pretrained import loading
 from pliant.models.proposals.scorer import Scorer
 from pliant.models.proposals.settings import ProposalSettings
 
 
 def load_scorer(settings: ProposalSettings) -> Scorer:
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
+    with loading(f"{settings.model} on {settings.device}"):
         config = AutoConfig.from_pretrained(settings.model)
         config.num_hidden_layers = min(config.num_hidden_layers, settings.layers)
         model = AutoModel.from_pretrained(settings.model, config=config, use_safetensors=True)
         tokenizer = AutoTokenizer.from_pretrained(settings.model)
         model.to(settings.device)
-    except Exception as error:  # each library has errors of its own for a missing model or device
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EncoderError(
-            f"cannot load {settings.model} on {settings.device}: {cause:.200}"
-        ) from error
     return Scorer(model, tokenizer, _is_half_quick(settings.device))
 
 

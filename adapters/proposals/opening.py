@@ -1,6 +1,5 @@
 """Opening a workshop, without which nothing of proposing is imported."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import Address, is_kafka
+from pliant.adapters.wiring import Address, folder_beside
 from pliant.models.errors import InputError
 from pliant.streams.log import Log
 from pliant.streams.subscription import Subscription
@@ -35,8 +34,7 @@ def workshop_on(
     require_extra()
     from pliant.adapters.proposals.workshop import Workshop
 
-    usual = "pliant-proposals" if is_kafka(address) else Path(os.fspath(address), "proposals")
-    folder = Path(settings.proposals.folder or usual).expanduser()
+    folder = Path(settings.proposals.folder or folder_beside(address, "proposals")).expanduser()
     try:
         yield Workshop(log, subscription, settings, folder, journal, retrain)
     except OSError as error:

@@ -2,8 +2,11 @@
 until it submits its result."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.progress import Progress
@@ -13,9 +16,10 @@ from pliant.adapters.settings import Settings
 from pliant.adapters.training.journal import FileJournal
 from pliant.adapters.training.report import render
 from pliant.adapters.training.summary import Summary
-from pliant.adapters.wiring import CHECKPOINTS
+from pliant.adapters.wiring import CHECKPOINTS, REPORT
 from pliant.models.errors import InputError
 from pliant.models.graph.store import Graph
+from pliant.models.policy.policy import Policy
 from pliant.streams.agents.jobs import Job
 from pliant.streams.agents.trainer import Trainer, base_product
 from pliant.streams.log import Log, read_all
@@ -23,28 +27,50 @@ from pliant.streams.replicas import GRAPH, PolicyLoader, update_graph
 from pliant.streams.training import submit
 
 
-def train_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summary:
-    started, graph, catalogue = time.monotonic(), Graph(), ShippedCatalogue(settings.encoder)
+class Run(NamedTuple):
+    trainer: Trainer
+    job: Job
+    live: Policy
+    journal: FileJournal
+    is_resumed: bool
+
+
+def load_trainer(log: Log, job: Job, settings: Settings) -> tuple[Trainer, Policy]:
+    graph, catalogue = Graph(), ShippedCatalogue(settings.encoder)
     update_graph(graph, read_all(log, [GRAPH]))
-    conditions = (
-        version("pliant"),
-        current.manifest.base,
-        (settings.encoder, settings.trainer, settings.rule, settings.scorer, settings.steward.gate),
-    )
+    live = PolicyLoader(log, catalogue).load(job.live, job.manifest)
+    return Trainer(graph, catalogue, settings), live
+
+
+@contextmanager
+def resumable(
+    log: Log, current: Job, settings: Settings, folder: Path, plan: object
+) -> Iterator[Run]:
+    """Goes on with a run that was cut off, unless its plan, the settings or the base differ."""
+    shared = settings.encoder, settings.trainer, settings.rule, settings.scorer
     progress = Progress(console=Console(stderr=True))
-    journal, report = FileJournal(folder / CHECKPOINTS, progress), folder / "report.html"
+    journal = FileJournal(folder / CHECKPOINTS, progress)
     try:
-        job = journal.begin(current, conditions)
+        job = journal.begin(current, (version("pliant"), current.manifest.base, shared, plan))
         with progress:
             if job is not current:
-                progress.console.print("Going on with the training that was cut off.")
-            live = PolicyLoader(log, catalogue).load(job.live, job.manifest)
-            trained = Trainer(graph, catalogue, settings).train(job, live, journal)
-        seconds, is_resumed = time.monotonic() - started, job is not current
-        summary = Summary.of(job, trained, settings.steward.gate, seconds, is_resumed, str(report))
-        report.write_text(render(summary, trained), encoding="utf-8")
+                progress.console.print("Going on with the run that was cut off.")
+            trainer, live = load_trainer(log, job, settings)
+            yield Run(trainer, job, live, journal, job is not current)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
-    submit(log, *base_product(job, trained))
+    except InputError:
+        journal.clear()  # or the next run would take up the same unfit examples
+        raise
     journal.clear()
+
+
+def train_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summary:
+    started, gate, report = time.monotonic(), settings.steward.gate, folder / REPORT
+    with resumable(log, current, settings, folder, gate) as run:
+        trained = run.trainer.train(run.job, run.live, run.journal)
+        seconds = time.monotonic() - started
+        summary = Summary.of(run.job, trained, gate, seconds, run.is_resumed, str(report))
+        report.write_text(render(summary, trained), encoding="utf-8")
+        submit(log, *base_product(run.job, trained.base, trained.rows, trained.evidence))
     return summary

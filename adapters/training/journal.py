@@ -18,6 +18,7 @@ _TITLES = {
     "rows": "Learning how rows start and step",
     "rehearsals": "Playing the dialogues again",
     "head": "Learning the head",
+    "sparring": "Sparring, round by round",
     "replies": "Learning to choose replies, and to hand off",
     "paths": "Mining paths",
     "ranker": "Learning to weigh them",

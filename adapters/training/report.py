@@ -1,13 +1,10 @@
-"""A training's report: one HTML file that needs nothing else."""
+"""A training's report."""
 
-import base64
-import io
 from collections.abc import Sequence
 
-import jinja2
 import numpy as np
-from matplotlib.figure import Figure
 
+from pliant.adapters.reports import as_image, new_figure, render_page
 from pliant.adapters.training.summary import Summary
 from pliant.models.coaching.course import Trained
 from pliant.models.coaching.fomaml import VALIDATE_EVERY
@@ -19,8 +16,8 @@ def render(summary: Summary, trained: Trained) -> str:
     curves = {"Rows: cross-entropy on unseen questions, by round": _plot(trained.row_losses)}
     if coached := trained.coached:
         curves["Head: loss after adapting, by step"] = _plot(coached.losses, coached.validation)
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    return pages.get_template("report.html").render(
+    return render_page(
+        "training/report.html",
         sentences=summary.sentences(),
         curves={title: image for title, image in curves.items() if image},
         splits=trained.splits,
@@ -28,10 +25,9 @@ def render(summary: Summary, trained: Trained) -> str:
 
 
 def _plot(losses: Sequence[float], validation: Sequence[float] = ()) -> str | None:
-    """An SVG in base 64."""
     if not losses:
         return None
-    figure = Figure(figsize=(7, 3), layout="constrained")
+    figure = new_figure()
     axes, width = figure.subplots(), min(_SMOOTHED_OVER, len(losses))
     axes.plot(losses, color="lightsteelblue", linewidth=0.6, label="training")
     smoothed = np.convolve(losses, np.ones(width) / width, "valid")
@@ -40,6 +36,4 @@ def _plot(losses: Sequence[float], validation: Sequence[float] = ()) -> str | No
         steps = [min(n * VALIDATE_EVERY, len(losses)) for n in range(len(validation))]
         axes.plot(steps, validation, marker="o", label="held-out tasks")
     axes.legend()
-    image = io.BytesIO()
-    figure.savefig(image, format="svg")
-    return base64.b64encode(image.getvalue()).decode()
+    return as_image(figure)

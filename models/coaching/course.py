@@ -83,10 +83,15 @@ def train(material: Material, start: Featurizer, plan: Plan, journal: Journal) -
         evidence = evidence.with_head(coached.evidence)
         head = head if refuse_head(coached.evidence) else coached.weights
 
-    rows = fit_all(featurize, material.questions, taxonomy)
-    carried = _carried(material, featurize)
+    rows, carried = refit(material, featurize)
     base = replace(featurize.base, head=head)
-    return Trained(base, rows | carried, evidence, losses, splits, coached, len(carried))
+    return Trained(base, rows, evidence, losses, splits, coached, carried)
+
+
+def refit(material: Material, featurize: Featurizer) -> tuple[dict[str, Row], int]:
+    """Every row for a new base, and how many of them came over by alignment."""
+    carried = _carried(material, featurize)
+    return fit_all(featurize, material.questions, material.stage.taxonomy) | carried, len(carried)
 
 
 def _carried(material: Material, featurize: Featurizer) -> dict[str, Row]:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from pliant.models.dialogue.replies import Option, Reply
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.linking import mask_entity
-from pliant.models.graph.paths import is_path
+from pliant.models.graph.paths import is_path, path_key
 from pliant.models.graph.taxonomy import GENERAL, cluster_of
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
@@ -36,6 +37,16 @@ class Goal:
     """The choices that the head is to imitate."""
     is_hidden: bool = False
     """Play it as if the graph lacked the label's facts."""
+
+    def is_meant(self, option: Option, about: str | None = None) -> bool:
+        """`about` is the entity in the label of an option that takes it for granted."""
+        key = path_key(option.path) if option.path else option.relation
+        is_entity = self.entity is not None and (option.entity or about) in (None, self.entity)
+        return is_entity and key in (None, self.label)
+
+    def is_answered_by(self, reply: Reply) -> bool:
+        meant = (self.entity, self.label)
+        return reply.action == "answer" and (reply.entity, path_key(reply.path)) == meant
 
 
 def task_of(

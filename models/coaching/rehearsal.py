@@ -14,10 +14,10 @@ from msgspec.structs import replace as replace_struct
 
 from pliant.models.coaching.goals import Goal
 from pliant.models.dialogue.engine import Engine
-from pliant.models.dialogue.replies import Option
 from pliant.models.dialogue.rewards import RewardWeights, dialogue_reward, process_rewards
 from pliant.models.dialogue.stage import Stage
-from pliant.models.graph.paths import path_key, path_of
+from pliant.models.dialogue.turns import Turn
+from pliant.models.graph.paths import path_of
 from pliant.models.graph.view import Candidate, Constraints, GraphView, Neighbour
 from pliant.models.instants import Instant, Period
 from pliant.models.policy.actions import Action, ActionKind, Head, Situation
@@ -35,6 +35,11 @@ class Stakes:
     process_weight: float = 0.1
     """What a retrieval that brings nothing new costs, beyond its part in the dialogue's reward."""
 
+    def return_of(self, turns: Sequence[Turn], outcome: str, quality: float | None = None) -> float:
+        reward = dialogue_reward(turns, outcome, quality, self.rewards) or 0.0
+        wasted = sum(1 - each for each in process_rewards(turns).values())
+        return reward - self.process_weight * wasted
+
 
 class Decision(NamedTuple):
     state: State
@@ -43,13 +48,17 @@ class Decision(NamedTuple):
     logged: ActionKind | None
 
 
+def staged(stage: Stage, goal: Goal) -> Stage:
+    if goal.is_hidden and goal.label:
+        return replace(stage, graph=_Lacking(stage.graph, path_of(goal.label)[0]))
+    return stage
+
+
 class Rehearsal:
     def __init__(self, stage: Stage, goal: Goal, stakes: Stakes, at: Instant) -> None:
-        if goal.is_hidden and goal.label:
-            stage = replace(stage, graph=_Lacking(stage.graph, path_of(goal.label)[0]))
         self._goal, self._stakes, self._at = goal, stakes, at
         self._guide = _Eager(stage.head)
-        self._opening = Engine(stage)
+        self._opening = Engine(staged(stage, goal))
         self._opening.hear(goal.question, at)
 
     def play(self, head: Head) -> float:
@@ -121,25 +130,18 @@ class Rehearsal:
         if reply.action == "answer":
             reading = action.readings[0]
             is_right = (reading.entity, reading.key) == (goal.entity, goal.label)
-            return self._return(engine, "answer", float(is_right))
+            return self._stakes.return_of(engine.turns, "answer", float(is_right))
         if reply.action == "hand_off":
-            return self._return(engine, "hand_off")
-        if_gone, leaving = self._return(engine, "abandoned"), self._stakes.impatience
+            return self._stakes.return_of(engine.turns, "hand_off")
+        if_gone, leaving = (
+            self._stakes.return_of(engine.turns, "abandoned"),
+            self._stakes.impatience,
+        )
         if reply.options:
-            engine.hear_choice(next(filter(self._is_meant, reply.options), None), self._at)
+            engine.hear_choice(next(filter(goal.is_meant, reply.options), None), self._at)
         else:
             engine.hear(goal.name or goal.question, self._at)
         return leaving * if_gone + (1 - leaving) * onward(engine)
-
-    def _is_meant(self, option: Option) -> bool:
-        key = path_key(option.path) if option.path else option.relation
-        is_entity = self._goal.entity is not None and option.entity in (None, self._goal.entity)
-        return is_entity and key in (None, self._goal.label)
-
-    def _return(self, engine: Engine, outcome: str, quality: float | None = None) -> float:
-        reward = dialogue_reward(engine.turns, outcome, quality, self._stakes.rewards) or 0.0
-        wasted = sum(1 - each for each in process_rewards(engine.turns).values())
-        return reward - self._stakes.process_weight * wasted
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,14 @@ class BaseEvidence(Struct, frozen=True, array_like=True):
     loss_error: float = 0.0
     """The standard error of the losses' difference."""
 
+    @classmethod
+    def of_head(cls, head: HeadEvidence) -> "BaseEvidence":
+        """For the live base with another head."""
+        return cls(0, 0, 0, 0.0, 0.0, True, head)
+
     def figures(self) -> dict[str, float]:
+        if self.head and not self.asked:
+            return self.head.figures()
         counts = {"questions": self.asked, "gained": self.gained, "lost": self.lost}
         return counts | {"log_loss_before": self.loss_before, "log_loss_after": self.loss_after}
 

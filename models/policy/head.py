@@ -30,7 +30,7 @@ def first_of_each_kind(allowed: Sequence[Action]) -> dict[ActionKind, Action]:
     return choices
 
 
-def pick(logits: Vectors, allowed: Sequence[Action]) -> Action:
+def open_choices(allowed: Sequence[Action]) -> dict[ActionKind, Action]:
     """A head from an easy log has met doubt only where nothing could help, and would give up.
 
     So it cannot hand off a likely reading while it may still ask.
@@ -38,6 +38,11 @@ def pick(logits: Vectors, allowed: Sequence[Action]) -> Action:
     choices = first_of_each_kind(allowed)
     if "clarify" in choices and not choices.keys().isdisjoint(_COMMITMENTS):
         choices.pop("hand_off", None)
+    return choices
+
+
+def pick(logits: Vectors, allowed: Sequence[Action]) -> Action:
+    choices = open_choices(allowed)
     return choices[max(choices, key=lambda kind: logits[KINDS.index(kind)])]
 
 

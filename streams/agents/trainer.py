@@ -18,7 +18,8 @@ from pliant.models.learning.adaptation import fit_rows
 from pliant.models.learning.corpus import Labelled, Question
 from pliant.models.learning.descent import Journal
 from pliant.models.learning.disputes import settle_disputes
-from pliant.models.learning.gate import refuse_row
+from pliant.models.learning.gate import BaseEvidence, refuse_row
+from pliant.models.policy.base import Base
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.manifest import Digest, Manifest, digest
 from pliant.models.policy.network import dump_weights
@@ -67,7 +68,8 @@ class Trainer:
         if job.head:
             return self._fit_head(job, *job.head, live)
         if job.base_ticket:
-            return base_product(job, self.train(job, live, Journal()))
+            trained = self.train(job, live, Journal())
+            return base_product(job, trained.base, trained.rows, trained.evidence)
         live.featurize([question.text for question in self._casebook.questions(job)])
         return None
 
@@ -160,22 +162,22 @@ class Trainer:
         return [blob], HeadFitted(task, ticket, digest(blob), coached.evidence, tuple(lost))
 
 
-def base_product(job: Job, trained: Trained) -> Product:
+def base_product(job: Job, base: Base, rows: dict[str, Row], evidence: BaseEvidence) -> Product:
     artifacts: list[bytes] = []
     manifest = Manifest(
-        _store(trained.base.to_bytes(), artifacts),
-        {name: _store_row(row, artifacts) for name, row in trained.rows.items()},
+        _store(base.to_bytes(), artifacts),
+        {name: _store_row(row, artifacts) for name, row in rows.items()},
     )
     changes, revisions, purges = _seen(job, job.samples)
     return artifacts, BaseTrained(
         ticket=job.base_ticket or 0,
         manifest=manifest,
         changes=changes,
-        evidence=trained.evidence,
+        evidence=evidence,
         asked_on=job.manifest.base,
         revisions=revisions,
         purges=purges,
-        has_head=bool(trained.base.head),
+        has_head=bool(base.head),
     )
 
 

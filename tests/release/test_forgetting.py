@@ -86,6 +86,8 @@ def shop(system, monkeypatch):
 def test_the_words_are_in_no_file_and_the_rows_are_refitted(shop, has_worker):
     (checkpoints := shop.folder / "log/training/pliant-checkpoints").mkdir(parents=True)
     (checkpoints / "cut-off.job").write_text(SECRET)
+    (sparring := shop.folder / "log/sparring").mkdir()
+    (sparring / "report.html").write_text(SECRET)
     before = shop.manifest().rows
     with shop.running() if has_worker else nullcontext():
         wait_for(lambda: shop.log.has_worker() == has_worker, "the worker")

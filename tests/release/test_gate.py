@@ -206,6 +206,9 @@ def test_a_base_that_disagrees_is_aligned_once(second, stage):
         (0.0, {}, (), "passes"),
         (-0.02, {}, (), "fails"),
         (0.0, {"loss_error": 1, "same_encoder": False}, (), "passes"),
+        (0.0, {"loss_error": 1, "head": HeadEvidence(400, 0.7, 0.72, 0.01)}, (), "passes"),
+        (0.0, {"loss_error": 1, "head": HeadEvidence(400, 0.7, 0.71, 0.01)}, (), "fails"),
+        (-0.02, {"head": HeadEvidence(400, 0.7, 0.9, 0.01)}, (), "fails"),
         (0.02, {}, ("how much",), "fails"),
     ],
 )

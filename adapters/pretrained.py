@@ -1,0 +1,20 @@
+"""Loading a model through `transformers`, which only the extras install."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from transformers.utils import logging
+
+from pliant.adapters.encoders import EncoderError
+
+
+@contextmanager
+def loading(what: str) -> Iterator[None]:
+    """Quietly, and with one kind of error."""
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        yield
+    except Exception as error:  # each library has errors of its own for a missing model or device
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise EncoderError(f"cannot load {what}: {cause:.200}") from error

@@ -1,0 +1,1 @@
+"""`pliant spar`: its language model, its run and its report."""

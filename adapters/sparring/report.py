@@ -1,0 +1,87 @@
+"""What a sparring came to: for the terminal, and as one HTML file."""
+
+from typing import Self
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from msgspec import Struct
+
+from pliant.adapters.reports import as_image, new_figure, render_page
+from pliant.models.learning.gate import refuse_head
+from pliant.models.sparring.rewards import WEIGHTS
+from pliant.models.sparring.rounds import Standing
+from pliant.models.sparring.verdict import Verdict
+
+_CURVES = {
+    "The bot's success": {
+        "examined_success": "with the independent user",
+        "sparring_success": "with the sparring user",
+    },
+    "Its return with the independent user, which decides": {"examined_return": "return"},
+    "The user's reward, before scaling": {name: name for name in WEIGHTS},
+    "The median perplexity of the user's questions": {"perplexity": "perplexity"},
+}
+
+
+class Summary(Struct, frozen=True):
+    rounds: list[dict[str, float]]
+    best_round: int
+    success: tuple[float, float]
+    mean_return: tuple[float, float]
+    """Both with the independent user, under the live head and the hardened one."""
+    weak_spots: dict[str, tuple[int, int]]
+    submitted: bool
+    seconds: float
+    resumed: bool
+    report: str
+
+    @classmethod
+    def of(
+        cls, standing: Standing, verdict: Verdict, seconds: float, resumed: bool, at: str
+    ) -> Self:
+        return cls(
+            rounds=[each._asdict() for each in standing.rounds],
+            best_round=standing.best_round,
+            success=verdict.success,
+            mean_return=(verdict.evidence.before, verdict.evidence.after),
+            weak_spots={each.cause: (each.before, each.after) for each in verdict.weak_spots},
+            submitted=refuse_head(verdict.evidence) is None,
+            seconds=round(seconds, 1),
+            resumed=resumed,
+            report=at,
+        )
+
+    def sentences(self) -> list[str]:
+        said = [f"Sparred for {self.seconds:.0f} s, up to round {len(self.rounds) - 1}."]
+        if not self.best_round:
+            return [*said, "No round beat the live head, so nothing was submitted."]
+        said.append(
+            "With the independent user on held-out questions, round {} against the live head: "
+            "success {:.1%} → {:.1%}, mean return {:.3f} → {:.3f}.".format(
+                self.best_round, *self.success, *self.mean_return
+            )
+        )
+        if self.submitted:
+            return [*said, "Submitted to the gate. `pliant run` takes it from there."]
+        return [*said, "That is no gain, so nothing was submitted."]
+
+
+def render(summary: Summary, standing: Standing, verdict: Verdict) -> str:
+    return render_page(
+        "sparring/report.html",
+        sentences=summary.sentences(),
+        curves={title: as_image(_plot(standing, lines)) for title, lines in _CURVES.items()},
+        verdict=verdict,
+    )
+
+
+def _plot(standing: Standing, lines: dict[str, str]) -> Figure:
+    figure = new_figure()
+    axes = figure.subplots()
+    for name, label in lines.items():
+        axes.plot([getattr(each, name) for each in standing.rounds], marker="o", label=label)
+    axes.axvline(standing.best_round, color="grey", linestyle=":", label="the best round")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_xlabel("round (0 is the warm start against the live head)")
+    axes.legend()
+    return figure

@@ -1,0 +1,1 @@
+"""Hardening the head against a simulated user who learns to be difficult."""

@@ -1,0 +1,89 @@
+"""The independent user. It follows rules, learns nothing, and is never trained against.
+
+It must share no behaviour with the sparring user, and an import contract sees to that.
+"""
+
+import random
+from dataclasses import replace
+from typing import NamedTuple
+
+from pliant.models.coaching.goals import Goal
+from pliant.models.coaching.rehearsal import Stakes
+from pliant.models.dialogue.engine import Engine
+from pliant.models.dialogue.replies import Reply
+from pliant.models.dialogue.stage import Stage
+from pliant.models.graph.elements import Entity
+from pliant.models.instants import Instant
+from pliant.models.policy.actions import Head
+from pliant.models.text import is_chinese
+
+HABITS = (*["careful"] * 4, *["fat-fingered"] * 2, *["familiar"] * 2, "brisk", "absent-minded")
+
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_NEXT_KEY = {
+    key: row[n + 1] if n + 1 < len(row) else row[n - 1]
+    for row in _KEYBOARD
+    for n, key in enumerate(row)
+}
+_LINES = {
+    False: ("this one", "It's called {}", "I mean {}", "neither", "the {} one"),
+    True: ("这个", "叫{}", "我说的是{}", "不对", "第{}个"),
+}
+_PLACES = {False: ("first", "second", "third"), True: ("一", "二", "三")}
+
+
+class Mark(NamedTuple):
+    is_right: bool
+    is_wrong: bool
+    earned: float
+    utterances: int
+
+
+class Examiner:
+    """One person with one question, who puts up with one to three questions in return."""
+
+    def __init__(self, goal: Goal, entity: Entity, sitting: int = 0) -> None:
+        chance = random.Random(f"{sitting} {goal.question}")
+        self.habit, self.goal = chance.choice(HABITS), goal
+        self._patience = chance.randint(1, 3)
+        self._title, is_zh = entity.title, is_chinese(goal.question)
+        this, self._called, self._mean, self._neither, self._place = _LINES[is_zh]
+        self._places = _PLACES[is_zh]
+        name = {
+            "careful": goal.name,
+            "fat-fingered": _mistyped(goal.name, chance),
+            "familiar": goal.name.split()[-1],
+            "brisk": min(entity.aliases, key=len, default=" ".join(goal.name.split()[:2])),
+            "absent-minded": this,
+        }[self.habit]
+        self.question = goal.question.replace(goal.name, name, 1)
+
+    def examine(self, stage: Stage, head: Head, stakes: Stakes, at: Instant) -> Mark:
+        engine, utterances = Engine(replace(stage, head=head)), 1
+        reply = engine.say(self.question, at)
+        while reply.action in ("clarify", "ask_slot"):
+            if utterances > self._patience:
+                return Mark(False, False, stakes.return_of(engine.turns, "abandoned"), utterances)
+            reply = engine.say(self._answer(reply, engine.turns[-1].entity), at)
+            utterances += 1
+        is_right = self.goal.is_answered_by(reply)
+        earned = stakes.return_of(engine.turns, reply.action, float(is_right))
+        return Mark(is_right, reply.action == "answer" and not is_right, earned, utterances)
+
+    def _answer(self, reply: Reply, about: str | None) -> str:
+        if not reply.options:
+            return self._called.format(self._title)
+        for place, option in zip(self._places, reply.options, strict=False):
+            if self.goal.is_meant(option, about):
+                return self._place.format(place)
+        if any((option.entity or about) == self.goal.entity for option in reply.options):
+            return self._neither
+        return self._mean.format(self._title)
+
+
+def _mistyped(name: str, chance: random.Random) -> str:
+    """One letter in each eight is its neighbour on the keyboard."""
+    letters, places = list(name), [n for n, each in enumerate(name) if each in _NEXT_KEY]
+    for place in chance.sample(places, -(-len(places) // 8)):
+        letters[place] = _NEXT_KEY[letters[place]]
+    return "".join(letters)

@@ -1,0 +1,33 @@
+"""What the sparring came to, on goals that neither trained it nor stopped it."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from pliant.models.coaching.coach import paired
+from pliant.models.learning.gate import HeadEvidence
+from pliant.models.policy.network import Weights
+from pliant.models.sparring.bot import head_of
+from pliant.models.sparring.gym import Dice, Gym
+from pliant.models.sparring.rounds import Standing
+from pliant.models.sparring.weak_spots import WeakSpot, weak_spots
+
+
+class Verdict(NamedTuple):
+    head: Weights
+    evidence: HeadEvidence
+    success: tuple[float, float]
+    """Of the live head and the hardened one, with the independent user."""
+    probed: int
+    weak_spots: list[WeakSpot]
+
+
+def judge(gym: Gym, standing: Standing, probes: int) -> Verdict:
+    hardened = head_of(standing.best_bot)
+    heads = gym.live_head, hardened if standing.best_round else gym.live_head
+    exams = [gym.examine(head, gym.for_gate) for head in heads]
+    # By goal, since the people who ask one question do not fare independently.
+    returns = ([fmean(mark.earned for mark in own) for own in exam] for exam in exams)
+    before, after = (fmean(mark.is_right for own in exam for mark in own) for exam in exams)
+    bouts = (gym.play(standing.user, head, probes, Dice.of(), gym.for_gate) for head in heads)
+    evidence = paired(list(zip(*returns, strict=True)))
+    return Verdict(hardened.shared, evidence, (before, after), probes, weak_spots(*bouts))

@@ -1,0 +1,53 @@
+"""`pliant spar`, with the real language model."""
+
+import json
+import subprocess
+
+import pytest
+
+from benchmarks.processes import PLIANT, wait_for
+from pliant.adapters.cli.spar import spar
+from pliant.adapters.encoders import EncoderError
+from pliant.adapters.sparring.language_model import LanguageModel
+from pliant.models.errors import InputError
+from tests.sparring.town import needs, open_town
+
+
+def test_a_killed_sparring_resumes_and_its_head_reaches_bots_through_the_gate(system, capsys):
+    system.configure(rule={"max_slot_questions": 0}, sparring={"rounds": 3, "dialogues": 32})
+    with pytest.raises(InputError, match="the logs have 0"):
+        spar(None, system.address, system.config)
+    open_town(system)
+    assert system.bot(record=False).start().say("what is the price of it").action == "hand_off"
+
+    folder = system.folder / "log" / "sparring"
+    command = [*PLIANT, "spar", "--log", system.address, "--config", system.config]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
+        checkpoint = folder / "pliant-checkpoints" / "sparring.safetensors"
+        wait_for(checkpoint.exists, "a checkpoint", pause=0.01)
+        first.kill()
+    capsys.readouterr()
+    spar(None, system.address, system.config, as_json=True)
+    summary = json.loads(capsys.readouterr().out)
+    assert (summary["resumed"], summary["submitted"], len(summary["rounds"])) == (True, True, 4)
+    assert summary["success"][1] > summary["success"][0] + 0.05
+    report = (folder / "report.html").read_text()
+    assert report.count("data:image/svg+xml") == 4
+    assert "The entity was not named" in report
+    assert "&lt;b&gt;Folder" in report
+    assert "<b>Folder" not in report
+
+    system.settle()
+    assert system.versions()[-1].stage == "live"
+    dialogue, need = system.bot(record=False).start(), needs("{}{}")[0]
+    assert dialogue.say("what is the price of it").action == "ask_slot"
+    assert set(dialogue.say(need.name).answers) == need.answers
+
+
+def test_the_language_model_prefers_a_sentence_to_its_shuffled_words():
+    model = LanguageModel("distilbert/distilgpt2")
+    plain, shuffled = "what is the name of the author", "of the is author name the what"
+    alone = model.perplexities([plain])
+    assert alone[0] < 200 < model.perplexities([shuffled, "价格", plain])[0]
+    with pytest.raises(EncoderError, match="cannot load /no/such/model"):
+        LanguageModel("/no/such/model")

@@ -1,0 +1,118 @@
+from collections import Counter
+from statistics import fmean
+
+import pytest
+import torch
+
+from pliant.models.learning.descent import Journal
+from pliant.models.policy.rule import RuleHead
+from pliant.models.sparring.gym import Dice, Gym
+from pliant.models.sparring.rounds import pay_user, spar, train_bot, train_user, warm_up
+from pliant.models.sparring.settings import SparringSettings
+from pliant.models.sparring.user import MOVES, random_user
+from pliant.models.sparring.weak_spots import weak_spots
+from tests.sparring.town import material_of, open_town
+from tests.system import System
+
+pytestmark = pytest.mark.xdist_group("sparring")
+
+NEVER_ASKS_NAMES = RuleHead(max_slot_questions=0)
+
+
+class Prompter:
+    """Asks for the name while it has no clear one, and then offers readings until one is picked."""
+
+    def choose(self, situation, allowed):
+        is_sure = situation.belief.readings and situation.belief.readings[0].probability > 0.9
+        order = ["answer", "retrieve_relation"] * bool(is_sure) + [
+            "clarify",
+            "ask_slot",
+            "hand_off",
+        ]
+        return min((a for a in allowed if a.kind in order), key=lambda a: order.index(a.kind)), 1.0
+
+
+@pytest.fixture(scope="module")
+def gym(tmp_path_factory):
+    with System(tmp_path_factory.mktemp("town"), rule={"max_slot_questions": 0}) as system:
+        open_town(system)
+        return Gym(material_of(system), lambda texts: [200.0] * len(texts))
+
+
+@pytest.fixture(scope="module")
+def warm(gym):
+    return warm_up(gym, 64, Dice.of(0))
+
+
+def numbers(player):
+    return torch.cat([each.flatten() for each in player.weights.values()]).tolist()
+
+
+def test_each_side_is_frozen_while_the_other_learns(gym, warm):
+    user, bot = numbers(warm.user), numbers(warm.bot)
+    first, _ = train_user(gym, warm, 32, Dice.of(1))
+    assert numbers(first.bot) == bot
+    assert (learned := numbers(first.user)) != user
+    second = train_bot(gym, first, 16, Dice.of(2))
+    assert numbers(second.user) == learned
+    assert numbers(second.bot) != bot
+    assert numbers(second.warm_user) == user
+
+
+def test_the_user_finds_the_hole_that_its_warm_start_seldom_hits(gym, warm):
+    trained = warm
+    for number in range(8):
+        trained, _ = train_user(gym, trained, 128, Dice.of(number))
+    before, after = (gym.play(s.user, NEVER_ASKS_NAMES, 100, Dice.of()) for s in (warm, trained))
+    assert fmean(bout.result == "right" for bout in before) > 0.85
+    assert fmean(bout.result == "right" for bout in after) < 0.6
+    mended = gym.play(trained.user, Prompter(), 100, Dice.of())
+    worst = weak_spots(after, mended)[0]
+    assert (worst.cause, worst.after) == ("The entity was not named, and it was never found", 0)
+    assert all("unnamed" in each.moves for each in worst.examples)
+
+
+def test_whatever_the_user_does_it_keeps_its_vows_and_a_patient_bot_wins(gym):
+    bouts = gym.play(random_user(), Prompter(), 600, Dice.of(3))
+    assert {move for bout in bouts for move in bout.moves} >= set(MOVES) - {"leave"}
+    for bout in bouts:
+        said = [each.said for each in bout.exchanges]
+        assert all(bout.wish.goal.is_meant(each.option) for each in said if each and each.option)
+        assert None not in said[:2]
+    assert Counter(bout.result for bout in bouts) == {"right": 600}
+
+
+def test_difficulty_adds_up_to_what_the_bot_lost(gym, warm):
+    bouts = gym.play(random_user(), NEVER_ASKS_NAMES, 50, Dice.of(4))
+    terms = pay_user(gym, bouts, warm.bot)
+    utterances = sum(len(bout.exchanges) for bout in bouts)
+    assert terms["difficulty"] * utterances == pytest.approx(sum(1 - b.earned for b in bouts))
+    won = sum(bout.result == "right" for bout in bouts)
+    assert terms["obstruction"] == pytest.approx(1 - won / utterances)
+
+
+def test_the_three_sets_of_goals_are_apart(gym):
+    sets = gym.for_training, gym.for_stopping, gym.for_gate
+    assert [len(each) for each in sets] == [160, 40, 40]
+    assert len({goal.question for each in sets for goal in each}) == 240
+
+
+def test_a_run_that_is_cut_off_ends_as_an_unbroken_one(gym):
+    class Cut(Journal):
+        kept = None
+
+        def recall(self, stage):
+            return self.kept
+
+        def keep(self, stage, tensors):
+            is_first, self.kept = self.kept is None, tensors
+            if is_first:
+                raise KeyboardInterrupt
+
+    settings, journal = SparringSettings(rounds=2, dialogues=16), Cut()
+    with pytest.raises(KeyboardInterrupt):
+        spar(gym, settings, journal)
+    resumed, unbroken = spar(gym, settings, journal), spar(gym, settings, Journal())
+    assert resumed.rounds == unbroken.rounds
+    for role in ("user", "bot", "best_bot"):
+        assert numbers(getattr(resumed, role)) == numbers(getattr(unbroken, role))
