@@ -1,8 +1,6 @@
 import argparse
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -10,43 +8,12 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks.acceptance import Stages, arrivals_command, mean_of_seeds
-from benchmarks.processes import settle, tests_pass
+from benchmarks.acceptance import Stages
+from benchmarks.processes import tests_pass
 from benchmarks.questions import TEST, VALIDATION
-from benchmarks.release.floor import BETTER_OFFLINE
-from benchmarks.sparring import trial
+from benchmarks.sparring.seeds import measure
 from benchmarks.sparring.trial import LIVE, OURS, TRAINED, WARM, Trial
 from benchmarks.targets import Target, at_least, at_most, report, under
-from pliant.models.policy.base import Base
-from pliant.models.policy.manifest import Manifest, digest
-from pliant.models.sparring.settings import SparringSettings
-from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.entries import BaseTrained
-from pliant.streams.replicas import fetch_manifest, published_versions
-from pliant.streams.training import submit
-
-
-def arrivals_on(base: Base, title: str, command: Sequence[str], seed: int) -> Stages:
-    """On a log that holds nothing but this base, which made-up evidence lets in."""
-    with tempfile.TemporaryDirectory() as folder:
-        address, config, blob = Path(folder, "log"), Path(folder, "pliant.yaml"), base.to_bytes()
-        config.write_text("encoder: english")
-        with closing(SqliteLog(address)) as log:
-            submit(log, [blob], BaseTrained(0, Manifest(digest(blob)), {}, BETTER_OFFLINE))
-            settle(str(address), config)
-            if fetch_manifest(log, published_versions(log)[-1].live_manifest or "").base != digest(
-                blob
-            ):
-                raise RuntimeError("the base did not go live")
-        return mean_of_seeds(title, [*command, "--log", str(address)], [seed])
-
-
-def measure(seed: int, data: Path, questions: Path) -> tuple[Trial, dict[str, Stages]]:
-    done = trial.run(data / questions, SparringSettings(seed=seed))
-    print(seed, {n: np.mean(marks, axis=0).round(3) for n, marks in done.marks.items()}, flush=True)
-    print(done.users, done.rehearsed, flush=True)
-    command = [*arrivals_command(data), str(data / questions)]
-    return done, {name: arrivals_on(base, name, command, seed) for name, base in done.bases.items()}
 
 
 def show_users(trials: Sequence[Trial]) -> Target:
