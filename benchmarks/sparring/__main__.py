@@ -71,7 +71,9 @@ def main() -> None:
     with ProcessPoolExecutor(args.processes, get_context("spawn")) as pool:
         trials, arrivals = zip(*pool.map(one, args.seeds), strict=True)
     targets = [show_users(trials), show_heads(trials), show_arrivals(arrivals)]
-    targets.append(under("the slowest default run, minutes", max(t.minutes for t in trials), 15))
+    targets.append(
+        under("the slowest default run, CPU-minutes", max(t.minutes for t in trials), 15)
+    )
     tests = tests_pass(
         "frozen sides, GAE and the clipped loss, tests",
         "tests/sparring/test_ppo.py",

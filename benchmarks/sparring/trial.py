@@ -64,7 +64,7 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     with tempfile.TemporaryDirectory() as folder:
         address, config = deploy(world, Path(folder))
         train(address, config)
-        started = time.monotonic()
+        started = time.process_time()
         with closing(SqliteLog(Path(address))) as log:
             job = read_steward(log).material()
             trainer, live = load_trainer(log, job, Settings())
@@ -73,12 +73,15 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     ours = spar(gym, plan, Journal())
     verdict = judge(gym, ours, 2 * plan.dialogues)
     refit(material, live.featurize)  # for its time
-    minutes = (time.monotonic() - started) / 60
+    minutes = (time.process_time() - started) / 60
 
     sparred = replace(live.base, head=verdict.head) if ours.best_round else live.base
     shadow = Shadow(material, Policy(0, Featurizer(sparred, live.featurize.encoder), {})).score()
     evidence = BaseEvidence.of_head(verdict.evidence)
-    print(f"Seed {plan.seed}, in shadow:", *judge_shadow(evidence, shadow, ReleaseSettings(), True))
+    print(
+        f"Seed {plan.seed}: {verdict.evidence}. In shadow it",
+        *judge_shadow(evidence, shadow, ReleaseSettings(), True),
+    )
 
     rounds = len(ours.rounds) - 1
     equal = replace_struct(plan, rounds=rounds, patience=rounds)
@@ -86,7 +89,7 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     heads = {LIVE: gym.live_head} | {n: _served(gym, each) for n, each in standings.items()}
     print(
         f"Seed {plan.seed}: the live head is {'learned' if live.base.head else 'the rule'};",
-        f"{rounds} rounds in {minutes:.1f} minutes; the best were",
+        f"{rounds} rounds in {minutes:.1f} CPU-minutes; the best were",
         {name: each.best_round for name, each in standings.items()},
         flush=True,
     )
@@ -122,6 +125,6 @@ def _served(gym: Gym, standing: Standing) -> Head:
 
 def _on_live_rows(gym: Gym, material: Material, goals: list[Goal]) -> Gym:
     hall = copy(gym)
-    hall.theatre = replace(gym.theatre, stages=[material.stage] * FOLDS)
+    hall.theatre = replace(gym.theatre, stages=[material.stage] * FOLDS, stakes=material.stakes)
     hall.phrasebook = Phrasebook(material.graph, goals)
     return hall

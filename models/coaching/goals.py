@@ -12,6 +12,7 @@ from pliant.models.graph.paths import is_path, path_key
 from pliant.models.graph.taxonomy import GENERAL, cluster_of
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
+from pliant.models.policy.belief import Reading
 from pliant.models.policy.head import head_task
 from pliant.models.questions.cues import read_cues
 
@@ -38,9 +39,10 @@ class Goal:
     is_hidden: bool = False
     """Play it as if the graph lacked the label's facts."""
 
-    def is_meant(self, option: Option, about: str | None = None) -> bool:
-        """`about` is the entity in the label of an option that takes it for granted."""
-        key = path_key(option.path) if option.path else option.relation
+    def is_meant(self, option: Option, leading: Reading | None = None) -> bool:
+        """What an option takes for granted is the leading reading's, and shows in its label."""
+        about, asked = (leading.entity, leading.key) if leading else (None, None)
+        key = path_key(option.path) if option.path else option.relation or asked
         is_entity = self.entity is not None and (option.entity or about) in (None, self.entity)
         return is_entity and key in (None, self.label)
 

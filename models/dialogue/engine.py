@@ -63,6 +63,10 @@ class Engine:
     def options(self) -> list[Option]:
         return list(self._reply.options) if self._reply else []
 
+    @property
+    def leading(self) -> Reading | None:
+        return next(iter(self._understood.belief.readings), None)
+
     def say(self, text: str, at: Instant) -> Reply:
         self.hear(text, at)
         return self._act()

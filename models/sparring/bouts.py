@@ -1,7 +1,7 @@
 """Many dialogues at once between the two sides, on the real engine."""
 
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 import torch
@@ -75,12 +75,13 @@ def play(
 
 
 def _dialogue(theatre: Theatre, bout: Bout, bot: Player | Head) -> Iterator[tuple[Side, Step]]:
-    goal, stakes = bout.wish.goal, theatre.stakes
+    goal = bout.wish.goal
+    stakes = replace(theatre.stakes, giving_up=0) if goal.is_hidden else theatre.stakes
     engine, user = Engine(staged(theatre.stages[fold_of(goal.question)], goal)), User(bout.wish)
     teacher, reply = None if isinstance(bot, Player) else bot, None
     while reply is None or reply.action in ("clarify", "ask_slot"):
         bout.exchanges.append(now := Exchange())
-        speaking = user.answer(reply, engine.turns[-1].entity) if reply else user.ask()
+        speaking = user.answer(reply, engine.leading) if reply else user.ask()
         now.said = yield from _noting("user", now.user, speaking)
         if now.said is None:
             bout.earned = stakes.return_of(engine.turns, "abandoned")
@@ -101,9 +102,7 @@ def _dialogue(theatre: Theatre, bout: Bout, bot: Player | Head) -> Iterator[tupl
             "handed_off" if reply.action == "hand_off" else "right" if is_right else "wrong"
         )
         bout.earned = stakes.return_of(engine.turns, reply.action, float(is_right))
-    # At the usual price of a hand-off, a difficult user only teaches the bot to give up sooner.
-    gave_up = bout.result == "handed_off" and not goal.is_hidden
-    bout.steps("bot")[-1].reward = bout.earned - gave_up * stakes.rewards.abandoned_cost
+    bout.steps("bot")[-1].reward = bout.earned
     bout.moves, bout.belief = user.moves, engine.situation(0).belief
 
 

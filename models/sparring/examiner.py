@@ -15,6 +15,7 @@ from pliant.models.dialogue.stage import Stage
 from pliant.models.graph.elements import Entity
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import Head
+from pliant.models.policy.belief import Reading
 from pliant.models.text import is_chinese
 
 HABITS = (*["careful"] * 4, *["fat-fingered"] * 2, *["familiar"] * 2, "brisk", "absent-minded")
@@ -64,18 +65,19 @@ class Examiner:
         while reply.action in ("clarify", "ask_slot"):
             if utterances > self._patience:
                 return Mark(False, False, stakes.return_of(engine.turns, "abandoned"), utterances)
-            reply = engine.say(self._answer(reply, engine.turns[-1].entity), at)
+            reply = engine.say(self._answer(reply, engine.leading), at)
             utterances += 1
         is_right = self.goal.is_answered_by(reply)
         earned = stakes.return_of(engine.turns, reply.action, float(is_right))
         return Mark(is_right, reply.action == "answer" and not is_right, earned, utterances)
 
-    def _answer(self, reply: Reply, about: str | None) -> str:
+    def _answer(self, reply: Reply, leading: Reading | None) -> str:
         if not reply.options:
             return self._called.format(self._title)
         for place, option in zip(self._places, reply.options, strict=False):
-            if self.goal.is_meant(option, about):
+            if self.goal.is_meant(option, leading):
                 return self._place.format(place)
+        about = leading and leading.entity
         if any((option.entity or about) == self.goal.entity for option in reply.options):
             return self._neither
         return self._mean.format(self._title)

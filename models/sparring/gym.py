@@ -58,8 +58,10 @@ class Gym:
 
         encoder = RememberingEncoder(live.featurize.encoder)
         stage = replace(material.stage, policy=Policy(0, Featurizer(live.base, encoder), {}))
-        self.theatre = Theatre(restage_all(stage, material.questions), material.stakes, material.at)
         paid = material.stakes.rewards
+        # At the usual price of a hand-off, a difficult user only teaches the bot to give up sooner.
+        stakes = replace(material.stakes, giving_up=paid.abandoned_cost)
+        self.theatre = Theatre(restage_all(stage, material.questions), stakes, material.at)
         self.paymaster = Paymaster(encoder, perplexities, paid.answer + paid.brevity + paid.novelty)
         self._graph = material.graph
         self.phrasebook = Phrasebook(material.graph, self.for_training)

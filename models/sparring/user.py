@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from pliant.models.dialogue.replies import Option, Reply
+from pliant.models.policy.belief import Reading
 from pliant.models.sparring.ppo import Player, Step, blank_perceptron, perceptron
 from pliant.models.sparring.wishes import CLEAR, NAMINGS, PHRASINGS, Naming, Phrasing, Wish
 from pliant.models.text import is_chinese, words
@@ -57,10 +58,13 @@ class User:
         self._count(naming in CLEAR)
         return Utterance(wish.say(phrasing, naming), is_question=True)
 
-    def answer(self, reply: Reply, about: str | None) -> Generator[Step, None, Utterance | None]:
+    def answer(
+        self, reply: Reply, leading: Reading | None
+    ) -> Generator[Step, None, Utterance | None]:
         """None if it leaves."""
         wish = self._wish
-        meant = next((each for each in reply.options if wish.goal.is_meant(each, about)), None)
+        meant = next((each for each in reply.options if wish.goal.is_meant(each, leading)), None)
+        about = leading and leading.entity
         is_its_entity = any((each.entity or about) == wish.goal.entity for each in reply.options)
         self._heard = [1, len(reply.options) / 3, meant is not None, is_its_entity]
         must_be_clear = bool(self._clear) or self._vague >= _VAGUE_UTTERANCES
