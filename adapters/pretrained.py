@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from transformers.utils import logging
 
@@ -9,12 +10,14 @@ from pliant.adapters.encoders import EncoderError
 
 
 @contextmanager
-def loading(what: str) -> Iterator[None]:
+def loading(model: str, device: str = "cpu") -> Iterator[None]:
     """Quietly, and with one kind of error."""
+    if model.startswith((".", "/")) and not Path(model).is_dir():
+        raise EncoderError(f"cannot load {model}: that folder does not exist")
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
     except Exception as error:  # each library has errors of its own for a missing model or device
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EncoderError(f"cannot load {what}: {cause:.200}") from error
+        raise EncoderError(f"cannot load {model} on {device}: {cause:.200}") from error

@@ -16,8 +16,9 @@ from pliant.models.instants import format_instant
 from pliant.streams.clock import now
 from pliant.streams.log import Log
 from pliant.streams.outgoing import FactProposal
+from pliant.streams.progress import is_drained, read_progress
 from pliant.streams.publishing import check, publish, send
-from pliant.streams.queries import tail
+from pliant.streams.queries import read_facts, tail
 from pliant.streams.records import Output
 from pliant.streams.topics import Topic
 
@@ -64,12 +65,24 @@ def decide(
     for name in names:
         if name not in known:
             raise InputError(f"there is no proposal {name!r:.40}; `pliant proposals` lists them")
-        if verdict == "rejected" and known[name].status == "confirmed":
-            raise InputError(f"{name} is in the graph by now: take it out with a `remove` delta")
+        if (
+            verdict == "rejected"
+            and known[name].status == "confirmed"
+            and _stands(log, known[name])
+        ):
+            raise InputError(
+                f"{name} is in the graph by now: take it out with a `remove` delta first"
+            )
     changed = [known[name] for name in dict.fromkeys(names) if known[name].status != verdict]
     if verdict == "confirmed":
         send(log, [check(Topic.GRAPH_DELTAS, _delta(each), UTC) for each in changed])
     return announce(log, (replace(each, status=verdict, reason=reason) for each in changed))
+
+
+def _stands(log: Log, confirmed: FactProposal) -> bool:
+    """Or may soon, if its delta still waits for a worker."""
+    held = {(each.relation, each.object) for each in read_facts(log, confirmed.subject, now())}
+    return (confirmed.relation, confirmed.object) in held or not is_drained(read_progress(log))
 
 
 def _delta(confirmed: FactProposal) -> dict[str, str]:
@@ -79,4 +92,4 @@ def _delta(confirmed: FactProposal) -> dict[str, str]:
         "relation": confirmed.relation,
         "object": confirmed.object,
     }
-    return {"op": "add", "id": source, "source": source} | fact
+    return {"op": "add", "id": f"{source}:{confirmed.id}", "source": source} | fact

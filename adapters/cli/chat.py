@@ -25,6 +25,7 @@ def chat(
 ) -> None:
     """Talk to the bot."""
     with Bot(log, config=config, record=record) as bot:
+        bot.start(domain=domain)  # raises if there is no such domain
         note(f"Version {bot.version}. {_HELP}")
         conversation = _Conversation(bot, domain, as_json)
         while (line := _read_line()) not in (None, "/quit"):

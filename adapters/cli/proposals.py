@@ -69,7 +69,8 @@ def propose(
             found = [each for name in relations for each in workshop.propose(name)]
     if not relations:
         return note(
-            f"No relation has {LEAST_OWN_FACTS} to {FEW_FACTS} facts, or was missed. Name one."
+            f"No relation is young ({LEAST_OWN_FACTS} to {FEW_FACTS} facts), and users asked for "
+            "none in vain. Name one."
         )
     return _show(by_urgency(found), as_json)
 
@@ -83,6 +84,8 @@ def proposals(
     """List the proposed facts that await a decision."""
     with opened_to_read(log, config) as (opened_log, _):
         waiting = by_urgency(read_proposals(opened_log).values())
+    if relation and waiting and relation not in (known := {each.relation for each in waiting}):
+        note(f"The relations with proposals are: {', '.join(sorted(known)):.500}")
     _show([each for each in waiting if relation in (None, each.relation)], as_json)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, opened
+from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, opened_existing
 from pliant.adapters.cli.train import examples_of, print_summary
 from pliant.adapters.wiring import DEFAULT_LOG, SPARRING_FOLDER, folder_beside
 from pliant.models.errors import InputError
@@ -27,7 +27,7 @@ def spar(
     """
     if not find_spec("transformers"):
         raise InputError("sparring needs Pliant's `sparring` extra")
-    with opened(log, config) as (opened_log, settings):
+    with opened_existing(log, config) as (opened_log, settings):
         job, _ = examples_of(opened_log)
         from pliant.adapters.sparring.foreground import spar_here  # PyTorch is slow to import
 

@@ -9,7 +9,7 @@ from pliant.models.proposals.settings import ProposalSettings
 
 
 def load_scorer(settings: ProposalSettings) -> Scorer:
-    with loading(f"{settings.model} on {settings.device}"):
+    with loading(settings.model, settings.device):
         config = AutoConfig.from_pretrained(settings.model)
         config.num_hidden_layers = min(config.num_hidden_layers, settings.layers)
         model = AutoModel.from_pretrained(settings.model, config=config, use_safetensors=True)

@@ -18,8 +18,8 @@ def unanswered(
 ) -> Counter[tuple[str, str]]:
     """By entity and relation, how many users asked in vain of late.
 
-    A question without a label is taken to mean the relation that fits its words best. That may well
-    be one which the entity lacks, and which the bot therefore never offered.
+    A question without a label is taken to mean the relation that fits its words best, if any
+    does. That may well be one which the entity lacks, and which the bot therefore never offered.
     """
     latest: dict[str, Episode] = {}
     for entry in episodes_in(read_all(log, [LEARNING])):
@@ -32,6 +32,8 @@ def unanswered(
     for dialogue, each in list(latest.items())[-_MAX_DIALOGUES:]:
         if each.entity and each.question and user_key(each.user or "") not in ignored:
             masked = mask_entity(each.question, each.mention, graph.entity(each.entity).names)
-            meant = each.label or relations[table.logits(policy.featurize([masked])).argmax()]
-            askers.add((each.entity, meant, each.user or dialogue))
+            logits = table.logits(policy.featurize([masked]))
+            if each.label or logits.max() > policy.base.unknown[0]:
+                meant = each.label or relations[logits.argmax()]
+                askers.add((each.entity, meant, each.user or dialogue))
     return Counter((entity, relation) for entity, relation, _ in askers)

@@ -63,7 +63,8 @@ class Workshop:
         """Publishes them, and withdraws the relation's open ones that are no longer among them."""
         if (size := self.sizes().get(relation, 0)) < LEAST_OWN_FACTS:
             raise InputError(
-                f"{relation} has {size} of the {LEAST_OWN_FACTS} facts between entities needed"
+                f"proposing takes {LEAST_OWN_FACTS} facts whose object is an entity, "
+                f"and {relation} has {size}"
             )
         earlier = [n for n in read_proposals(self._log).values() if n.relation == relation]
         inquiry = Inquiry(self._web, self._relations[relation])

@@ -10,6 +10,7 @@ from pliant.adapters.sparring.report import Summary, render
 from pliant.adapters.training.foreground import resumable
 from pliant.adapters.wiring import REPORT
 from pliant.models.coaching.course import refit
+from pliant.models.dialogue.wording import in_language
 from pliant.models.learning.gate import BaseEvidence
 from pliant.models.sparring.gym import Gym
 from pliant.models.sparring.rounds import spar
@@ -25,13 +26,16 @@ def spar_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summa
     language_model = LanguageModel(plan.language_model)
     with resumable(log, current, settings, folder, plan) as run:
         material = run.trainer.material(run.job, run.live)
+        templates = in_language(settings.language, settings.templates)
+        material = replace(material, stage=replace(material.stage, templates=templates))
         gym = Gym(material, language_model.perplexities)
         standing = spar(gym, plan, run.journal)
         verdict = judge(gym, standing, 2 * plan.dialogues)
+        is_gain = verdict.evidence.leads_by(settings.steward.release.shadow_lead)
         seconds = time.monotonic() - started
-        summary = Summary.of(standing, verdict, seconds, run.is_resumed, str(report))
+        summary = Summary.of(standing, verdict, is_gain, seconds, run.is_resumed, str(report))
         report.write_text(render(summary, standing, verdict), encoding="utf-8")
-        if summary.submitted:
+        if is_gain:
             base = replace(run.live.base, head=verdict.head)
             rows, _ = refit(material, run.live.featurize)
             submit(log, *base_product(run.job, base, rows, BaseEvidence.of_head(verdict.evidence)))

@@ -22,6 +22,10 @@ class LanguageModel:
             self._model = AutoModelForCausalLM.from_pretrained(
                 name, use_safetensors=True, dtype=torch.float32
             )
+            marks = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
+            if marks == (None, None):
+                raise ValueError("it is no causal language model, such as GPT-2")
+        self._start = marks[marks[0] is None]
         self._known: dict[str, float] = {}
 
     @torch.inference_mode()
@@ -45,6 +49,5 @@ class LanguageModel:
 
     def _tokens(self, text: str) -> list[int]:
         """After the mark that begins a text, so that the first word is scored too."""
-        tokenizer, sentence = self._tokenizer, text[:1].upper() + text[1:]
-        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        return [start, *tokenizer.encode(sentence, add_special_tokens=False)[:_MAX_TOKENS]]
+        tokens = self._tokenizer.encode(text[:1].upper() + text[1:], add_special_tokens=False)
+        return [self._start, *tokens[:_MAX_TOKENS]]

@@ -7,7 +7,6 @@ from matplotlib.ticker import MaxNLocator
 from msgspec import Struct
 
 from pliant.adapters.reports import as_image, new_figure, render_page
-from pliant.models.learning.gate import refuse_head
 from pliant.models.sparring.rewards import WEIGHTS
 from pliant.models.sparring.rounds import Standing
 from pliant.models.sparring.verdict import Verdict
@@ -37,7 +36,13 @@ class Summary(Struct, frozen=True):
 
     @classmethod
     def of(
-        cls, standing: Standing, verdict: Verdict, seconds: float, resumed: bool, at: str
+        cls,
+        standing: Standing,
+        verdict: Verdict,
+        is_gain: bool,
+        seconds: float,
+        resumed: bool,
+        at: str,
     ) -> Self:
         return cls(
             rounds=[each._asdict() for each in standing.rounds],
@@ -45,7 +50,7 @@ class Summary(Struct, frozen=True):
             success=verdict.success,
             mean_return=(verdict.evidence.before, verdict.evidence.after),
             weak_spots={each.cause: (each.before, each.after) for each in verdict.weak_spots},
-            submitted=refuse_head(verdict.evidence) is None,
+            submitted=is_gain,
             seconds=round(seconds, 1),
             resumed=resumed,
             report=at,
@@ -63,7 +68,7 @@ class Summary(Struct, frozen=True):
         )
         if self.submitted:
             return [*said, "Submitted to the gate. `pliant run` takes it from there."]
-        return [*said, "That is no gain, so nothing was submitted."]
+        return [*said, "That could be chance, so nothing was submitted."]
 
 
 def render(summary: Summary, standing: Standing, verdict: Verdict) -> str:

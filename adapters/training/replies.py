@@ -20,6 +20,8 @@ _LEAST_DIALOGUES = 10
 
 def train_network(steward: Ledger, settings: Settings, file: Path) -> list[str]:
     """Returns the tasks that it learned from."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise InputError(f"cannot write {file}: name a file in a folder that exists")
     jobs = [steward.domain_job(name) for name in steward.domains]
     jobs = [job for job in jobs if job.library and len(job.sample.examples) >= _LEAST_DIALOGUES]
     if len(jobs) < _LEAST_DOMAINS:

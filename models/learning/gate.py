@@ -44,6 +44,9 @@ class HeadEvidence(Struct, frozen=True, array_like=True):
     error: float
     """The standard error of their difference."""
 
+    def leads_by(self, errors: float) -> bool:
+        return self.after - self.before > errors * self.error
+
     def figures(self) -> dict[str, float]:
         return {"dialogues": self.played, "return_before": self.before, "return_after": self.after}
 

@@ -35,8 +35,7 @@ def judge_shadow(
     # Returns move only where an action flips. Log loss sees a gain in far fewer dialogues.
     is_surer = base.loss_before - base.loss_after > errors * base.loss_error
     # Logged dialogues are those that went well, so they hide what a head gains on the others.
-    head = base.head
-    is_hardier = head is not None and head.after - head.before > errors * head.error
-    if lead > errors * returns.error or is_surer or is_hardier or not base.same_encoder:
+    is_hardier = base.head is not None and base.head.leads_by(errors)
+    if returns.leads_by(errors) or is_surer or is_hardier or not base.same_encoder:
         return "passes", compared
     return "fails", f"its gain could be chance: {compared}"

@@ -50,7 +50,11 @@ def weak_spots(before: Sequence[Bout], after: Sequence[Bout]) -> list[WeakSpot]:
             if bout.result != "right":
                 lost[cause_of(bout)][side].append(bout)
     found = [
-        WeakSpot(cause, len(old), len(new), (new or old)[:EXAMPLES])
+        WeakSpot(cause, len(old), len(new), _examples(new or old))
         for cause, (old, new) in lost.items()
     ]
     return sorted(found, key=lambda spot: (-spot.before, -spot.after, spot.cause))
+
+
+def _examples(bouts: Sequence[Bout]) -> list[Bout]:
+    return list({bout.wish.goal.question: bout for bout in bouts}.values())[:EXAMPLES]

@@ -96,6 +96,12 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     assert first["proposal"] not in people.cli("proposals").stdout
     with pytest.raises(InputError, match="is in the graph by now"):
         decide(people.log, [first["proposal"]], "rejected")
+    people.send_graph(add(first["subject"], "citizenship", first["object"]) | {"op": "remove"})
+    people.settle()
+    assert decide(people.log, [first["proposal"]], "rejected")[0].status == "rejected"
+    decide(people.log, [first["proposal"]], "confirmed")
+    people.settle()
+    assert people.bot(record=False).start().say(QUESTION).answers == [CITIZEN["Person 70"]]
 
 
 def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_beliefs_of_its_like(
@@ -141,5 +147,5 @@ def test_too_little_to_go_by_is_said_and_does_not_stop_a_worker(system, english)
         lambda: "learning to propose more takes 200" in system.journal.read_text(), "a warning"
     )
     assert worker.poll() is None
-    with pytest.raises(InputError, match="lone has 1 of the 2 facts"):
+    with pytest.raises(InputError, match="and lone has 1"):
         propose(system, "lone")

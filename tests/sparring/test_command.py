@@ -15,6 +15,10 @@ from tests.sparring.town import needs, open_town
 
 def test_a_killed_sparring_resumes_and_its_head_reaches_bots_through_the_gate(system, capsys):
     system.configure(rule={"max_slot_questions": 0}, sparring={"rounds": 3, "dialogues": 32})
+    system.configure(templates={"hand_off": "Over to the shop."})
+    with pytest.raises(InputError, match="there is no log at"):
+        spar(None, system.address, system.config)
+    assert system.versions() == []
     with pytest.raises(InputError, match="the logs have 0"):
         spar(None, system.address, system.config)
     open_town(system)
@@ -34,6 +38,7 @@ def test_a_killed_sparring_resumes_and_its_head_reaches_bots_through_the_gate(sy
     report = (folder / "report.html").read_text()
     assert report.count("data:image/svg+xml") == 4
     assert "The entity was not named" in report
+    assert "Over to the shop." in report
     assert "&lt;b&gt;Folder" in report
     assert "<b>Folder" not in report
 
@@ -49,5 +54,7 @@ def test_the_language_model_prefers_a_sentence_to_its_shuffled_words():
     plain, shuffled = "what is the name of the author", "of the is author name the what"
     alone = model.perplexities([plain])
     assert alone[0] < 200 < model.perplexities([shuffled, "价格", plain])[0]
-    with pytest.raises(EncoderError, match="cannot load /no/such/model"):
+    with pytest.raises(EncoderError, match="that folder does not exist"):
         LanguageModel("/no/such/model")
+    with pytest.raises(EncoderError, match="no causal language model"):
+        LanguageModel("sentence-transformers/all-MiniLM-L6-v2")

@@ -4,6 +4,8 @@ from statistics import fmean
 import pytest
 import torch
 
+from pliant.models.coaching.goals import Goal
+from pliant.models.dialogue.engine import Engine
 from pliant.models.learning.descent import Journal
 from pliant.models.policy.rule import RuleHead
 from pliant.models.sparring.gym import Dice, Gym
@@ -80,6 +82,17 @@ def test_whatever_the_user_does_it_keeps_its_vows_and_a_patient_bot_wins(gym):
         assert all(bout.wish.goal.is_meant(each.option) for each in said if each and each.option)
         assert None not in said[:2]
     assert Counter(bout.result for bout in bouts) == {"right": 600}
+
+
+def test_an_option_is_not_meant_if_what_it_takes_for_granted_is_wrong(gym):
+    engine = Engine(gym.theatre.stages[0])
+    options = engine.say("what is the price of Alder", 0).options
+    assert [each.relation for each in options] == [None] * 3
+    for label, is_meant in (("price", True), ("weight", False)):
+        goal = Goal("", "", options[0].entity, label)
+        assert goal.is_meant(options[0], engine.leading) == is_meant
+    # The same vague name again must not settle it on the first option.
+    assert engine.say("Alder", 0).action == "clarify"
 
 
 def test_difficulty_adds_up_to_what_the_bot_lost(gym, warm):
