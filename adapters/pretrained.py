@@ -14,8 +14,8 @@ def loading(model: str, device: str = "cpu") -> Iterator[None]:
     """Quietly, and with one kind of error."""
     if model.startswith((".", "/")) and not Path(model).is_dir():
         raise EncoderError(f"cannot load {model}: that folder does not exist")
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
         yield
     except Exception as error:  # each library has errors of its own for a missing model or device

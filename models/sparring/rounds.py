@@ -114,12 +114,11 @@ def spar(
     """It ends when the independent user has seen no gain for a few rounds."""
     journal.advance(STAGE, 0, settings.rounds)
     standing = _recalled(gym, journal) or warm_up(gym, settings.dialogues, Dice.of(settings.seed))
-    while (number := len(standing.rounds)) <= min(
-        settings.rounds, standing.best_round + settings.patience
-    ):
-        standing, figures = regimen(
-            gym, standing, settings.dialogues, Dice.of(settings.seed, number)
-        )
+    for number in range(len(standing.rounds), settings.rounds + 1):
+        if number > standing.best_round + settings.patience:
+            break
+        dice = Dice.of(settings.seed, number)
+        standing, figures = regimen(gym, standing, settings.dialogues, dice)
         rounds = (*standing.rounds, _examined(gym, head_of(standing.bot), figures))
         standing = replace(standing, rounds=rounds)
         if standing.best_round == number:

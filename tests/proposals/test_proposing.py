@@ -1,11 +1,13 @@
 """From a relation's arrival to a confirmed answer, with a real language model."""
 
+import json
 import shutil
 
 import pytest
 
 from benchmarks.processes import wait_for
 from pliant import InputError
+from pliant.adapters.cli.proposals import propose as propose_command
 from pliant.adapters.proposals import shelf
 from pliant.adapters.proposals.lookout import Lookout
 from pliant.adapters.proposals.opening import workshop_on
@@ -70,7 +72,7 @@ def test_a_stored_model_gives_the_same_beliefs_and_a_restarted_worker_proposes_n
     assert {n.proposal: n.belief for n in propose(people)} == {n.proposal: n.belief for n in before}
 
 
-def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirmed(people):
+def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirmed(people, capsys):
     bot = people.bot()
     dialogue = bot.start("u1")
     reply = dialogue.say(QUESTION)
@@ -79,7 +81,9 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     assert reply.action == "hand_off"
     bot.flush()
     people.settle()
-    first = people.cli_json("propose", "citizenship")[0]
+    capsys.readouterr()
+    propose_command("citizenship", log=people.address, config=people.config, as_json=True)
+    first = json.loads(capsys.readouterr().out.splitlines()[0])
     assert (first["subject"], first["object"], first["asked"]) == (
         "Person 70",
         CITIZEN["Person 70"],

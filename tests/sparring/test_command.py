@@ -1,19 +1,25 @@
 """`pliant spar`, with the real language model."""
 
 import json
-import subprocess
 
 import pytest
 
-from benchmarks.processes import PLIANT, wait_for
 from pliant.adapters.cli.spar import spar
 from pliant.adapters.encoders import EncoderError
 from pliant.adapters.sparring.language_model import LanguageModel
+from pliant.adapters.training.journal import FileJournal
 from pliant.models.errors import InputError
 from tests.sparring.town import needs, open_town
 
 
-def test_a_killed_sparring_resumes_and_its_head_reaches_bots_through_the_gate(system, capsys):
+def stop_after_a_round(journal, stage, done, total):
+    if done:
+        raise KeyboardInterrupt
+
+
+def test_an_interrupted_sparring_resumes_and_its_head_reaches_bots_through_the_gate(
+    system, capsys, monkeypatch
+):
     system.configure(rule={"max_slot_questions": 0}, sparring={"rounds": 3, "dialogues": 32})
     system.configure(templates={"hand_off": "Over to the shop."})
     with pytest.raises(InputError, match="there is no log at"):
@@ -25,11 +31,10 @@ def test_a_killed_sparring_resumes_and_its_head_reaches_bots_through_the_gate(sy
     assert system.bot(record=False).start().say("what is the price of it").action == "hand_off"
 
     folder = system.folder / "log" / "sparring"
-    command = [*PLIANT, "spar", "--log", system.address, "--config", system.config]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
-        checkpoint = folder / "pliant-checkpoints" / "sparring.safetensors"
-        wait_for(checkpoint.exists, "a checkpoint", pause=0.01)
-        first.kill()
+    with monkeypatch.context() as patch:
+        patch.setattr(FileJournal, "advance", stop_after_a_round)
+        with pytest.raises(KeyboardInterrupt):
+            spar(None, system.address, system.config)
     capsys.readouterr()
     spar(None, system.address, system.config, as_json=True)
     summary = json.loads(capsys.readouterr().out)

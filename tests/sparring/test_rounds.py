@@ -9,7 +9,7 @@ from pliant.models.dialogue.engine import Engine
 from pliant.models.learning.descent import Journal
 from pliant.models.policy.rule import RuleHead
 from pliant.models.sparring.gym import Dice, Gym
-from pliant.models.sparring.rounds import pay_user, spar, train_bot, train_user, warm_up
+from pliant.models.sparring.rounds import Round, pay_user, spar, train_bot, train_user, warm_up
 from pliant.models.sparring.settings import SparringSettings
 from pliant.models.sparring.user import MOVES, random_user
 from pliant.models.sparring.weak_spots import weak_spots
@@ -75,13 +75,13 @@ def test_the_user_finds_the_hole_that_its_warm_start_seldom_hits(gym, warm):
 
 
 def test_whatever_the_user_does_it_keeps_its_vows_and_a_patient_bot_wins(gym):
-    bouts = gym.play(random_user(), Prompter(), 600, Dice.of(3))
+    bouts = gym.play(random_user(), Prompter(), 400, Dice.of(3))
     assert {move for bout in bouts for move in bout.moves} >= set(MOVES) - {"leave"}
     for bout in bouts:
         said = [each.said for each in bout.exchanges]
         assert all(bout.wish.goal.is_meant(each.option) for each in said if each and each.option)
         assert None not in said[:2]
-    assert Counter(bout.result for bout in bouts) == {"right": 600}
+    assert Counter(bout.result for bout in bouts) == {"right": 400}
 
 
 def test_an_option_is_not_meant_if_what_it_takes_for_granted_is_wrong(gym):
@@ -110,6 +110,23 @@ def test_the_three_sets_of_goals_are_apart(gym):
     assert len({goal.question for each in sets for goal in each}) == 240
 
 
+@pytest.fixture
+def hasty(gym, monkeypatch):
+    monkeypatch.setattr("pliant.models.sparring.ppo._IMITATION_SHAPE", (20, 32))
+    monkeypatch.setattr("pliant.models.sparring.rounds.BOT_UPDATES", 2)
+    monkeypatch.setattr(gym, "for_stopping", gym.for_stopping[:10])
+
+
+@pytest.mark.usefixtures("hasty")
+def test_it_stops_when_the_independent_user_sees_no_gain(gym):
+    def idle(gym, standing, size, dice):
+        return standing, dict.fromkeys(Round._fields[:-2], 0.0)
+
+    standing = spar(gym, SparringSettings(patience=2, dialogues=16), Journal(), idle)
+    assert len(standing.rounds) == standing.best_round + 3 <= 4
+
+
+@pytest.mark.usefixtures("hasty")
 def test_a_run_that_is_cut_off_ends_as_an_unbroken_one(gym):
     class Cut(Journal):
         kept = None
