@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import msgspec
 
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.logs import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.adapters.wiring import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
@@ -267,8 +267,7 @@ class Bot:
         log = None
         try:
             log = open_log(address, self.settings)
-            subscription = Subscription(log, ShippedCatalogue(self.settings.encoder))
-            subscription.catch_up()
+            subscription = subscribed(log, self.settings.encoder)
         except Exception as error:
             opened.set_exception(error)
         else:

@@ -7,6 +7,8 @@ from pliant.adapters.files.source import Source
 from pliant.models.policy.base import Base
 from pliant.models.policy.encoding import NGRAM, Encoder
 from pliant.models.replies.selector import Network
+from pliant.streams.log import Log
+from pliant.streams.subscription import Subscription
 
 SHIPPED = (NGRAM, *ALIASES)
 
@@ -41,3 +43,10 @@ class ShippedCatalogue:
             if full_name(alias) == full_name(self._setting) and stored.is_file():
                 return stored.read_bytes()
         return None
+
+
+def subscribed(log: Log, encoder_setting: str) -> Subscription:
+    """With the graph and the versions read to their end."""
+    subscription = Subscription(log, ShippedCatalogue(encoder_setting))
+    subscription.catch_up()
+    return subscription

@@ -37,22 +37,23 @@ def explain(
             f"the log has no dialogue {dialogue!r:.100}: it may have expired or been erased, "
             "or it still waits for a worker"
         )
-    episode = judge(turns, feedback, settings.scorer.rewards, user)
+    asked = [each for each in turns if not each.is_stock]
+    episode = judge(asked or turns, feedback, settings.scorer.rewards, user)
     at, rewards, scores = episode.time or entered, read_rewards(log, dialogue), []
-    if episode.question and episode.version is not None:
+    if asked and episode.question and episode.version is not None:
         with suppress(InputError):  # another bot's own numbers
             loader = PolicyLoader(log, ShippedCatalogue(settings.encoder))
             policy = loader.load(episode.version, fetch_version(log, episode.version))
             stage = stage_of(subscription, settings, policy=policy)
-            scores = _scores(stage, subscription.graph, episode.question, turns[0].entity, at)
+            scores = _scores(stage, subscription.graph, episode.question, asked[0].entity, at)
     return {
         "dialogue": dialogue,
         "user": user,
         "time": format_instant(at),
         "version": episode.version,
-        "outcome": episode.outcome,
-        "success": episode.success,
-        "cause": episode.cause if episode.success is False else None,
+        "outcome": episode.outcome if asked else "stock replies",
+        "success": episode.success if asked else None,
+        "cause": episode.cause if asked and episode.success is False else None,
         "label": episode.label and shown(episode.label),
         "reward": rewards.get(None),
         "turns": [msgspec.to_builtins(each) | {"reward": rewards.get(each.turn)} for each in turns],

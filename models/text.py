@@ -62,6 +62,10 @@ def is_chinese(text: str) -> bool:
     return _HAN.search(text) is not None
 
 
+def pronoun_in(text: str) -> str:
+    return "它" if is_chinese(text) else "it"
+
+
 def mask(question: str, start: int, end: int, stand_in: str | None = None) -> str:
     """Put a pronoun in place of a name: which relation is meant should not depend on it.
 
@@ -71,7 +75,7 @@ def mask(question: str, start: int, end: int, stand_in: str | None = None) -> st
     if start == end:
         return question
     before, after = question[:start], question[end:]
-    return before + (stand_in or ("它" if is_chinese(before + after) else "it")) + after
+    return before + (stand_in or pronoun_in(before + after)) + after
 
 
 def spell_out(identifier: str) -> str:

@@ -8,10 +8,12 @@ from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS, TurnAction
 from pliant.models.graph.paths import MAX_PATH
 
 MAX_EVENT_BYTES = 256_000
+MAX_ID_LENGTH = 2000
+MAX_RELATION_LENGTH = 256
 
 Integer = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
-Id = Annotated[str, Meta(min_length=1, max_length=2000)] | int
-RelationId = Annotated[str, Meta(min_length=1, max_length=256)] | int
+Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)] | int
+RelationId = Annotated[str, Meta(min_length=1, max_length=MAX_RELATION_LENGTH)] | int
 Path = Annotated[list[RelationId], Meta(max_length=MAX_PATH)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 Name = Text | int

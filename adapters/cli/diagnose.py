@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -20,7 +20,6 @@ from pliant.adapters.explaining import explain as explain_dialogue
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.streams.chronicle import Chronicle
 from pliant.streams.steering import Helm, read_steward
-from pliant.streams.subscription import Subscription
 
 _TABLES = {
     "turns": ("turn", "text", "chosen", "action", "entity", "relation", "results", "reward"),
@@ -51,8 +50,7 @@ def explain(
     """Show one dialogue's version, turns, scores, facts, feedback and rewards."""
     with opened_existing(log, config) as (opened_log, settings):
         helm = Helm(opened_log)
-        subscription = Subscription(opened_log, ShippedCatalogue(settings.encoder))
-        subscription.catch_up()
+        subscription = subscribed(opened_log, settings.encoder)
         found = explain_dialogue(opened_log, subscription, settings, helm.steward.ledger, dialogue)
         helm.command("explain", reason, dialogue=dialogue)
     if as_json:

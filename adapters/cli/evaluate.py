@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pliant.adapters.bot import stage_of
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.loading import Load
 from pliant.adapters.cli.options import (
     ConfigOption,
@@ -32,7 +32,6 @@ from pliant.models.graph.store import Graph
 from pliant.models.learning.corpus import Labelled
 from pliant.models.text import name_key
 from pliant.streams.clock import now
-from pliant.streams.subscription import Subscription
 
 _RESULTS = ("right", "wrong", "clarified", "handed_off")
 _UNANSWERED = {"clarify": "clarified", "ask_slot": "clarified", "hand_off": "handed_off"}
@@ -51,8 +50,7 @@ def evaluate(
     """Count what the bot's first reply to each question would be, by relation. Records nothing."""
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
-        subscription = Subscription(opened_log, ShippedCatalogue(settings.encoder))
-        subscription.catch_up()
+        subscription = subscribed(opened_log, settings.encoder)
         if version is not None:
             subscription.pin(version)
     stage, graph, load = (

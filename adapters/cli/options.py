@@ -20,6 +20,7 @@ from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object, Value
 from pliant.streams.embedded.log import FILE_NAME
 from pliant.streams.log import Log
+from pliant.streams.progress import is_drained, read_progress
 
 LogOption = Annotated[
     str, typer.Option("--log", envvar=LOG_VARIABLE, help="A folder, or kafka://host:port.")
@@ -60,6 +61,13 @@ def opened_existing(
     if _is_missing(address):
         raise InputError(f"there is no log at {address}")
     return opened(address, config)
+
+
+def note_backlog(log: Log) -> bool:
+    """Whether some input still waits for a worker."""
+    if is_behind := not is_drained(read_progress(log)):
+        note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
+    return is_behind
 
 
 def _is_missing(address: str) -> bool:

@@ -9,12 +9,13 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
     LogOption,
     note,
+    note_backlog,
     opened_existing,
     opened_to_read,
     print_json,
@@ -25,9 +26,7 @@ from pliant.adapters.proposals.opening import workshop_on
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.proposals.settings import FEW_FACTS, LEAST_OWN_FACTS
 from pliant.streams.outgoing import FactProposal
-from pliant.streams.progress import is_drained, read_progress
 from pliant.streams.proposals import Verdict, by_urgency, decide, read_proposals
-from pliant.streams.subscription import Subscription
 
 Names = Annotated[
     list[str], typer.Argument(metavar="PROPOSAL...", help="As `pliant proposals` shows.")
@@ -48,10 +47,8 @@ def propose(
 ) -> None:
     """Propose facts that the graph lacks, for a person to confirm. The first run trains."""
     with opened_existing(log, config) as (opened_log, settings):
-        if not is_drained(read_progress(opened_log)):
-            note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
-        subscription = Subscription(opened_log, ShippedCatalogue(settings.encoder))
-        subscription.catch_up()
+        note_backlog(opened_log)
+        subscription = subscribed(opened_log, settings.encoder)
         relations = [subscription.graph.taxonomy.find(relation)] if relation else []
         from pliant.adapters.training.journal import ShownJournal  # PyTorch is slow to import
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -21,7 +21,6 @@ from pliant.models.errors import InputError
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.streams.log import Log
 from pliant.streams.steering import read_steward
-from pliant.streams.subscription import Subscription
 
 _SHOWN = 8
 _DISMISS = "-"
@@ -41,8 +40,7 @@ def review(
 ) -> None:
     """Label the questions that went unresolved, a group at a time. Asks, if run in a terminal."""
     with opened(log, config) as (opened_log, settings):
-        subscription = Subscription(opened_log, ShippedCatalogue(settings.encoder))
-        subscription.catch_up()
+        subscription = subscribed(opened_log, settings.encoder)
         taxonomy = subscription.graph.taxonomy
         ignored = read_steward(opened_log).ledger.ignored
         groups = find_groups(opened_log, subscription, ignored, likeness)

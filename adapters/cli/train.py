@@ -11,7 +11,7 @@ from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
     LogOption,
-    note,
+    note_backlog,
     opened,
     print_result,
 )
@@ -21,7 +21,6 @@ from pliant.models.errors import InputError
 from pliant.streams.agents.jobs import Job
 from pliant.streams.entries import Train
 from pliant.streams.log import Log
-from pliant.streams.progress import is_drained, read_progress
 from pliant.streams.publishing import publish
 from pliant.streams.records import Output
 from pliant.streams.steering import read_steward
@@ -76,9 +75,7 @@ def examples_of(log: Log) -> tuple[Job, bool]:
             f"version {trial.version} is still on trial: wait for its verdict, or end it with "
             "`pliant rollback`"
         )
-    if is_behind := not is_drained(read_progress(log)):
-        note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
-    return steward.material(), is_behind
+    return steward.material(), note_backlog(log)
 
 
 def print_summary(summary: object, sentences: list[str], report: str, as_json: bool) -> None:

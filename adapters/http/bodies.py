@@ -7,12 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field
 from pliant.models.dialogue.replies import Reply
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
 from pliant.models.graph.paths import MAX_PATH
+from pliant.streams.incoming import MAX_ID_LENGTH, MAX_RELATION_LENGTH
+from pliant.streams.proposals import Verdict
 
 MAX_RELATIONS = 500
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
-Id = Annotated[str, Field(min_length=1, max_length=2000, coerce_numbers_to_str=True)]
-RelationId = Annotated[str, Field(min_length=1, max_length=256, coerce_numbers_to_str=True)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, coerce_numbers_to_str=True)]
+RelationId = Annotated[
+    str, Field(min_length=1, max_length=MAX_RELATION_LENGTH, coerce_numbers_to_str=True)
+]
 
 
 class Start(BaseModel):
@@ -103,7 +107,7 @@ class Explain(BaseModel):
 
 class Judge(BaseModel):
     proposal: Id
-    verdict: Literal["confirmed", "rejected"]
+    verdict: Verdict
     reason: Text = ""
 
 

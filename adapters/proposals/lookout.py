@@ -6,7 +6,7 @@ from contextlib import closing
 
 import structlog
 
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.catalogue import subscribed
 from pliant.adapters.proposals.opening import workshop_on
 from pliant.adapters.settings import Settings
 from pliant.adapters.wiring import Address, open_log
@@ -16,7 +16,6 @@ from pliant.models.proposals.settings import FEW_FACTS, LEAST_OWN_FACTS
 from pliant.streams.log import Log, read_until
 from pliant.streams.proposals import read_proposals
 from pliant.streams.replicas import GRAPH, entries_of
-from pliant.streams.subscription import Subscription
 from pliant.streams.worker import Worker
 
 _LOOK_SECONDS = 3.0
@@ -74,8 +73,7 @@ class Lookout:
     def _propose(self, log: Log, relations: set[str]) -> None:
         from pliant.models.learning.descent import Journal  # PyTorch is slow to import
 
-        subscription = Subscription(log, ShippedCatalogue(self._settings.encoder))
-        subscription.catch_up()
+        subscription = subscribed(log, self._settings.encoder)
         with workshop_on(self._address, log, subscription, self._settings, Journal()) as workshop:
             for relation, size in workshop.sizes().items():
                 if relation in relations and size >= LEAST_OWN_FACTS:

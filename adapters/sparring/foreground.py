@@ -24,9 +24,9 @@ from pliant.streams.training import submit
 def spar_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summary:
     started, plan, report = time.monotonic(), settings.sparring, folder / REPORT
     language_model = LanguageModel(plan.language_model)
-    with resumable(log, current, settings, folder, plan) as run:
+    templates = in_language(settings.language, settings.templates)
+    with resumable(log, current, settings, folder, (plan, templates)) as run:
         material = run.trainer.material(run.job, run.live)
-        templates = in_language(settings.language, settings.templates)
         material = replace(material, stage=replace(material.stage, templates=templates))
         gym = Gym(material, language_model.perplexities)
         standing = spar(gym, plan, run.journal)

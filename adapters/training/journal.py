@@ -46,7 +46,10 @@ class FileJournal(ShownJournal):
 
     def begin(self, job: Job, conditions: object) -> Job:
         """The job of an unfinished training under the same conditions, or else this one."""
-        saved = self._folder / f"{digest(msgspec.json.encode(conditions)):.16}.job"
+        saved = (
+            self._folder
+            / f"{digest(msgspec.json.encode(conditions, order='deterministic')):.16}.job"
+        )
         if saved.exists():
             try:
                 return msgspec.msgpack.decode(saved.read_bytes(), type=Job)

@@ -12,7 +12,7 @@ from pliant.models.coaching.fomaml import MetaTask, adapt_to, meta_train_head, w
 from pliant.models.coaching.goals import Goal
 from pliant.models.coaching.objective import Decisions
 from pliant.models.coaching.theatre import Theatre
-from pliant.models.learning.descent import Journal, Tensors
+from pliant.models.learning.descent import Journal, as_tensors
 from pliant.models.learning.gate import HeadEvidence
 from pliant.models.policy.actions import Head
 from pliant.models.policy.head import LearnedHead
@@ -102,10 +102,6 @@ def _rehearse(theatre: Theatre, goals: Sequence[Goal]) -> Decisions:
         for imagined in filter(None, (rehearsal.imagined(chance) for _ in range(_IMAGINED))):
             found += imagined.decisions(stray=False)
     return Decisions.stack(found)
-
-
-def as_tensors(weights: Weights) -> Tensors:
-    return {name: torch.tensor(each) for name, each in weights.items()}
 
 
 def as_stored(tensors: Mapping[str, torch.Tensor]) -> Weights:

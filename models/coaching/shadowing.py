@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import torch
 
-from pliant.models.coaching.coach import as_stored, as_tensors, paired
+from pliant.models.coaching.coach import as_stored, paired
 from pliant.models.coaching.course import Material
 from pliant.models.coaching.fomaml import fit_linear
 from pliant.models.coaching.goals import Goal
 from pliant.models.coaching.objective import Decisions
 from pliant.models.coaching.rehearsal import Rehearsal
+from pliant.models.learning.descent import as_tensors
 from pliant.models.learning.shadow import fit_all, hold_out
 from pliant.models.policy.actions import Head
 from pliant.models.policy.head import LearnedHead

@@ -6,9 +6,15 @@ from collections.abc import Iterator, Mapping
 import torch
 from torch import Tensor
 
+from pliant.models.policy.encoding import Vectors
+
 Tensors = dict[str, Tensor]
 
 CHECKPOINT_EVERY = 50
+
+
+def as_tensors(weights: Mapping[str, Vectors]) -> Tensors:
+    return {name: torch.tensor(each) for name, each in weights.items()}
 
 
 class Journal:

@@ -42,9 +42,9 @@ def action_logits(
     return hidden @ weights["output"] + measures @ weights["skip"] + weights["output_bias"]
 
 
-def untrained_weights(seed: int = 0) -> Weights:
+def untrained_weights() -> Weights:
     """It begins blind to the context, so that a question type it never met changes nothing."""
-    generator = np.random.default_rng(seed)
+    generator = np.random.default_rng(0)
     weights = {name: np.zeros(shape, np.float32) for name, shape in _SHAPES.items()}
     for name in ("subgraph", "hidden"):
         weights[name][:] = generator.normal(0, _SHAPES[name][0] ** -0.5, _SHAPES[name])

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from pliant.models.learning.descent import Descent, Journal, Tensors
 from pliant.models.proposals.paths import NONE
+from pliant.models.proposals.ranker import NO_CHANCE
 from pliant.models.proposals.shortlists import MEASURES, Shortlists
 
 INNER_STEPS = 3
@@ -57,7 +58,7 @@ def logits_of(head: Tensors, shortlists: Shortlists) -> Tensor:
     hidden = torch.tanh(measures @ head["hidden"] + head["hidden_bias"]) @ head["output"]
     words = (pooled - pooled.mean(1, keepdim=True)) @ head["pooled"]
     logits = measures @ head["skip"] + hidden + words + head["bias"]
-    return logits.masked_fill(ends == NONE, -30)
+    return logits.masked_fill(ends == NONE, NO_CHANCE)
 
 
 def loss_of(head: Tensors, judged: Judged) -> Tensor:

@@ -14,7 +14,7 @@ from pliant.models.proposals.signs import SIGNS
 _HIDDEN = 64
 _BATCH = 64
 _PASSES = 20
-_ABSENT = -30.0
+NO_CHANCE = -30.0
 
 
 class Ranker(nn.Module):
@@ -32,7 +32,7 @@ class Ranker(nn.Module):
         """Each candidate is also seen by how far it lags the best of its query."""
         best = signs.masked_fill(~is_there[..., None], -5).amax(1, keepdim=True)
         logits: Tensor = self.layers(torch.cat([signs, signs - best], -1))[..., 0]
-        return logits.masked_fill(~is_there, _ABSENT)
+        return logits.masked_fill(~is_there, NO_CHANCE)
 
     @torch.no_grad()
     def rank(self, cases: Sequence[Case]) -> Tensor:
@@ -47,7 +47,7 @@ def train_ranker(cases: Sequence[Case], is_true: Tensor, journal: Journal) -> Ra
     for _ in descent:
         drawn = torch.randint(len(cases), (_BATCH,))
         logits, truth = ranker(signs[drawn], is_there[drawn]), is_true[drawn].float()
-        rivals = logits.masked_fill(is_true[drawn], _ABSENT).logsumexp(1, keepdim=True)
+        rivals = logits.masked_fill(is_true[drawn], NO_CHANCE).logsumexp(1, keepdim=True)
         lag = (nn.functional.softplus(rivals - logits) * truth).sum(1) / truth.sum(1).clamp(min=1)
         surprise = nn.functional.binary_cross_entropy_with_logits(logits, truth)
         (lag.mean() + 10 * surprise).backward()  # type: ignore[no-untyped-call]

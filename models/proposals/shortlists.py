@@ -23,9 +23,6 @@ class Shortlists(NamedTuple):
     measures: Tensor  # (queries, SHORTLISTED, MEASURES) first the ranker's logit, then the scorer's
     pooled: Tensor  # (queries, SHORTLISTED, scorer.width)
 
-    def of(self, queries: Tensor | slice) -> "Shortlists":
-        return Shortlists(*(each[queries] for each in self))
-
 
 def shortlist(cases: Sequence[Case], ranker: Ranker, scorer: Scorer) -> Shortlists:
     ranked, ends = ranker.rank(cases), torch.from_numpy(np.stack([each.ends for each in cases]))

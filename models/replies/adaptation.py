@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from pliant.models.learning.descent import Journal
+from pliant.models.learning.descent import Journal, as_tensors
 from pliant.models.learning.gate import DomainEvidence
 from pliant.models.policy.encoding import Encoder
 from pliant.models.policy.network import Weights
 from pliant.models.replies.histories import UNLABELLED, Histories, embed_texts, histories_of
-from pliant.models.replies.meta import Domain, Regime, as_tensors, fit_rows, meta_train, on_torch
+from pliant.models.replies.meta import Domain, Regime, fit_rows, meta_train, on_torch
 from pliant.models.replies.network import Rows, encode_histories, encode_replies
 from pliant.models.replies.selector import Fit, Selector
 from pliant.models.replies.transcripts import Library, Transcript

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pliant.models.learning.descent import Descent, Journal, Tensors
+from pliant.models.learning.descent import Descent, Journal, Tensors, as_tensors
 from pliant.models.policy.encoding import Vectors
 from pliant.models.policy.network import Weights
 from pliant.models.replies.histories import UNLABELLED, Histories
@@ -54,10 +54,6 @@ class Episode(NamedTuple):
 
 def on_torch(turns: Histories) -> Histories:
     return Histories(*map(torch.from_numpy, turns))
-
-
-def as_tensors(weights: Weights) -> Tensors:
-    return {name: torch.tensor(each) for name, each in weights.items()}
 
 
 def fit_rows(weights: Tensors, priors: Tensor, states: Tensor, right: Tensor) -> Rows:

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pliant.models.coaching.coach import as_stored, as_tensors
+from pliant.models.coaching.coach import as_stored
 from pliant.models.coaching.goals import Goal
 from pliant.models.dialogue.engine import Engine
 from pliant.models.dialogue.options import MAX_OPTIONS
 from pliant.models.dialogue.replies import Reply
-from pliant.models.learning.descent import Tensors
+from pliant.models.learning.descent import Tensors, as_tensors
 from pliant.models.policy.actions import KINDS, Head
 from pliant.models.policy.head import LearnedHead, open_choices
 from pliant.models.policy.network import Weights, action_logits, untrained_weights

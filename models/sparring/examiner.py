@@ -18,7 +18,7 @@ from pliant.models.policy.actions import Head
 from pliant.models.policy.belief import Reading
 from pliant.models.text import is_chinese
 
-HABITS = (*["careful"] * 4, *["fat-fingered"] * 2, *["familiar"] * 2, "brisk", "absent-minded")
+_HABITS = (*["careful"] * 4, *["fat-fingered"] * 2, *["familiar"] * 2, "brisk", "absent-minded")
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NEXT_KEY = {
@@ -45,7 +45,7 @@ class Examiner:
 
     def __init__(self, goal: Goal, entity: Entity, sitting: int = 0) -> None:
         chance = random.Random(f"{sitting} {goal.question}")
-        self.habit, self.goal = chance.choice(HABITS), goal
+        habit, self._goal = chance.choice(_HABITS), goal
         self._patience = chance.randint(1, 3)
         self._title, is_zh = entity.title, is_chinese(goal.question)
         this, self._called, self._mean, self._neither, self._place = _LINES[is_zh]
@@ -56,18 +56,18 @@ class Examiner:
             "familiar": goal.name.split()[-1],
             "brisk": min(entity.aliases, key=len, default=" ".join(goal.name.split()[:2])),
             "absent-minded": this,
-        }[self.habit]
-        self.question = goal.question.replace(goal.name, name, 1)
+        }[habit]
+        self._question = goal.question.replace(goal.name, name, 1)
 
     def examine(self, stage: Stage, head: Head, stakes: Stakes, at: Instant) -> Mark:
         engine, utterances = Engine(replace(stage, head=head)), 1
-        reply = engine.say(self.question, at)
+        reply = engine.say(self._question, at)
         while reply.action in ("clarify", "ask_slot"):
             if utterances > self._patience:
                 return Mark(False, False, stakes.return_of(engine.turns, "abandoned"), utterances)
             reply = engine.say(self._answer(reply, engine.leading), at)
             utterances += 1
-        is_right = self.goal.is_answered_by(reply)
+        is_right = self._goal.is_answered_by(reply)
         earned = stakes.return_of(engine.turns, reply.action, float(is_right))
         return Mark(is_right, reply.action == "answer" and not is_right, earned, utterances)
 
@@ -75,10 +75,10 @@ class Examiner:
         if not reply.options:
             return self._called.format(self._title)
         for place, option in zip(self._places, reply.options, strict=False):
-            if self.goal.is_meant(option, leading):
+            if self._goal.is_meant(option, leading):
                 return self._place.format(place)
         about = leading and leading.entity
-        if any((option.entity or about) == self.goal.entity for option in reply.options):
+        if any((option.entity or about) == self._goal.entity for option in reply.options):
             return self._neither
         return self._mean.format(self._title)
 

@@ -12,7 +12,7 @@ from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Constraints
 from pliant.models.instants import Period
 from pliant.models.policy.rows import as_question
-from pliant.models.text import FUNCTION_WORDS, find_words, is_chinese, name_key
+from pliant.models.text import FUNCTION_WORDS, find_words, is_chinese, name_key, pronoun_in
 
 Phrasing = Literal["as_logged", "borrowed", "by_label", "keywords", "chatty"]
 Naming = Literal["in_full", "by_alias", "in_part", "misspelt", "unnamed"]
@@ -83,7 +83,7 @@ class Phrasebook:
             found["in_part"] = part
         if (slip := _misspelt(found["in_full"], chance)) and not self._is_taken(slip):
             found["misspelt"] = slip
-        return found | {"unnamed": "它" if is_chinese(goal.question) else "it"}
+        return found | {"unnamed": pronoun_in(goal.question)}
 
     def _logged_naming(self, goal: Goal, names: dict[Naming, str]) -> Naming:
         said = name_key(goal.name)

@@ -75,11 +75,12 @@ class Steward(StatefulAgent):
 
     def counts(self) -> dict[str, int]:
         state, jobs = self.ledger, self.ledger.count_jobs()
+        failed_domains = sum(each.has_failed for each in state.domains.values())
         return {
             "tasks": len(state.tasks) - len(state.unheard),
             "examples": len(state.sampled),
             "pending_jobs": jobs if state.retry_at is None else 0,
-            "failed_jobs": 0 if state.retry_at is None else jobs,
+            "failed_jobs": failed_domains + (0 if state.retry_at is None else jobs),
             "paused": int(state.is_paused),
             "held_tasks": len(state.held),
             "bases_on_trial": int(state.trial is not None),

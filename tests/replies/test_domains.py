@@ -64,7 +64,9 @@ def test_a_person_takes_one_turn_and_their_reply_is_learned(hire):
     hire.settle()
     last = examples(hire)[talk.id].transcript[-1]
     assert (last.said, last.reply, last.right) == ("zebra quantum?", "price", "price")
-    assert "zebra" in hire.cli("explain", talk.id).stdout
+    (told,) = hire.cli_json("explain", talk.id)
+    assert "zebra" in told["turns"][0]["text"]
+    assert (told["outcome"], told["success"], told["scores"]) == ("stock replies", None, [])
 
 
 def test_a_reworded_or_withdrawn_reply_goes_live_and_the_rest_stays_learned(hire):
@@ -130,7 +132,9 @@ def test_a_failed_fit_holds_up_no_row_and_is_tried_again_after_a_restart(system,
         system.open_shop()
     assert system.versions()[-1].reason == "training failed: no memory"
     assert system.manifest().rows
+    assert Helm(system.log).steward.counts()["failed_jobs"] == 1
     system.settle()
+    assert Helm(system.log).steward.counts()["failed_jobs"] == 0
     assert list(system.manifest().domains) == ["domain:bikes"]
 
 

@@ -9,11 +9,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pliant.models.learning.descent import Journal
+from pliant.models.learning.descent import Journal, as_tensors
 from pliant.models.policy.encoding import NgramEncoder
 from pliant.models.replies.adaptation import adapt, domain_of
 from pliant.models.replies.engine import ReplyEngine
-from pliant.models.replies.meta import as_tensors, meta_train, on_torch
+from pliant.models.replies.meta import meta_train, on_torch
 from pliant.models.replies.network import encode_histories
 from pliant.models.replies.objectives import MARGIN, leave_one_out_rewards, margin_loss, switch_loss
 from pliant.models.replies.rota import Rota

@@ -7,13 +7,13 @@ from itertools import pairwise
 from pliant.adapters.files.corpora.logged import Logged, LoggedTurn
 from pliant.adapters.files.source import Source
 from pliant.models.errors import InputError
+from pliant.streams.incoming import MAX_RELATION_LENGTH
 
 _LINE = re.compile(r"(\d+) (.*?)(?:\t(.*))?")
 _FACT = re.compile(r"(\S+) R_(\w+) (\S+)")
 _CALL = "api_call"
 _CALL_SLOTS = {4: ("cuisine", "location", "number", "price"), 3: ("cuisine", "location", "price")}
 _NO_NAME = ("can", "ask")  # a restaurant of task 6 is called "ask"
-_MAX_ID = 256
 
 _Said = tuple[str, str]
 
@@ -49,4 +49,6 @@ def _turn(said: str, replied: str, slots: dict[str, str]) -> LoggedTurn:
         f"{{{slots[word]}}}" if word in slots and (before, word) != _NO_NAME else word
         for before, word in pairwise(["", *words])
     )
-    return LoggedTurn("" if said == "<SILENCE>" else said, wording[:_MAX_ID] or None, wording)
+    return LoggedTurn(
+        "" if said == "<SILENCE>" else said, wording[:MAX_RELATION_LENGTH] or None, wording
+    )
