@@ -14,6 +14,7 @@ from benchmarks.questions import TEST, VALIDATION
 from benchmarks.sparring.seeds import measure
 from benchmarks.sparring.trial import LIVE, OURS, TRAINED, WARM, Trial
 from benchmarks.targets import Target, at_least, at_most, report, under
+from pliant.models.sparring.settings import SparringSettings
 
 
 def show_users(trials: Sequence[Trial]) -> Target:
@@ -66,10 +67,12 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--validation", action="store_true", help="on what may be tuned on")
     parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--patience", type=int, default=SparringSettings().patience)
     args = parser.parse_args()
     one = partial(measure, data=args.data, questions=VALIDATION if args.validation else TEST)
+    plans = [SparringSettings(seed=seed, patience=args.patience) for seed in args.seeds]
     with ProcessPoolExecutor(args.processes, get_context("spawn")) as pool:
-        trials, arrivals = zip(*pool.map(one, args.seeds), strict=True)
+        trials, arrivals = zip(*pool.map(one, plans), strict=True)
     targets = [show_users(trials), show_heads(trials), show_arrivals(arrivals)]
     targets.append(
         under("the slowest default run, CPU-minutes", max(t.minutes for t in trials), 15)

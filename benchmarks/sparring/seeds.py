@@ -36,9 +36,10 @@ def arrivals_on(base: Base, title: str, command: Sequence[str], seed: int) -> St
         return mean_of_seeds(title, [*command, "--log", str(address)], [seed])
 
 
-def measure(seed: int, data: Path, questions: Path) -> tuple[Trial, dict[str, Stages]]:
-    done = trial.run(data / questions, SparringSettings(seed=seed))
-    print(seed, {n: np.mean(marks, axis=0).round(3) for n, marks in done.marks.items()}, flush=True)
-    print(done.users, done.rehearsed, flush=True)
+def measure(plan: SparringSettings, data: Path, questions: Path) -> tuple[Trial, dict[str, Stages]]:
+    done = trial.run(data / questions, plan)
+    print({name: np.mean(marks, axis=0).round(3) for name, marks in done.marks.items()}, flush=True)
     command = [*arrivals_command(data), str(data / questions)]
-    return done, {name: arrivals_on(base, name, command, seed) for name, base in done.bases.items()}
+    return done, {
+        name: arrivals_on(base, name, command, plan.seed) for name, base in done.bases.items()
+    }
