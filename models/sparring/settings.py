@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 class SparringSettings(Struct, frozen=True, forbid_unknown_fields=True):
     rounds: Annotated[int, Meta(ge=1, le=1000)] = 8
-    patience: Annotated[int, Meta(ge=1, le=1000)] = 4
+    patience: Annotated[int, Meta(ge=1, le=1000)] = 8
     dialogues: Annotated[int, Meta(ge=16, le=10_000)] = 256
     language_model: Annotated[str, Meta(min_length=1)] = "distilbert/distilgpt2"
     seed: Annotated[int, Meta(ge=0, le=2**31)] = 0
