@@ -62,11 +62,15 @@ def load_encoder(name: str) -> Encoder:
     except PliantError:
         raise
     except Exception as error:  # each library has errors of its own for a missing or broken model
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise EncoderError(
-            f"cannot load the encoder {name}: {cause:.200}. Without the model hub, set "
+            f"cannot load the encoder {name}: {cause_of(error)}. Without the model hub, set "
             "`encoder: ngram` or the path of a model's folder in the settings"
         ) from error
+
+
+def cause_of(error: Exception) -> str:
+    """A library's error may run to pages."""
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
 def _load_model(name: str) -> Teacher:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from transformers.utils import logging
 
-from pliant.adapters.encoders import EncoderError
+from pliant.adapters.encoders import EncoderError, cause_of
 
 
 @contextmanager
@@ -19,5 +19,4 @@ def loading(model: str, device: str = "cpu") -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each library has errors of its own for a missing model or device
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EncoderError(f"cannot load {model} on {device}: {cause:.200}") from error
+        raise EncoderError(f"cannot load {model} on {device}: {cause_of(error)}") from error

@@ -29,11 +29,14 @@ def unanswered(
     graph, policy, askers = subscription.graph, subscription.policy, set()
     table = policy.table(graph.taxonomy)
     relations = list(table.index)
+
+    def best_fit(masked: str) -> str | None:
+        logits = table.logits(policy.featurize([masked]))
+        return relations[int(logits.argmax())] if logits.max() > policy.base.unknown[0] else None
+
     for dialogue, each in list(latest.items())[-_MAX_DIALOGUES:]:
         if each.entity and each.question and user_key(each.user or "") not in ignored:
             masked = mask_entity(each.question, each.mention, graph.entity(each.entity).names)
-            logits = table.logits(policy.featurize([masked]))
-            if each.label or logits.max() > policy.base.unknown[0]:
-                meant = each.label or relations[logits.argmax()]
+            if meant := each.label or best_fit(masked):
                 askers.add((each.entity, meant, each.user or dialogue))
     return Counter((entity, relation) for entity, relation, _ in askers)

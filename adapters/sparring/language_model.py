@@ -22,10 +22,10 @@ class LanguageModel:
             self._model = AutoModelForCausalLM.from_pretrained(
                 name, use_safetensors=True, dtype=torch.float32
             )
-            marks = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
-            if marks == (None, None):
+            begin, end = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
+            self._start = end if begin is None else begin
+            if self._start is None:
                 raise ValueError("it is no causal language model, such as GPT-2")
-        self._start = marks[marks[0] is None]
         self._known: dict[str, float] = {}
 
     @torch.inference_mode()

@@ -25,16 +25,14 @@ from pliant.models.coaching.shadowing import Shadow
 from pliant.models.coaching.theatre import FOLDS
 from pliant.models.learning.descent import Journal
 from pliant.models.learning.gate import BaseEvidence
-from pliant.models.policy.actions import Head
 from pliant.models.policy.base import Base
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.policy import Policy
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.shadow import judge_shadow
-from pliant.models.sparring.bot import head_of
 from pliant.models.sparring.examiner import Mark
 from pliant.models.sparring.gym import Dice, Gym
-from pliant.models.sparring.rounds import Figures, Standing, pay_user, spar
+from pliant.models.sparring.rounds import Figures, best_head, pay_user, spar
 from pliant.models.sparring.settings import SparringSettings
 from pliant.models.sparring.user import random_user
 from pliant.models.sparring.verdict import judge
@@ -86,7 +84,7 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     rounds = len(ours.rounds) - 1
     equal = replace_struct(plan, rounds=rounds, patience=rounds)
     standings = {OURS: ours} | {n: spar(gym, equal, Journal(), r) for n, r in _RIVALS.items()}
-    heads = {LIVE: gym.live_head} | {n: _served(gym, each) for n, each in standings.items()}
+    heads = {LIVE: gym.live_head} | {n: best_head(gym, each) for n, each in standings.items()}
     print(
         f"Seed {plan.seed}: the live head is {'learned' if live.base.head else 'the rule'};",
         f"{rounds} rounds in {minutes:.1f} CPU-minutes; the best were",
@@ -117,10 +115,6 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
         for name, head in heads.items()
     }
     return Trial(marks, rehearsed, users, minutes, {LIVE: live.base, OURS: sparred})
-
-
-def _served(gym: Gym, standing: Standing) -> Head:
-    return head_of(standing.best_bot) if standing.best_round else gym.live_head
 
 
 def _on_live_rows(gym: Gym, material: Material, goals: list[Goal]) -> Gym:

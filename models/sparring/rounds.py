@@ -128,6 +128,10 @@ def spar(
     return standing
 
 
+def best_head(gym: Gym, standing: Standing) -> Head:
+    return head_of(standing.best_bot) if standing.best_round else gym.live_head
+
+
 def _examined(gym: Gym, head: Head, figures: Figures) -> Round:
     marks = [mark for own in gym.examine(head, gym.for_stopping) for mark in own]
     return Round(

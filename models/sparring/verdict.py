@@ -8,7 +8,7 @@ from pliant.models.learning.gate import HeadEvidence
 from pliant.models.policy.network import Weights
 from pliant.models.sparring.bot import head_of
 from pliant.models.sparring.gym import Dice, Gym
-from pliant.models.sparring.rounds import Standing
+from pliant.models.sparring.rounds import Standing, best_head
 from pliant.models.sparring.weak_spots import WeakSpot, weak_spots
 
 
@@ -22,12 +22,12 @@ class Verdict(NamedTuple):
 
 
 def judge(gym: Gym, standing: Standing, probes: int) -> Verdict:
-    hardened = head_of(standing.best_bot)
-    heads = gym.live_head, hardened if standing.best_round else gym.live_head
+    heads = gym.live_head, best_head(gym, standing)
     exams = [gym.examine(head, gym.for_gate) for head in heads]
     # By goal, since the people who ask one question do not fare independently.
     returns = ([fmean(mark.earned for mark in own) for own in exam] for exam in exams)
     before, after = (fmean(mark.is_right for own in exam for mark in own) for exam in exams)
     bouts = (gym.play(standing.user, head, probes, Dice.of(), gym.for_gate) for head in heads)
     evidence = paired(list(zip(*returns, strict=True)))
-    return Verdict(hardened.shared, evidence, (before, after), probes, weak_spots(*bouts))
+    weights = head_of(standing.best_bot).shared
+    return Verdict(weights, evidence, (before, after), probes, weak_spots(*bouts))
