@@ -19,8 +19,12 @@ PLIANT = (sys.executable, "-m", "pliant")
 
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    """It is left in TIME_WAIT, so a server may bind it and the kernel deals it to nobody else."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as probe,
+        socket.create_connection(probe.getsockname()),
+    ):
+        probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 

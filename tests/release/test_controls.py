@@ -7,6 +7,7 @@ import pytest
 from benchmarks.processes import wait_for
 from pliant.adapters.running import run_worker
 from pliant.models.errors import InputError
+from pliant.models.release.buckets import is_in_canary
 from pliant.streams import lessons
 from pliant.streams.steering import Helm
 from pliant.streams.topics import Topic
@@ -158,8 +159,8 @@ def test_a_base_that_acts_otherwise_is_aligned_and_then_serves_its_share_of_user
         return [bot.start(f"u{n}").say("how heavy is the Birch 3").version for n in range(40)]
 
     wait_for(lambda: canary.challenger in versions(), "the canary")
-    assert versions() == versions()
-    assert 5 < versions().count(canary.challenger) < 20
+    chosen = [is_in_canary(f"u{n}", canary.canary_salt, 0.3) for n in range(40)]
+    assert versions() == [canary.challenger if each else canary.live for each in chosen]
     system.send_graph(add("birch-3", "gears", "three"))
     system.settle()
     assert system.versions()[-1].reason == "new base: its rows caught up"
