@@ -73,7 +73,7 @@ def examples_of(log: Log) -> tuple[Job, bool]:
     if trial := steward.ledger.challenger:
         raise InputError(
             f"version {trial.version} is still on trial: wait for its verdict, or end it with "
-            "`pliant rollback`"
+            "`pliant rollback`. `pliant train --detach` queues a training behind it"
         )
     return steward.material(), note_backlog(log)
 

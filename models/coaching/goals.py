@@ -39,7 +39,7 @@ class Goal:
     is_hidden: bool = False
     """Play it as if the graph lacked the label's facts."""
 
-    def is_meant(self, option: Option, leading: Reading | None = None) -> bool:
+    def is_meant(self, option: Option, leading: Reading | None) -> bool:
         """What an option takes for granted is the leading reading's, and shows in its label."""
         about, asked = (leading.entity, leading.key) if leading else (None, None)
         key = path_key(option.path) if option.path else option.relation or asked

@@ -140,7 +140,8 @@ class Rehearsal:
             self._stakes.impatience,
         )
         if reply.options:
-            engine.hear_choice(next(filter(goal.is_meant, reply.options), None), self._at)
+            meant = (each for each in reply.options if goal.is_meant(each, engine.leading))
+            engine.hear_choice(next(meant, None), self._at)
         else:
             engine.hear(goal.name or goal.question, self._at)
         return leaving * if_gone + (1 - leaving) * onward(engine)

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from pliant.models.coaching.goals import Goal
+from pliant.models.coaching.rehearsal import Rehearsal
 from pliant.models.dialogue.engine import Engine
 from pliant.models.learning.descent import Journal
 from pliant.models.policy.rule import RuleHead
@@ -79,7 +80,9 @@ def test_whatever_the_user_does_it_keeps_its_vows_and_a_patient_bot_wins(gym):
     assert {move for bout in bouts for move in bout.moves} >= set(MOVES) - {"leave"}
     for bout in bouts:
         said = [each.said for each in bout.exchanges]
-        assert all(bout.wish.goal.is_meant(each.option) for each in said if each and each.option)
+        assert all(
+            bout.wish.goal.is_meant(each.option, None) for each in said if each and each.option
+        )
         assert None not in said[:2]
     assert Counter(bout.result for bout in bouts) == {"right": 400}
 
@@ -93,6 +96,21 @@ def test_an_option_is_not_meant_if_what_it_takes_for_granted_is_wrong(gym):
         assert goal.is_meant(options[0], engine.leading) == is_meant
     # The same vague name again must not settle it on the first option.
     assert engine.say("Alder", 0).action == "clarify"
+
+
+def test_the_user_of_rehearsals_refuses_such_options_too(gym):
+    class Listener(Prompter):
+        def choose(self, situation, allowed):
+            believed.append(situation.belief.readings)
+            return super().choose(situation, allowed)
+
+    theatre, question, believed = gym.theatre, "what is the price of Alder", []
+    entity = Engine(theatre.stages[0]).say(question, 0).options[0].entity
+    goal = Goal(question, "Alder", entity, "weight")
+    Rehearsal(theatre.stages[0], goal, theatre.stakes, theatre.at).play(Listener())
+    before, after = ([(each.entity, each.key) for each in some] for some in believed[:2])
+    assert (entity, "price") in before
+    assert (entity, "price") not in after
 
 
 def test_difficulty_adds_up_to_what_the_bot_lost(gym, warm):
