@@ -67,10 +67,9 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--validation", action="store_true", help="on what may be tuned on")
     parser.add_argument("--processes", type=int, default=1)
-    parser.add_argument("--patience", type=int, default=SparringSettings().patience)
     args = parser.parse_args()
     one = partial(measure, data=args.data, questions=VALIDATION if args.validation else TEST)
-    plans = [SparringSettings(seed=seed, patience=args.patience) for seed in args.seeds]
+    plans = [SparringSettings(seed=seed) for seed in args.seeds]
     with ProcessPoolExecutor(args.processes, get_context("spawn")) as pool:
         trials, arrivals = zip(*pool.map(one, plans), strict=True)
     targets = [show_users(trials), show_heads(trials), show_arrivals(arrivals)]
