@@ -102,8 +102,10 @@ def status(
     with opened_to_read(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
         letters = sum(1 for _ in queries.read_dead_letters(opened_log))
-        is_steered = any(each.counts.get(name) for each in progress for name in _STEERING)
-        steering = state_of(read_steward(opened_log).ledger if is_steered else Ledger())
+        has_news = any(
+            "domains" in each.counts or any(map(each.counts.get, _STEERING)) for each in progress
+        )
+        steering = state_of(read_steward(opened_log).ledger if has_news else Ledger())
     agents: dict[str, Counter[str]] = {}
     for each in progress:
         agents.setdefault(each.agent, Counter()).update({"lag": each.lag, **each.counts})
@@ -122,6 +124,8 @@ def status(
         print("Paused, until `pliant resume`")
     if steering["held"]:
         print(printable(f"On hold, until `pliant resume`: {', '.join(steering['held'])}"))
+    for task, labels in steering["undeclared_replies"].items():
+        print(printable(f"Used in {task}, but not in its library: {', '.join(labels):.300}"))
     print(f"Dead letters: {letters:,}\n")
     rows = [
         {

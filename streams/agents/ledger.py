@@ -77,6 +77,12 @@ class Domain(Struct):
     request: Request | None = None
     has_failed: bool = False
 
+    def undeclared_labels(self) -> list[str]:
+        """They cannot be refused, since a library may follow its dialogues."""
+        transcripts = (example.transcript or () for example in self.task.examples.values())
+        labels = {each.right for transcript in transcripts for each in transcript if each.right}
+        return sorted(labels - self.declared.keys())
+
 
 class Ledger(Struct):
     settings: StewardSettings = StewardSettings()

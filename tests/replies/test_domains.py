@@ -48,6 +48,20 @@ def test_ten_dialogues_bring_a_version_and_a_running_bot_picks_better_replies(ei
     assert either.tail(Topic.REWARDS) == either.tail(Topic.DEAD_LETTERS) == []
 
 
+def test_status_names_misspelt_replies_and_domains_until_they_are_declared(hire):
+    bikes.send(hire, [10], relabel={"ask_date": "ask_dat"})
+    bikes.send(hire, [11], domain="bkies")
+    hire.settle()
+    assert hire.cli_json("status")[0]["undeclared_replies"] == {
+        "domain:bikes": ["ask_dat"],
+        "domain:bkies": sorted({reply for _, reply in bikes.dialogue(11)}),
+    }
+    bikes.declare(hire, "bkies")
+    hire.settle()
+    warnings = [line for line in hire.cli("status").stdout.splitlines() if "library" in line]
+    assert warnings == ["Used in domain:bikes, but not in its library: ask_dat"]
+
+
 def test_a_person_takes_one_turn_and_their_reply_is_learned(hire):
     hire.configure(replies={"hand_off_share": 1})
     bot = hire.bot()
