@@ -31,5 +31,5 @@ def _bounded_lines(file: IO[str]) -> Iterator[str]:
     """Of a line over the limit, only enough is kept to tell that it is."""
     while line := file.readline(MAX_RECORD_BYTES + 1):
         yield line
-        while len(line) > MAX_RECORD_BYTES and not line.endswith(("\n", "\r")):
+        while len(line) > MAX_RECORD_BYTES and not line.endswith("\n"):
             line = file.readline(MAX_RECORD_BYTES + 1)

@@ -62,6 +62,8 @@ def read_patch(source: Source) -> Iterator[Statement | Item]:
         found: list[Statement | Item] = []
         if row and code in ("A", "D"):
             found = _parse_line(line, re.sub(r"(?<!\S)<(_:[^\s>]+)>", r"\1", row[2]), code == "A")
+        elif row and code in ("TX", "TC", "TA") and row[2].partition("#")[0].strip(" \t."):
+            found = [Item(line, InputError(f"has more after {code}: give each row its own line"))]
         elif code == "TX" and pending is None:
             pending = []
         elif code in ("TC", "TA") and pending is not None:

@@ -73,7 +73,7 @@ class Source:
         encoding = "utf-8-sig" if self.encoding.lower() in ("utf-8", "utf8") else self.encoding
         with self.binary() as file:
             try:
-                yield io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
+                yield io.TextIOWrapper(file, encoding, errors="surrogateescape")
             except LookupError as error:
                 if type(error) is not LookupError:
                     raise

@@ -47,6 +47,23 @@ def test_turtle_gives_names_parents_and_values_and_loads_twice_alike(system, sen
     )
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_line_ends_change_no_fact(system, send, end):
+    files = {
+        "g.ttl": f'<{EX}a> <{EX}r> """two\nlines""" .\n',
+        "g.rdfp": f'TX .\nA <{EX}b> <{EX}r> "x" .\nTC .\n',
+        "g.csv": 'subject,relation,value\nc,r,"two\nlines"\n',
+    }
+    for name, content in files.items():
+        assert send(name, content.replace("\n", end)).returncode == 0
+    assert facts(system) == {"a r two\nlines", "b r x", "c r two\nlines"}
+
+
+def test_rows_that_share_a_line_with_a_transaction_are_not_lost_in_silence(send):
+    done = send("g.rdfp", f'TX . A <{EX}b> <{EX}r> "x" . TC .\n')
+    assert (done.returncode, "line 1: has more after TX" in done.stderr) == (1, True)
+
+
 def test_a_syntax_error_names_its_line(system, send):
     done = send("g.ttl", TURTLE + ":a :b")
     assert (done.returncode, "g.ttl, line 5" in done.stderr, facts(system)) == (1, True, set())
