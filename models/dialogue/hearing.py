@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,17 @@ from pliant.models.policy.encoding import Vectors, unit
 from pliant.models.policy.interpreter import Interpreter
 from pliant.models.questions.cues import read_cues
 from pliant.models.questions.framing import Frame, Framer
+from pliant.models.questions.hops import says_something
 from pliant.models.questions.names import shortlist
 from pliant.models.text import mask
 
 _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re.I)
+# Where a clause begins, so that "the one who wrote it" is no question.
+_ASKS = re.compile(
+    r"(?:^|(?<=[,.:] )|(?<=mean )|(?<=meant ))(?:wh(?:o|om|ose|at|ich|en|ere)|how)\b"
+    r"|^(?=.*(?:什么|谁|哪|多少|吗))",
+    re.I,
+)
 
 
 class Understood(NamedTuple):
@@ -54,12 +62,11 @@ class Hearing:
         whole = f"{question} {text}"
         if not read_cues(whole, self.at, several=True).is_plain and (frames := self._groups(whole)):
             return self.understand(whole, frames)
-        frames = []
-        for candidate in shortlist(self._candidates(text, whole, topic, loose)):
-            start, end = candidate.mention
-            masked = mask(question, *locate(question, candidate.entity.names))
-            if candidate.relations and not candidate.members:
-                frames.append(self.frame(candidate, f"{masked} {text[:start]} {text[end:]}"))
+        frames = [
+            self._amended(question, text, candidate)
+            for candidate in shortlist(self._candidates(text, whole, topic, loose))
+            if candidate.relations and not candidate.members
+        ]
         return self.understand(text, frames)
 
     def frame(self, candidate: Candidate, masked: str) -> Frame:
@@ -89,6 +96,16 @@ class Hearing:
                 None if began == ALWAYS else max(0, self.at - began) / DAY,
             )
         return self._subgraphs[name]
+
+    def _amended(self, question: str, text: str, candidate: Candidate) -> Frame:
+        """A question that is asked anew replaces the first. Anything else adds no hop to it."""
+        start, end = candidate.mention
+        anew = mask(text, start, end)
+        if (asks := _ASKS.search(anew)) and says_something(anew[asks.start() :]):
+            return self.frame(candidate, anew[asks.start() :])
+        masked = mask(question, *locate(question, candidate.entity.names))
+        joined = self.frame(candidate, f"{masked} {text[:start]} {text[end:]}")
+        return replace(joined, question=self.frame(candidate, masked).text)
 
     def _groups(self, text: str) -> list[Frame]:
         frames = self._framer.frame(text, self._candidates(text, text, None, loose=False))

@@ -84,7 +84,7 @@ class Interpreter:
         unknown = self._unknown(odds, sum(paths.values()))
         best = max(paths, key=paths.__getitem__, default=None)
         may_split = not (frame.candidate.members or frame.is_vouched)
-        for split in find_splits(frame.text) if may_split else ():
+        for split in find_splits(frame.question or frame.text) if may_split else ():
             followed, lost = self._follow(frame, split)
             for path, weight in followed.items():
                 paths[path] = max(paths[path], weight)

@@ -33,6 +33,8 @@ class Frame:
     """It leaves out something that the question says, so it can hardly be what was meant."""
     is_vouched: bool = False
     """A caller with facts of its own named the relations, so no others are looked for."""
+    question: str | None = None
+    """Where to look for hops, if `text` joins a question with what was added to it."""
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def find_splits(question: str) -> list[tuple[str, ...]]:
             (*split[:-1], inner, outer)
             for split in unfinished
             for inner, outer in _peel(split[-1])
-            if _says_something(inner) and _says_something(outer)
+            if says_something(inner) and says_something(outer)
         ]
         unfinished = list(dict.fromkeys(peeled))[:_MAX_SPLITS]
         splits += unfinished
@@ -119,5 +119,5 @@ def _peel_chinese(question: str) -> Iterator[tuple[str, str]]:
             yield f"它{after[:end]}是什么", f"{before}它{after[end:]}"
 
 
-def _says_something(question: str) -> bool:
+def says_something(question: str) -> bool:
     return not _SAYS_NOTHING.issuperset(words(question))

@@ -179,6 +179,26 @@ def test_a_follow_up_carries_the_entity_over(stage):
     assert answered(Engine(stage, winner), "what is the country of its maker").answers == ["Sweden"]
 
 
+@pytest.mark.parametrize(
+    ("question", "added", "answers"),
+    [
+        ("what is the sequel of it", "what is the sequel of Alien", ["Aliens"]),
+        ("what is the sequel of it", "I mean the sequel of Alien", ["Aliens"]),
+        ("who is the director of it", "who directed Alien", ["Scott"]),
+        ("what is the maker of it", "Lark's maker", ["Acme"]),
+        ("what is the maker of it", "what about Lark", ["Acme"]),
+        ("what is the maker of it", "sorry, who is the chief of Acme?", ["Cy Dorn"]),
+        ("who directed the sequel of it", "I mean Alien", ["Cameron"]),
+        ("who directed it", "who directed the sequel of Alien", ["Cameron"]),
+        ("它的周边景点是什么", "东湖的周边景点是什么", ["西山"]),
+    ],
+)
+def test_more_than_the_missing_name_adds_no_hop(stage, question, added, answers):
+    dialogue = Engine(stage)
+    assert dialogue.say(question, NOW).action == "ask_slot"
+    assert dialogue.say(added, NOW).answers == answers
+
+
 def test_several_hops_are_recorded_in_order_and_label_their_path(stage):
     dialogue = Engine(stage)
     answered(dialogue, "who directed the sequel of Alien?")
