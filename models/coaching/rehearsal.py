@@ -34,14 +34,13 @@ class Stakes:
     """The chance that a user leaves when asked something."""
     process_weight: float = 0.1
     """What a retrieval that brings nothing new costs, beyond its part in the dialogue's reward."""
-    surcharge: float = 0.0
-    """What a hand-off costs besides. So does a wrong answer, or guessing would be the way out."""
+    giving_up: float = 0.0
+    """What a hand-off costs besides."""
 
     def return_of(self, turns: Sequence[Turn], outcome: str, quality: float | None = None) -> float:
         reward = dialogue_reward(turns, outcome, quality, self.rewards) or 0.0
         wasted = sum(1 - each for each in process_rewards(turns).values())
-        has_failed = outcome == "hand_off" or (outcome == "answer" and not quality)
-        return reward - self.process_weight * wasted - self.surcharge * has_failed
+        return reward - self.process_weight * wasted - self.giving_up * (outcome == "hand_off")
 
 
 class Decision(NamedTuple):

@@ -76,7 +76,7 @@ def play(
 
 def _dialogue(theatre: Theatre, bout: Bout, bot: Player | Head) -> Iterator[tuple[Side, Step]]:
     goal = bout.wish.goal
-    stakes = replace(theatre.stakes, surcharge=0) if goal.is_hidden else theatre.stakes
+    stakes = replace(theatre.stakes, giving_up=0) if goal.is_hidden else theatre.stakes
     engine, user = Engine(staged(theatre.stages[fold_of(goal.question)], goal)), User(bout.wish)
     teacher, reply = None if isinstance(bot, Player) else bot, None
     while reply is None or reply.action in ("clarify", "ask_slot"):

@@ -60,7 +60,7 @@ class Gym:
         stage = replace(material.stage, policy=Policy(0, Featurizer(live.base, encoder), {}))
         paid = material.stakes.rewards
         # At the usual price of a hand-off, a difficult user only teaches the bot to give up sooner.
-        stakes = replace(material.stakes, surcharge=paid.abandoned_cost)
+        stakes = replace(material.stakes, giving_up=paid.abandoned_cost)
         self.theatre = Theatre(restage_all(stage, material.questions), stakes, material.at)
         self.paymaster = Paymaster(encoder, perplexities, paid.answer + paid.brevity + paid.novelty)
         self._graph = material.graph

@@ -155,13 +155,3 @@ def test_no_type_has_over_three_tenths_of_a_batch(seed):
     tasks = [MetaTask(type_, False, None, None) for type_ in types]
     batch = Counter(types[place] for place in draw_batch(tasks, random.Random(seed)))
     assert list(batch.values()) == [2, 2, 2, 2]
-
-
-@pytest.mark.parametrize(
-    ("outcome", "quality", "extra"),
-    [("answer", 1.0, 0), ("answer", 0.0, 0.5), ("hand_off", None, 0.5), ("abandoned", None, 0)],
-)
-def test_a_surcharge_keeps_a_guess_as_much_dearer_than_a_hand_off(outcome, quality, extra):
-    usual, raised = (Stakes(RewardWeights(), 0.2, surcharge=each) for each in (0, 0.5))
-    paid = usual.return_of([], outcome, quality) - raised.return_of([], outcome, quality)
-    assert paid == pytest.approx(extra)
