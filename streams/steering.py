@@ -183,11 +183,6 @@ def state_of(steward: Ledger) -> dict[str, Any]:
         "live": steward.live,
         "is_paused": steward.is_paused,
         "held": list(map(shown, steward.held)),
-        "undeclared_replies": {
-            name: labels
-            for name, domain in steward.domains.items()
-            if (labels := domain.undeclared_labels())
-        },
         "trial": trial
         and {
             "version": trial.version,

@@ -102,10 +102,16 @@ def status(
     with opened_to_read(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
         letters = sum(1 for _ in queries.read_dead_letters(opened_log))
-        has_news = any(
+        needs_ledger = any(
             "domains" in each.counts or any(map(each.counts.get, _STEERING)) for each in progress
         )
-        steering = state_of(read_steward(opened_log).ledger if has_news else Ledger())
+        ledger = read_steward(opened_log).ledger if needs_ledger else Ledger()
+    undeclared = {
+        task: labels
+        for task, domain in ledger.domains.items()
+        if (labels := domain.undeclared_labels())
+    }
+    steering: dict[str, Any] = state_of(ledger) | {"undeclared_replies": undeclared}
     agents: dict[str, Counter[str]] = {}
     for each in progress:
         agents.setdefault(each.agent, Counter()).update({"lag": each.lag, **each.counts})
@@ -124,7 +130,7 @@ def status(
         print("Paused, until `pliant resume`")
     if steering["held"]:
         print(printable(f"On hold, until `pliant resume`: {', '.join(steering['held'])}"))
-    for task, labels in steering["undeclared_replies"].items():
+    for task, labels in undeclared.items():
         print(printable(f"Used in {task}, but not in its library: {', '.join(labels):.300}"))
     print(f"Dead letters: {letters:,}\n")
     rows = [
