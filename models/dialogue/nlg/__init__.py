@@ -1,0 +1,1 @@
+"""Natural-language generation: the wording of answers and options."""

@@ -1,0 +1,1 @@
+"""Natural-language understanding: from a question to ranked typed queries."""

@@ -1,0 +1,1 @@
+"""Finding the numbers, amounts and dates in a question."""

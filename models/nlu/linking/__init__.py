@@ -1,0 +1,1 @@
+"""Finding the entities and text values that a question names."""

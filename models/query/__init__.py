@@ -1,0 +1,1 @@
+"""The typed query: its definition, its executor, and its forms as JSON and SPARQL."""

@@ -1,0 +1,39 @@
+"""What running a query gives."""
+
+from dataclasses import dataclass
+
+from pliant.models.errors import PliantError
+from pliant.models.graph.deltas import Object
+from pliant.models.graph.walking import Edge
+
+Cell = Object | bool | None
+"""An entity's id, a `Value`, a yes or no, or None where an item lacks a column."""
+
+
+class BudgetError(PliantError):
+    """A query would read or hold more than its budget allows."""
+
+
+class UnsupportedError(PliantError):
+    """A query needs a call that the user's own `GraphView` does not offer."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The rows of a query, and the facts that they rest on."""
+
+    rows: list[tuple[Cell, ...]]
+    total: int
+    """The number of rows before `offset` and `limit`."""
+    facts: list[Edge]
+    """Those of the first rows, each from its subject to its object, up to `MAX_FACTS_CITED`."""
+    lacking: tuple[str, str] | None = None
+    """An entity that the query names, and a relation that the query needs of it but it lacks.
+
+    There are then no rows: "is A heavier than B?" has no answer if B has no weight.
+    """
+
+    @property
+    def answers(self) -> list[Object | bool]:
+        """The different cells of the first column, in order."""
+        return list(dict.fromkeys(row[0] for row in self.rows if row[0] is not None))
