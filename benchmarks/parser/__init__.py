@@ -1,0 +1,1 @@
+"""Builds the shipped query parser: its training questions, word vectors and weights."""

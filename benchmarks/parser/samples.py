@@ -1,0 +1,30 @@
+"""The form in which every source gives its training questions."""
+
+from typing import Literal, NamedTuple
+
+from pliant.models.graph.store import Graph
+from pliant.models.instants import parse_instant
+from pliant.models.query.query import Query
+
+NOW = parse_instant("2026-06-15")
+"""The time at which every training question is asked."""
+
+
+class Sample(NamedTuple):
+    """A question with its query, or with what the graph lacks to answer it."""
+
+    question: str
+    query: Query | None
+    topic: str | None = None
+    """An entity that is carried over from an earlier question."""
+    lacks: Literal["relation", "entity"] | None = None
+    lacking_words: str = ""
+    """The words of the question that name what the graph lacks, if any do."""
+
+
+class Corpus(NamedTuple):
+    """A graph, and questions about it."""
+
+    name: str
+    graph: Graph
+    samples: list[Sample]
