@@ -36,6 +36,8 @@ class Offer(Struct, frozen=True, omit_defaults=True):
     entity: str | None = None
     relation: str | None = None
     path: Path | None = None
+    query: str | None = None
+    """The JSON text of the typed query that the option stands for."""
 
 
 class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -57,6 +59,12 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Only if its source gave one."""
     domain: str | None = None
     reply: str | None = None
+    query: str | None = None
+    """On an answer, the JSON text of the typed query that gave it."""
+    topic: str | None = None
+    """The entity that was carried over into the dialogue, on the turn with the text."""
+    parsed: str | None = None
+    """The whole text that the bot parsed, where that is not just the dialogue's first `text`."""
 
     @property
     def is_stock(self) -> bool:
@@ -76,6 +84,10 @@ class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
     path: Path | None = None
     reply: str | None = None
     turn: int | None = None
+    query: str | None = None
+    """The JSON text of the typed query that was meant."""
+    rows: tuple[tuple[str, ...], ...] | None = None
+    """The right answer, where it has several columns. A cell with no value is empty."""
 
 
 def by_authority(feedback: Iterable[Feedback]) -> list[Feedback]:
