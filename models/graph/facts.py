@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Fact
-from pliant.models.instants import Instant, Period
+from pliant.models.graph.object_index import ObjectIndex
+from pliant.models.instants import ALWAYS, FOREVER, Instant, Period
 
 _RELATION, _OBJECT, _START, _REVISION, _END = range(5)
 _WIDTH = 5
@@ -46,7 +47,9 @@ class FactIndex:
         self._versions: dict[str, array[int]] = {}
         self._tidy_lengths: dict[str, int] = {}
         self._numbers = _Numbers()
-        self._terms = self._numbers.terms
+        self.terms = self._numbers.terms
+        self.by_object = ObjectIndex()
+        self.dated_relations: set[str] = set()
 
     def __contains__(self, subject: str) -> bool:
         return subject in self._versions
@@ -61,16 +64,24 @@ class FactIndex:
             new += self._put_batch(*zip(*batch, strict=True))
         return new
 
+    def number(self, term: Object) -> int | None:
+        """Return a term's place in `terms`, if it has one."""
+        return self._numbers.get(term)
+
+    def intern(self, term: Object) -> int:
+        """Return a term's place in `terms`, adding the term if it is new."""
+        return self._numbers[term]
+
     def has_term(self, term: str) -> bool:
         return term in self._numbers
 
     def relations(self, subject: str, during: Period) -> list[str]:
-        return sorted(str(self._terms[each]) for each in self._distinct(subject, during, _RELATION))
+        return sorted(str(self.terms[each]) for each in self._distinct(subject, during, _RELATION))
 
     def objects(self, subject: str, during: Period, limit: int) -> list[Object]:
         """Under any relation."""
         numbers = self._distinct(subject, during, _OBJECT, limit)
-        return sorted((self._terms[number] for number in numbers), key=str)
+        return sorted((self.terms[number] for number in numbers), key=str)
 
     def intervals(
         self, subject: str, relation: str, during: Period
@@ -79,7 +90,7 @@ class FactIndex:
         with memoryview(versions)[::_WIDTH] as relations:
             first, last = bisect_left(relations, number), bisect_left(relations, number + 1)
         found = [
-            (self._terms[object_], start, end)
+            (self.terms[object_], start, end)
             for _, object_, start, _, end in _holding(
                 versions[first * _WIDTH : last * _WIDTH], during
             )
@@ -96,7 +107,7 @@ class FactIndex:
             else:
                 intervals.append([start, end])
         facts = [
-            Fact(subject, str(self._terms[relation]), self._terms[object_], start, end)
+            Fact(subject, str(self.terms[relation]), self.terms[object_], start, end)
             for (relation, object_), intervals in merged.items()
             for start, end in intervals
             if start <= at < end
@@ -107,6 +118,10 @@ class FactIndex:
         """Column by column: a large index misses the cache, and tight loops overlap the waits."""
         subjects, relations, objects, starts, ends = zip(*map(astuple, facts), strict=True)
         numbers = [[*map(self._numbers.__getitem__, terms)] for terms in (relations, objects)]
+        self.by_object.add([*map(self._numbers.__getitem__, subjects)], *numbers)
+        if starts.count(ALWAYS) + ends.count(FOREVER) < 2 * len(facts):
+            dated = (fact for fact in facts if fact.start != ALWAYS or fact.end != FOREVER)
+            self.dated_relations.update(fact.relation for fact in dated)
         new = [*dict.fromkeys(filterfalse(self._versions.__contains__, subjects))]
         self._versions.update((subject, array("q")) for subject in new)
         rows = map(_pack, *numbers, starts, revisions, ends)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,10 @@ _AROUND = 400
 _MAX_NAMESAKES = 16
 _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("people", "person"))
 
+Named = TypeVar("Named")
 
-class NameIndex:
+
+class NameIndex(Generic[Named]):
     """Keyed by `name_key`. A name's sketch is one bit for each of its character pairs and triples.
 
     faiss finds the nearest sketches by Hamming distance, but reads them all. So beyond
@@ -29,33 +32,34 @@ class NameIndex:
     def __init__(self) -> None:
         import faiss  # slow to import, and most commands look up no name
 
-        self._entities: dict[str, str | dict[str, None]] = {}  # most names have one bearer
+        self._entities: dict[str, Named | dict[Named, None]] = {}  # most names have one bearer
         self._keys: list[str] = []  # by position in the faiss index
         self._sketches = faiss.IndexBinaryFlat(_BITS)
         self._by_start: list[str] = []
         self._by_end: list[str] = []  # each spelt backwards
 
-    def add(self, entity: str, keys: Iterable[str]) -> None:
+    def add(self, entity: Named, keys: Iterable[str]) -> None:
         for key in filter(None, keys):
             bearers = self._entities.get(key)
             if bearers is None:
                 self._keys.append(key)
                 self._entities[key] = entity
-            elif isinstance(bearers, str):
-                self._entities[key] = dict.fromkeys((bearers, entity))
-            else:
+            elif isinstance(bearers, dict):
                 bearers[entity] = None
+            elif bearers != entity:
+                self._entities[key] = dict.fromkeys((bearers, entity))
 
-    def remove(self, entity: str, keys: Iterable[str]) -> None:
+    def remove(self, entity: Named, keys: Iterable[str]) -> None:
         for key in keys:
             if isinstance(bearers := self._entities.get(key), dict):
                 bearers.pop(entity, None)
             elif bearers == entity:
                 self._entities[key] = {}
 
-    def exact(self, key: str) -> Collection[str]:
-        bearers = self._entities.get(key, ())
-        return (bearers,) if isinstance(bearers, str) else bearers
+    def exact(self, key: str) -> Collection[Named]:
+        if (bearers := self._entities.get(key)) is None:
+            return ()
+        return bearers if isinstance(bearers, dict) else (bearers,)
 
     def nearest(self, keys: Sequence[str], count: int) -> list[list[str]]:
         """For each key, some similar names that an entity still bears: `count` from each index."""

@@ -2,15 +2,20 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from heapq import nsmallest
 from itertools import islice
+
+import numpy as np
+from rapidfuzz import fuzz
 
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
 from pliant.models.graph.facts import FactIndex
 from pliant.models.graph.linking import doubt_about, find_mentions, phrases
 from pliant.models.graph.names import Directory, NameIndex
+from pliant.models.graph.schema import EntityType, Field, Schema, text_of
+from pliant.models.graph.schema_inference import SchemaInference
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.graph.view import Candidate, Constraints, Neighbour
 from pliant.models.instants import Instant, Period
@@ -21,6 +26,7 @@ MAX_MEMBERS = 5000
 
 _ELEMENTS_A_LOCK = 500  # a reader waits for one batch at most
 _MAX_FAN_OUT = 200
+_MAX_NAME_LENGTH = 200  # a longer text is not something that a question spells out
 _CARRIED_TOPIC_STRENGTH = 0.9  # beats common words, and yields to any distinctive name
 _CONTEXT_BONUS = 0.8
 
@@ -28,10 +34,17 @@ _CONTEXT_BONUS = 0.8
 class Graph:
     """A `GraphView` built from versioned elements. Safe to read while one thread writes."""
 
+    is_indexed_by_object = True
+
     def __init__(self) -> None:
         self.taxonomy = Taxonomy()
         self._facts = FactIndex()
-        self._names = NameIndex()  # of subjects only: nothing can be asked about the rest
+        self._names = NameIndex[str]()  # of subjects
+        self._object_names = NameIndex[Object]()  # of the other entities, and of text values
+        self._named_terms = 0  # how many of the terms have been through `_name_new_terms`
+        self._inference = SchemaInference(self._facts.terms)
+        self._retyped: list[int] = []
+        self._members: dict[str, dict[str, None]] = {}
         self._declared = Directory()
         self._entities: dict[str, tuple[int, Entity]] = {}
         self._relations: dict[str, tuple[int, Relation]] = {}
@@ -61,8 +74,16 @@ class Graph:
             return next(iter(self._facts), None) is not None
 
     def warm(self) -> None:
+        """Bring the indexes up to date, so that the next question does not have to."""
         with self._lock:
+            self.schema()
             self._names.warm()
+            self._object_names.warm()
+
+    def schema(self) -> Schema:
+        with self._lock:
+            self._index_new_facts()
+            return self._inference.schema(self._facts.dated_relations)
 
     def entity(self, entity: str) -> Entity:
         return self._entities[entity][1] if entity in self._entities else Entity(entity)
@@ -89,12 +110,106 @@ class Graph:
             found = self._facts.intervals(entity, relation, during)
         return [self._neighbour(*each) for each in found]
 
+    def inverse_neighbours(
+        self, object_: Object, relation: str, during: Period
+    ) -> Sequence[Neighbour]:
+        """Return the subjects that have this object under this relation."""
+        with self._lock:
+            self._index_new_facts()
+            far, link = self._facts.number(object_), self._facts.number(relation)
+            numbers = (
+                [] if far is None or link is None else self._facts.by_object.subjects(far, link)
+            )
+            return [
+                self._neighbour(subject, start, end)
+                for subject in sorted(str(self._facts.terms[number]) for number in numbers)
+                for found, start, end in self._facts.intervals(subject, relation, during)
+                if found == object_
+            ]
+
+    def members(self, type_: str) -> Collection[str]:
+        """Return the entities that were declared with this type."""
+        with self._lock:
+            return list(self._members.get(type_, ()))
+
+    def subjects_of(self, relation: str) -> Collection[str]:
+        """Return the entities that have had this relation at some time."""
+        with self._lock:
+            self._index_new_facts()
+            number = self._facts.number(relation)
+            numbers = [] if number is None else self._facts.by_object.subjects_of(number)
+            return [str(self._facts.terms[number]) for number in numbers]
+
+    def has_entity(self, entity: str) -> bool:
+        """Whether the entity was declared, or is in a fact."""
+        return self._facts.number(entity) is not None
+
+    def named(self, keys: Sequence[str]) -> list[list[Object]]:
+        """Return, for each `name_key`, the entities and text values that bear it."""
+        with self._lock:
+            self._index_new_facts()
+            subjects, objects = self._names.exact, self._object_names.exact
+            return [[*dict.fromkeys([*subjects(key), *objects(key)])] for key in keys]
+
+    def similar_names(self, keys: Sequence[str], count: int) -> list[list[str]]:
+        """Return, for each `name_key`, some that are spelt like it."""
+        with self._lock:
+            self._index_new_facts()
+            found = self._names.nearest(keys, count), self._object_names.nearest(keys, count)
+            return [subjects + objects for subjects, objects in zip(*found, strict=True)]
+
+    def entities_like(self, name: str) -> list[str]:
+        """Return the ids of a few entities whose names are most like this one."""
+        key = name_key(name[:_MAX_NAME_LENGTH])
+        keys = sorted(self.similar_names([key], 3)[0], key=lambda other: -fuzz.ratio(key, other))
+        return [node for nodes in self.named(keys) for node in nodes if isinstance(node, str)][:3]
+
+    def places(self, node: Object) -> tuple[EntityType | None, list[Field]]:
+        """Return the type of an entity or value, and the fields that have it as an object."""
+        with self._lock:
+            schema, number = self.schema(), self._facts.number(node)
+            if number is None:
+                return None, []
+            fields = [
+                schema.field(source, str(self._facts.terms[relation]))
+                for triples in self._facts.by_object.leading_to(number)
+                for relation in set(triples.relations.tolist())
+                for source in self._inference.types_of(
+                    triples.subjects[triples.relations == relation]
+                )
+            ]
+            types = self._inference.types_of(np.array([number]))
+            return next(iter(types), None), [*dict.fromkeys(filter(None, fields))]
+
     def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
         with self._lock:
             found = self._subjects_named(question, constraints)
             if constraints.several:
                 found += self._others_named(question, constraints.during)
         return found
+
+    def _index_new_facts(self) -> None:
+        by_object, known_terms = self._facts.by_object, self._named_terms
+        added = by_object.flush()
+        regrouped, self._retyped = self._retyped, []
+        regrouped += self._inference.group_subjects(added) if added else []
+        # The schema knows nothing yet of a term that is new, so there is nothing to correct.
+        stale = [term for term in regrouped if term < known_terms]
+        for triples in by_object.touching(stale) if stale else ():
+            self._inference.group_subjects(triples)
+            self._inference.observe(triples)
+        if added:
+            self._inference.observe(added)
+        self._name_new_terms()
+
+    def _name_new_terms(self) -> None:
+        new, self._named_terms = self._facts.terms[self._named_terms :], len(self._facts.terms)
+        for term in new:
+            if not isinstance(term, str):
+                if isinstance(term.value, str) and len(term.value) <= _MAX_NAME_LENGTH:
+                    self._object_names.add(term, [name_key(text_of(term))])
+            elif term not in self._facts and len(term) <= _MAX_NAME_LENGTH:
+                self._object_names.add(term, map(name_key, self.entity(term).names))
 
     def _subjects_named(self, question: str, constraints: Constraints) -> list[Candidate]:
         places: dict[str, tuple[tuple[int, int], float]] = {}
@@ -182,5 +297,16 @@ class Graph:
         if entity.id in self._facts:
             self._names.remove(entity.id, map(name_key, self.entity(entity.id).names))
             self._names.add(entity.id, map(name_key, entity.names))
-        self._declared.replace(self.entity(entity.id), entity)
+        before, number = self.entity(entity.id), self._facts.intern(entity.id)
+        if number < self._named_terms:
+            self._object_names.remove(entity.id, map(name_key, before.names))
+            if entity.id not in self._facts:
+                self._object_names.add(entity.id, map(name_key, entity.names))
+        if before.type != entity.type:
+            self._members.get(before.type or "", {}).pop(entity.id, None)
+            if entity.type:
+                self._members.setdefault(entity.type, {})[entity.id] = None
+            if self._inference.declare(number, entity.type):
+                self._retyped.append(number)
+        self._declared.replace(before, entity)
         self._entities[entity.id] = (revision, entity)

@@ -1,7 +1,7 @@
 """The two calls through which the policy sees a graph."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Collection, Sequence
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
@@ -52,3 +52,28 @@ class GraphView(Protocol):
 
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
         """The facts that hold at any time in the period."""
+
+
+@runtime_checkable
+class SearchableGraphView(GraphView, Protocol):
+    """Two optional calls, with which a `GraphView` also answers reverse questions."""
+
+    def inverse_neighbours(
+        self, object_: Object, relation: str, during: Period
+    ) -> Sequence[Neighbour]:
+        """The subjects that have this object under this relation at any time in the period."""
+
+    def members(self, type_: str) -> Collection[str]:
+        """The ids of all entities of a type."""
+
+
+class QueryableGraph(SearchableGraphView, Protocol):
+    """All that the executor reads."""
+
+    is_indexed_by_object: bool
+    """Whether `inverse_neighbours` works."""
+
+    def entity(self, entity: str) -> Entity: ...
+
+    def subjects_of(self, relation: str) -> Collection[str]:
+        """The ids of the entities that have had this relation at some time."""

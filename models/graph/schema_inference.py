@@ -1,0 +1,146 @@
+"""Deriving a graph's schema from its facts, a batch at a time."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pliant.models.graph.deltas import Object
+from pliant.models.graph.object_index import Numbers, Triples
+from pliant.models.graph.schema import SAMPLE_SIZE, EntityType, Field, Schema
+
+_NO_GROUP = 0
+_SHIFT = 32
+_LOW_BITS = (1 << _SHIFT) - 1
+_ROWS_SAMPLED = 4096
+
+
+@dataclass
+class _Observed:
+    """What was seen of one relation in one group."""
+
+    target_groups: Counter[int] = field(default_factory=Counter)
+    sample: dict[int, None] = field(default_factory=dict)
+
+
+class SchemaInference:
+    """Puts each entity in a group, and records which relations lead from and to each group.
+
+    A group is a declared type, or else the untyped entities that were first seen with the same
+    relation. Untyped groups are merged into one type if they share a relation, or are the objects
+    of one. An update costs time in proportion to its own size, not to the graph's.
+    """
+
+    def __init__(self, terms: Sequence[Object]) -> None:
+        self._terms = terms
+        self._group_of_term = array("i")
+        self._groups: dict[str | int, int] = {}  # by declared type, or by the number of a relation
+        self._sizes: Counter[int] = Counter()
+        self._observed: defaultdict[tuple[int, int], _Observed] = defaultdict(_Observed)
+        self._type_of_group: dict[int, EntityType] = {}
+        self._schema: Schema | None = None
+        self._dated = 0
+
+    def declare(self, term: int, type_: str | None) -> bool:
+        """Set an entity's declared type. Return whether its facts must be observed again."""
+        self._grow()
+        before = self._group_of_term[term]
+        self._move(term, self._group(type_) if type_ else _NO_GROUP)
+        return before != self._group_of_term[term]
+
+    def group_subjects(self, triples: Triples) -> list[int]:
+        """Give a group to each subject that has none, and return those subjects."""
+        self._grow()
+        is_new = self._groups_of(triples.subjects) == _NO_GROUP
+        subjects, first = np.unique(triples.subjects[is_new], return_index=True)
+        new: list[int] = subjects.tolist()
+        for subject, relation in zip(new, triples.relations[is_new][first].tolist(), strict=True):
+            self._move(subject, self._group(relation))
+        return new
+
+    def observe(self, triples: Triples) -> None:
+        """Record facts whose subjects have their groups."""
+        keys = self._groups_of(triples.subjects) << _SHIFT | triples.relations
+        order = np.argsort(keys, kind="stable")
+        distinct, starts = np.unique(keys[order], return_index=True)
+        for key, rows in zip(distinct.tolist(), np.split(order, starts[1:]), strict=False):
+            seen, objects = self._observed[key >> _SHIFT, key & _LOW_BITS], triples.objects[rows]
+            before = (len(seen.target_groups), len(seen.sample))
+            groups, counts = np.unique(self._groups_of(objects), return_counts=True)
+            seen.target_groups.update(dict(zip(groups.tolist(), counts.tolist(), strict=True)))
+            if room := SAMPLE_SIZE - len(seen.sample):
+                spread = dict.fromkeys(objects[:: 1 + len(objects) // _ROWS_SAMPLED].tolist())
+                unseen = [term for term in spread if term not in seen.sample]
+                seen.sample |= dict.fromkeys(unseen[:: max(1, len(unseen) // room)][:room])
+            if before != (len(seen.target_groups), len(seen.sample)):
+                self._schema = None
+
+    def schema(self, dated_relations: set[str]) -> Schema:
+        """Return the schema, which is the same object for as long as nothing in it has changed."""
+        if self._schema is None or self._dated != len(dated_relations):
+            self._type_of_group, self._dated = self._types(), len(dated_relations)
+            types = sorted(set(self._type_of_group.values()), key=str)
+            self._schema = Schema(types, self._fields(dated_relations))
+        return self._schema
+
+    def types_of(self, terms: Numbers) -> list[EntityType]:
+        """Return the different types of these entities, as of the last call of `schema`."""
+        groups = set(self._groups_of(terms).tolist())
+        return list({self._type_of_group[g] for g in groups if g in self._type_of_group})
+
+    def _types(self) -> dict[int, EntityType]:
+        from networkx.utils import UnionFind  # slow to import
+
+        live = {group: name for name, group in self._groups.items() if self._sizes[group]}
+        untyped = {group for group, name in live.items() if not isinstance(name, str)}
+        merged = UnionFind(untyped)
+        ends: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
+        for (group, relation), seen in self._observed.items():
+            ends[relation, False] |= {group} & untyped
+            ends[relation, True] |= seen.target_groups.keys() & untyped
+        for groups in filter(None, ends.values()):
+            merged.union(*groups)
+        types = {g: EntityType(name) for g, name in live.items() if isinstance(name, str)}
+        for groups in merged.to_sets():
+            types |= dict.fromkeys(groups, EntityType(None, self._relations_of(groups)))
+        return types
+
+    def _relations_of(self, groups: Container[int]) -> tuple[str, ...]:
+        return tuple(sorted({str(self._terms[r]) for g, r in self._observed if g in groups}))
+
+    def _fields(self, dated_relations: Container[str]) -> Iterable[Field]:
+        types = self._type_of_group
+        parts: defaultdict[tuple[EntityType, str], list[_Observed]] = defaultdict(list)
+        for (group, number), seen in self._observed.items():
+            if group in types:
+                parts[types[group], str(self._terms[number])].append(seen)
+        for source, relation in sorted(parts, key=str):
+            targets: Counter[EntityType] = Counter()
+            sample: dict[int, None] = {}
+            for seen in parts[source, relation]:
+                sample |= seen.sample
+                for group in seen.target_groups.keys() & types.keys():
+                    targets[types[group]] += seen.target_groups[group]
+            target = max(sorted(targets, key=str), key=targets.__getitem__, default=None)
+            objects = tuple(self._terms[term] for term in list(sample)[:SAMPLE_SIZE])
+            yield Field(source, relation, target, objects, relation in dated_relations)
+
+    def _group(self, name: str | int) -> int:
+        return self._groups.setdefault(name, len(self._groups) + 1)
+
+    def _groups_of(self, terms: Numbers) -> Numbers:
+        self._grow()
+        return np.frombuffer(self._group_of_term, np.int32)[terms].astype(np.int64)
+
+    def _move(self, term: int, group: int) -> None:
+        before, self._group_of_term[term] = self._group_of_term[term], group
+        self._sizes[before] -= 1
+        self._sizes[group] += 1
+        if self._sizes[group] == 1 or not self._sizes[before]:
+            self._schema = None
+
+    def _grow(self) -> None:
+        if missing := len(self._terms) - len(self._group_of_term):
+            self._group_of_term.frombytes(bytes(missing * self._group_of_term.itemsize))

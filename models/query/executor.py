@@ -1,0 +1,285 @@
+"""Running a typed query on a graph."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, tzinfo
+from typing import NamedTuple, TypeVar
+
+from pliant.models.graph.view import Neighbour, QueryableGraph
+from pliant.models.graph.walking import Edge
+from pliant.models.instants import ALWAYS, FOREVER, Instant, Period, parse_instant, to_day
+from pliant.models.query import values
+from pliant.models.query.query import (
+    And,
+    Column,
+    Compare,
+    Condition,
+    Has,
+    Not,
+    Or,
+    Order,
+    Query,
+    Some,
+    Steps,
+)
+from pliant.models.query.results import Cell, Result
+from pliant.models.query.solutions import DEFAULT_BUDGET, Solution, Traversal, Variables
+
+MAX_FACTS_CITED = 200
+
+_Group = Sequence[Solution]
+"""The solutions behind one row. Without aggregates that is a single solution."""
+_Row = TypeVar("_Row")
+_Reader = Callable[[_Row], Neighbour | None]
+
+
+class _Table(NamedTuple):
+    rows: dict[tuple[Neighbour | None, ...], list[Solution]]
+    variables: Variables
+
+
+class _LackingError(Exception):
+    """A named entity lacks a relation without which the query has no answer."""
+
+
+def period_of(query: Query, now: Instant, zone: tzinfo) -> Period:
+    """Return the time in which the facts that a query reads must hold."""
+    if query.during is None:
+        return Period.at(now)
+    start, end = query.during.start, query.during.end
+    return Period(
+        parse_instant(start, zone) if start else ALWAYS,
+        parse_instant(end, zone) if end else FOREVER,
+    )
+
+
+class Executor:
+    """Runs queries on a graph as of one moment. It caches facts, so make one for each request.
+
+    Args:
+        graph: What to read.
+        now: The time of the facts, for a query that has no `during`.
+        zone: The time zone of dates.
+        budget: How many bindings of variables one query may make before it raises `BudgetError`.
+    """
+
+    def __init__(
+        self, graph: QueryableGraph, now: Instant, zone: tzinfo = UTC, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        self._now, self._zone = now, zone
+        self._traversal = Traversal(graph, budget)
+        self._operand_facts: list[Edge] = []
+
+    def title(self, entity: str) -> str:
+        """Return the name of an entity."""
+        return self._traversal.item(entity).title
+
+    def run(self, query: Query, cite: bool = True) -> Result:
+        """Return the rows of a query, and with `cite` also the facts that they rest on."""
+        self._traversal.renew_budget()
+        self._operand_facts = []
+        try:
+            table = self._evaluate(query)
+        except _LackingError as error:
+            return Result([], 0, [], error.args)
+        rows: dict[tuple[Cell, ...], list[Solution]] = {}
+        for cells, solutions in table.rows.items():
+            rows.setdefault(tuple(cell and cell.object for cell in cells), []).extend(solutions)
+        if query.ask:
+            rows = {(bool(rows),): [solution for some in rows.values() for solution in some]}
+        page = list(rows)[query.offset :][: query.limit]
+        if not cite:
+            return Result(page, len(rows), [])
+        shown = (solution for row in page for solution in rows[row])
+        if query.entities and (query.ask or (query.order and len(query.entities) > 1)):
+            # A comparison, and a "no", also rest on the facts that did not qualify.
+            shown = (solution for solution in self._solve(query, None, table.variables))
+        return Result(page, len(rows), self._citations(shown, table.variables) if page else [])
+
+    def _evaluate(self, query: Query) -> _Table:
+        shown = [*query.select, *([query.order.column] if query.order else [])]
+        paths = [*(column.path for column in shown), *query.group_by]
+        variables = Variables([*paths, *_paths_in(query.where), *_paths_in(query.having)])
+        solutions = self._solve(query, query.where, variables)
+        if query.where:
+            self._require_compared_value(query, solutions, variables)
+            test = self._test(query.where, query, lambda column: self._reader(column, variables))
+            solutions = list(filter(test, solutions))
+        for column in query.select:
+            if column.aggregate is None and len(column.path) > 1:
+                parent = variables[column.path[:-1]]
+                solutions = [solution for solution in solutions if solution[parent]]
+
+        def reader(column: Column) -> _Reader[_Group]:
+            return self._group_reader(column, variables)
+
+        groups = self._groups(query, shown, solutions, variables)
+        if query.having:
+            groups = list(filter(self._test(query.having, query, reader), groups))
+        if query.order:
+            groups = _ranked(groups, reader(query.order.column), query.order, query.entities)
+        readers = [reader(column) for column in query.select]
+        rows: defaultdict[tuple[Neighbour | None, ...], list[Solution]] = defaultdict(list)
+        for group in groups:
+            if any(cells := tuple([read(group) for read in readers])):
+                rows[cells] += group
+        return _Table(rows, variables)
+
+    def _solve(self, query: Query, hint: Condition | None, variables: Variables) -> list[Solution]:
+        during = period_of(query, self._now, self._zone)
+        return self._traversal.solve(self._traversal.items(query, hint, during), variables, during)
+
+    def _groups(
+        self, query: Query, shown: list[Column], solutions: list[Solution], variables: Variables
+    ) -> list[_Group]:
+        if not (query.having or query.group_by or any(column.aggregate for column in shown)):
+            return [(solution,) for solution in solutions]
+        plain = [*map(Column, query.group_by), *(c for c in shown if c.aggregate is None)]
+        if not plain:
+            return [solutions]
+        readers = [self._reader(column, variables) for column in plain]
+        groups: defaultdict[tuple[object, ...], list[Solution]] = defaultdict(list)
+        for solution in solutions:
+            cells = [read(solution) for read in readers]
+            if any(cells):  # items that have no key at all form no group
+                groups[tuple([cell and cell.object for cell in cells])].append(solution)
+        return list(groups.values())
+
+    def _reader(self, column: Column, variables: Variables) -> _Reader[Solution]:
+        variable = variables[column.path]
+        if column.validity is None:
+            return lambda solution: solution[variable]
+
+        def day(solution: Solution) -> Neighbour | None:
+            far = solution[variable]
+            instant = (far.start if column.validity == "start" else far.end) if far else ALWAYS
+            if instant in (ALWAYS, FOREVER):
+                return None
+            return values.cell_of(to_day(instant, self._zone).isoformat())
+
+        return day
+
+    def _group_reader(self, column: Column, variables: Variables) -> _Reader[_Group]:
+        read, kind = self._reader(column, variables), column.aggregate
+        if kind is None:
+            return lambda group: read(group[0]) if group else None
+        chain = [] if column.distinct else variables.along(column.path)
+
+        def summarise(group: _Group) -> Neighbour | None:
+            cells = {
+                (cell.object, *[(solution[n] or cell).object for n in chain]): cell
+                for solution in group
+                if (cell := read(solution))
+            }
+            return values.aggregate(kind, list(cells.values()))
+
+        return summarise
+
+    def _test(
+        self, condition: Condition, query: Query, reader: Callable[[Column], _Reader[_Row]]
+    ) -> Callable[[_Row], bool]:
+        """Compile a condition into a predicate on solutions, or on groups."""
+        match condition:
+            case And(conditions) | Or(conditions):
+                tests = [self._test(inner, query, reader) for inner in conditions]
+                combine = all if isinstance(condition, And) else any
+                return lambda row: combine(test(row) for test in tests)
+            case Not(inner):
+                negated = self._test(inner, query, reader)
+                return lambda row: not negated(row)
+            case Has(path):
+                read = reader(Column(path))
+                return lambda row: values.means_yes(read(row))
+            case Some(inner, same):
+                variables = Variables([same, *_paths_in(inner)])
+                test = self._test(inner, query, lambda column: self._reader(column, variables))
+                passing = filter(test, self._solve(query, inner, variables))
+                keys = {cell.object for row in passing if (cell := row[variables[same]])}
+                read = reader(Column(same))
+                return lambda row: (cell := read(row)) is not None and cell.object in keys
+        read, fits = reader(condition.column), self._comparison(condition)
+        return lambda row: (cell := read(row)) is not None and fits(cell)
+
+    def _comparison(self, compare: Compare) -> Callable[[Neighbour], bool]:
+        operands, operator = self._operands(compare), compare.operator
+        if operator not in ("=", "!="):
+            return lambda cell: any(values.holds(cell, operator, other) for other in operands)
+        same = {other.object for other in operands}
+        convertible = [other for other in operands if not isinstance(other.object, str)]
+        named = [other for other in operands if isinstance(other.object, str)]
+        verdicts: dict[object, bool] = {}
+
+        def is_among(cell: Neighbour) -> bool:
+            if cell.object not in verdicts:
+                others = convertible if isinstance(cell.object, str) else convertible + named
+                is_same = cell.object in same
+                self._traversal.spend(0 if is_same else len(others))
+                verdicts[cell.object] = is_same or any(values.holds(cell, "=", o) for o in others)
+            return verdicts[cell.object]
+
+        return is_among if operator == "=" else lambda cell: not is_among(cell)
+
+    def _operands(self, compare: Compare) -> list[Neighbour]:
+        if compare.value is not None:
+            return [values.cell_of(compare.value, compare.unit)]
+        if compare.query is None:
+            return [self._traversal.item(entity) for entity in compare.entities]
+        table, path = self._evaluate(compare.query), compare.query.select[0].path
+        operands = [row[0] for row in table.rows if row[0]]
+        if not operands and path and len(compare.query.entities) == 1:
+            raise _LackingError(compare.query.entities[0], path[-1].relation)
+        if compare.query.entities:
+            solutions = (solution for some in table.rows.values() for solution in some)
+            self._operand_facts += self._citations(solutions, table.variables)
+        if compare.operator in ("<", "<=", ">", ">=") and len(operands) > 1:
+            easiest = values.aggregate("max" if "<" in compare.operator else "min", operands)
+            return [easiest] if easiest else []
+        return operands
+
+    def _require_compared_value(
+        self, query: Query, solutions: list[Solution], variables: Variables
+    ) -> None:
+        """Refuse to call "is A heavier than 1 kg?" false if A's weight is unknown."""
+        compare = query.where
+        if query.ask and len(query.entities) == 1 and isinstance(compare, Compare):
+            read, path = self._reader(compare.column, variables), compare.column.path
+            if path and not compare.entities and not any(map(read, solutions)):
+                raise _LackingError(query.entities[0], path[-1].relation)
+
+    def _citations(self, solutions: Iterable[Solution], variables: Variables) -> list[Edge]:
+        facts: dict[Edge, None] = {}
+        for solution in solutions if variables.hops else ():
+            facts |= dict.fromkeys(variables.edges(solution))
+            if len(facts) >= MAX_FACTS_CITED:
+                break
+        return list(facts | dict.fromkeys(self._operand_facts))[:MAX_FACTS_CITED]
+
+
+def _paths_in(condition: Condition | None) -> list[Steps]:
+    """Return the paths that a condition shares with the rest of its query."""
+    match condition:
+        case And(conditions) | Or(conditions):
+            return [path for inner in conditions for path in _paths_in(inner)]
+        case Not(inner):
+            return _paths_in(inner)
+        case Has(path) | Some(same=path) | Compare(column=Column(path=path)):
+            return [path]
+    return []
+
+
+def _ranked(
+    groups: list[_Group], read: _Reader[_Group], order: Order, named: Sequence[str]
+) -> list[_Group]:
+    keys = values.sort_keys([read(group) for group in groups])
+    keyed = [(key, group) for key, group in zip(keys, groups, strict=True) if key is not None]
+    keyed.sort(key=lambda pair: pair[0], reverse=order.descending)
+    unranked = [group for key, group in zip(keys, groups, strict=True) if key is None]
+    if order.top is None:
+        return [*(group for _, group in keyed), *unranked][order.skip :]
+    if len(named) > 1 and order.column.path:
+        ranked = {item.object for _, group in keyed for item, *_ in group if item}
+        for item, *_ in (solution for group in unranked for solution in group):
+            if item and item.object not in ranked:
+                raise _LackingError(item.object, order.column.path[-1].relation)
+    places = {key for key, _ in keyed[order.skip : order.skip + order.top]}
+    return [group for key, group in keyed if key in places]

@@ -1,0 +1,128 @@
+"""Following a query's paths through the graph, within a budget."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from pliant.models.graph.view import Neighbour, QueryableGraph
+from pliant.models.graph.walking import Edge
+from pliant.models.instants import Period
+from pliant.models.query.query import Compare, Condition, Query, Step, Steps, conjuncts
+from pliant.models.query.results import BudgetError
+
+DEFAULT_BUDGET = 1_000_000
+
+Solution = tuple[Neighbour | None, ...]
+"""What each variable is bound to. The item itself comes first."""
+
+
+class Variables:
+    """Numbers every prefix of a query's paths. The empty path, which is the item, is 0."""
+
+    def __init__(self, paths: Iterable[Steps]) -> None:
+        self._numbers: dict[Steps, int] = {(): 0}
+        self.hops: list[tuple[int, Step]] = []
+        for path in paths:
+            for length in range(1, len(path) + 1):
+                if path[:length] not in self._numbers:
+                    self._numbers[path[:length]] = len(self._numbers)
+                    self.hops.append((self._numbers[path[: length - 1]], path[length - 1]))
+
+    def __getitem__(self, path: Steps) -> int:
+        return self._numbers[path]
+
+    def along(self, path: Steps) -> list[int]:
+        """Return the variable of the item, and those of each hop of the path."""
+        return [self._numbers[path[:length]] for length in range(len(path) + 1)]
+
+    def edges(self, solution: Solution) -> Iterable[Edge]:
+        """Yield the facts of a solution, each from its subject to its object."""
+        for (parent, step), far in zip(self.hops, solution[1:], strict=True):
+            if far and (near := solution[parent]):
+                if step.inverse:
+                    object_ = Neighbour(near.object, near.title, far.start, far.end, near.type)
+                    yield Edge(str(far.object), step.relation, object_)
+                else:
+                    yield Edge(str(near.object), step.relation, far)
+
+
+class Traversal:
+    """Reads a graph, and remembers what it has read, so it must not outlive one request.
+
+    The budget counts bindings of variables, which bounds both time and memory without a clock.
+    """
+
+    def __init__(self, graph: QueryableGraph, budget: int) -> None:
+        self._graph = graph
+        self._budget = self._left = budget
+        self._hops: dict[tuple[Step, Period], dict[object, Sequence[Neighbour]]] = {}
+        self._items: dict[str, Neighbour] = {}
+
+    def renew_budget(self) -> None:
+        self._left = self._budget
+
+    def item(self, entity: str) -> Neighbour:
+        if entity not in self._items:
+            found = self._graph.entity(entity)
+            self._items[entity] = Neighbour(entity, found.title, type=found.type)
+        return self._items[entity]
+
+    def items(self, query: Query, condition: Condition | None, during: Period) -> list[Neighbour]:
+        """Return the items of a query, less some for which the condition cannot hold."""
+        if query.entities:
+            return [self.item(entity) for entity in dict.fromkeys(query.entities)]
+        ids = self._reaching_named_entities(condition, during)
+        if ids is None and query.type is not None:
+            ids = self._graph.members(query.type)
+        elif ids is None:
+            ids = {id_ for name in query.subject_of for id_ in self._graph.subjects_of(name)}
+        self.spend(len(ids))
+        items = map(self.item, sorted(ids))
+        if query.type is not None:
+            return [item for item in items if item.type == query.type]
+        steps = [Step(relation) for relation in query.subject_of]
+        return [item for item in items if any(self.follow(item, step, during) for step in steps)]
+
+    def solve(self, items: list[Neighbour], variables: Variables, during: Period) -> list[Solution]:
+        """Bind the variables in every way that the graph allows. A hop that fails binds None."""
+        solutions: list[Solution] = [(item,) for item in items]
+        for parent, step in variables.hops:
+            longer: list[Solution] = []
+            known = self._hops.setdefault((step, during), {})
+            for solution in solutions:
+                near = solution[parent]
+                reached = known.get(near.object) if near else ()
+                if near and reached is None:
+                    reached = self.follow(near, step, during)
+                self.spend(len(reached or ()) or 1)
+                longer += [(*solution, far) for far in reached] if reached else [(*solution, None)]
+            solutions = longer
+        return solutions
+
+    def follow(self, near: Neighbour, step: Step, during: Period) -> Sequence[Neighbour]:
+        known, node = self._hops.setdefault((step, during), {}), near.object
+        if node not in known:
+            if step.inverse:
+                known[node] = self._graph.inverse_neighbours(node, step.relation, during)
+            elif isinstance(node, str):
+                known[node] = self._graph.neighbours(node, step.relation, during)
+        return known.get(node, ())
+
+    def _reaching_named_entities(
+        self, condition: Condition | None, during: Period
+    ) -> Collection[str] | None:
+        """Walk back from the entities that a path must reach, so that no type is scanned."""
+        for part in conjuncts(condition) if self._graph.is_indexed_by_object else ():
+            if isinstance(part, Compare) and part.operator == "=" and part.entities:
+                frontier = [self.item(entity) for entity in part.entities]
+                for step in reversed(part.column.path):
+                    back = Step(step.relation, not step.inverse)
+                    reached = [far for near in frontier for far in self.follow(near, back, during)]
+                    self.spend(len(reached))
+                    frontier = list({far.object: far for far in reached}.values())
+                return {far.object for far in frontier if isinstance(far.object, str)}
+        return None
+
+    def spend(self, bindings: int) -> None:
+        """Charge work to the budget of the running query."""
+        self._left -= bindings
+        if self._left < 0:
+            raise BudgetError(f"the query needs more than its budget of {self._budget:,} steps")
