@@ -1,0 +1,144 @@
+"""Spider's and CoSQL's questions, each with the typed query that its gold SQL translates to.
+
+A translation becomes a label only if running it gives the gold rows. For the share that does:
+
+    python -m benchmarks.parser.spider DATA train
+"""
+
+import gzip
+import json
+import re
+import sqlite3
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from benchmarks.parser.databases import Database, read_database, to_graph
+from benchmarks.parser.joins import UntranslatableError
+from benchmarks.parser.samples import NOW, Corpus, Sample
+from benchmarks.parser.sql import translations
+from pliant.models.graph.store import Graph
+from pliant.models.query.executor import Executor
+from pliant.models.query.query import Has, Query, all_of, columns_of
+from pliant.models.query.results import BudgetError
+
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(\.0+)?(z|\+00:00)?")
+
+Rows = set[tuple[str, ...]]
+
+
+class Gold(NamedTuple):
+    """A question with its SQL and the rows that the SQL gives."""
+
+    question: str
+    sql: str
+    rows: list[list[Any]]
+
+
+def graph_names(data: Path, split: str) -> list[str]:
+    """Return the databases of the split `train` or `validation`."""
+    return sorted({line["graph"] for line in _conversations(data) if line["split"] == split})
+
+
+def load_graph(data: Path, name: str) -> Graph:
+    """Return one database as a graph."""
+    return to_graph(_load_database(data, name))
+
+
+def corpus(data: Path, name: str) -> Corpus:
+    """Return a database's graph, and those of its questions whose SQL could be translated."""
+    database = _load_database(data, name)
+    graph = to_graph(database)
+    outcomes = label(_questions(data, name), database, graph)
+    samples = [Sample(gold.question, query) for gold, query in outcomes if isinstance(query, Query)]
+    return Corpus(name, graph, samples)
+
+
+def label(
+    questions: Iterable[Gold], database: Database, graph: Graph
+) -> Iterator[tuple[Gold, Query | str]]:
+    """Yield each question with its first translation that is right, or with why it has none."""
+    executor = Executor(graph, NOW)
+
+    @cache
+    def run(query: Query) -> Rows:
+        try:
+            rows = executor.run(query, cite=False).rows
+        except BudgetError:
+            return set()
+        return _comparable(
+            [graph.entity(cell).title if isinstance(cell, str) else cell for cell in row]
+            for row in rows
+        )
+
+    def is_right(query: Query, wanted: Rows) -> bool:
+        """SQL breaks ties at random, and its inner joins lose the groups that count zero."""
+        joined = [Has(c.path) for c in columns_of(query) if c.aggregate and c.path]
+        with_joins = replace(query, where=all_of(query.where, *joined))
+        may_tie = query.order is not None and query.order.top is not None
+        answers = map(run, (query, with_joins))
+        return any(rows == wanted or (may_tie and rows > wanted) for rows in answers)
+
+    for gold in questions:
+        wanted = _comparable(gold.rows)
+        try:
+            queries = translations(gold.sql, gold.question, database)
+            yield gold, next((query for query in queries if is_right(query, wanted)), "other rows")
+        except UntranslatableError as error:
+            yield gold, str(error)
+
+
+def _comparable(rows: Iterable[Sequence[object]]) -> Rows:
+    """Ignore the order of rows and columns, duplicates, case, and digits after the fifth."""
+    return {tuple(sorted(_plain(str(cell)) for cell in row)) for row in rows}
+
+
+def _plain(cell: str) -> str:
+    try:
+        number = float(cell)
+        return f"{number:.5g}" if number % 1 else str(int(number))
+    except (ValueError, OverflowError):
+        text = cell.strip().lower()
+        moment = _MOMENT.fullmatch(text)
+        return f"{moment[1]} {moment[2]}".removesuffix(" 00:00:00") if moment else text
+
+
+@cache
+def _conversations(data: Path) -> list[dict[str, Any]]:
+    files = [data / "spider" / f"{name}.jsonl.gz" for name in ("questions", "conversations")]
+    lines = (line for file in files for line in gzip.decompress(file.read_bytes()).splitlines())
+    return [json.loads(line) for line in lines]
+
+
+def _questions(data: Path, name: str) -> list[Gold]:
+    """Return the first turns that have an answer. Later turns need their context."""
+    turns = [line["turns"][0] for line in _conversations(data) if line["graph"] == name]
+    return [Gold(turn["question"], turn["query"], turn["rows"]) for turn in turns if turn["rows"]]
+
+
+def _load_database(data: Path, name: str) -> Database:
+    image = bytearray(gzip.decompress((data / "spider/graphs" / f"{name}.sqlite.gz").read_bytes()))
+    image[18:20] = b"\x01\x01"  # SQLite cannot open a file in memory if its header says WAL
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.deserialize(image)
+        return read_database(connection)
+
+
+def _report(data: Path, split: str) -> None:
+    counts: Counter[str] = Counter()
+    for name in graph_names(data, split):
+        database = _load_database(data, name)
+        for _, outcome in label(_questions(data, name), database, to_graph(database)):
+            counts[outcome if isinstance(outcome, str) else "translated"] += 1
+    for outcome, count in counts.most_common():
+        print(f"{count:6} {count / counts.total():6.1%} {outcome}")
+
+
+if __name__ == "__main__":
+    _report(Path(sys.argv[1]), sys.argv[2])
