@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from string import Template
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -20,6 +21,14 @@ _PLACEHOLDERS = {
     "clarify": {"options"},
     "confirm": {"option"},
     "option": {"entity", "relation"},
+    "understood": {"question", "answer"},
+    "affirmed": {"question"},
+    "denied": {"question"},
+    "total": {"answer", "count"},
+    "lacking": {"entity", "relation"},
+    "unknown_name": {"name"},
+    "unknown_words": {"words"},
+    "over_budget": {"question"},
 }
 
 _TAGS: dict[ActionKind, set[Tag]] = {
@@ -48,6 +57,16 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     separator: str = ", "
     tags: dict[ActionKind, frozenset[Tag]] = {}
     """For an action, what must hold for it to make sense. These replace its usual tags."""
+    understood: str = "$question: $answer"
+    affirmed: str = "Yes. I checked $question."
+    denied: str = "No. I checked $question."
+    total: str = "$answer $count in all."
+    lacking: str = "I have no $relation for $entity."
+    unknown_name: str = "I know no $name."
+    unknown_words: str = "I know nothing about “$words”."
+    over_budget: str = "Finding $question takes more work than I may do. Can you narrow it down?"
+    language: Literal["en", "zh"] = "en"
+    """The language in which `$question`, which says what was understood, is written."""
 
     def __post_init__(self) -> None:
         if self.tags.get("hand_off"):
@@ -65,12 +84,41 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     def admits(self, action: ActionKind, holding: Set[Tag]) -> bool:
         return self.tags.get(action, _TAGS[action]) <= holding
 
-    def say_answer(self, entity: str, relation: str, answers: Sequence[str]) -> str:
-        joined = self._join(answers, self.separator)
+    def say_answer(
+        self, entity: str, relation: str, answers: Sequence[str], unseen: int = 0
+    ) -> str:
+        """`unseen` is the number of further answers that were left out of `answers`."""
+        joined = self._join(answers, self.separator, unseen)
         return _fill(self.answer, entity=entity, relation=relation, answers=joined)
 
-    def say_selection(self, answers: Sequence[str]) -> str:
-        return _fill(self.selection, answers=self._join(answers, self.separator))
+    def say_selection(self, answers: Sequence[str], unseen: int = 0) -> str:
+        return _fill(self.selection, answers=self._join(answers, self.separator, unseen))
+
+    def say_understood(self, question: str, answer: str) -> str:
+        return _fill(self.understood, question=question, answer=answer)
+
+    def say_yes_or_no(self, question: str, is_yes: bool) -> str:
+        return _fill(self.affirmed if is_yes else self.denied, question=question)
+
+    def say_total(self, answer: str, count: int) -> str:
+        return _fill(self.total, answer=answer, count=count)
+
+    def say_more(self, count: int) -> str:
+        return _fill(self.more, count=count)
+
+    def say_lacking(self, entity: str, relation: str) -> str:
+        return _fill(self.lacking, entity=entity, relation=relation)
+
+    def say_unknown_name(self, name: str) -> str:
+        return _fill(self.unknown_name, name=name)
+
+    def say_unknown_relation(self, words: str, entity: str | None = None) -> str:
+        """Say that no relation fits these words of the question. `entity` is a name."""
+        return self.say_lacking(entity, words) if entity else _fill(self.unknown_words, words=words)
+
+    def say_over_budget(self, question: str) -> str:
+        """`question` is the description of the query that was stopped."""
+        return _fill(self.over_budget, question=question)
 
     def say_fact(self, entity: str, relation: str, object_: str, start: str, end: str) -> str:
         fact = _fill(self.fact, entity=entity, relation=relation, object=object_)
@@ -90,10 +138,10 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
         numbered = " ".join(f"({n}) {label}" for n, label in enumerate(labels, 1))
         return _fill(self.clarify, options=numbered)
 
-    def _join(self, parts: Sequence[str], separator: str) -> str:
+    def _join(self, parts: Sequence[str], separator: str, unseen: int = 0) -> str:
         spoken = list(parts[:MAX_ANSWERS_SPOKEN])
-        if len(parts) > len(spoken):
-            spoken.append(_fill(self.more, count=len(parts) - len(spoken)))
+        if left_out := len(parts) - len(spoken) + unseen:
+            spoken.append(self.say_more(left_out))
         return separator.join(spoken)
 
 
@@ -110,6 +158,15 @@ CHINESE = Templates(
     ask_slot="请问您问的是哪一个？请告诉我它的名称。",
     hand_off="这个问题我回答不了，正在为您转接人工。",
     separator="、",
+    understood="$question：$answer",
+    affirmed="是的。我查的是：$question。",
+    denied="不是。我查的是：$question。",
+    total="$answer 共$count项。",
+    lacking="我没有$entity的$relation信息。",
+    unknown_name="我不知道“$name”。",
+    unknown_words="我没有关于“$words”的信息。",
+    over_budget="查询“$question”的计算量超出了限制，请缩小范围。",
+    language="zh",
 )
 LANGUAGES = {"en": Templates(), "zh": CHINESE}
 
