@@ -16,6 +16,7 @@ from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Declaration, FactDelta, Object, Stamp, Value
 from pliant.models.graph.paths import Path, is_path, path_key
 from pliant.models.instants import Instant, parse_instant
+from pliant.models.query.validation import convert_query, dump_query
 from pliant.streams import incoming
 from pliant.streams.entries import FeedbackEntry, TurnEntry
 from pliant.streams.records import MAX_RECORD_BYTES, Output
@@ -30,6 +31,8 @@ SCHEMAS: dict[str, Any] = {
 
 _NO_PATHS = ("relation", "parent", "domain", "reply")
 _JOINT_BYTE = path_key(["", ""]).encode()
+_MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
+_MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turned into text
 
 
 class Admitted(NamedTuple):
@@ -51,6 +54,8 @@ def admit(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Admitted:
         raise InputError(_explain(error)) from None
     except UnicodeError:
         raise InputError("holds text that is not valid Unicode") from None
+    except RecursionError:
+        raise InputError("holds a query that is nested too deeply") from None
     except OverflowError:
         raise InputError("holds an integer of more than 64 bits") from None
     if len(encoded) > incoming.MAX_EVENT_BYTES:
@@ -61,8 +66,11 @@ def admit(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Admitted:
         raise InputError(
             "the id of a relation, domain or reply may not hold the control character U+001F"
         )
-    stamp = _stamp(event, encoded, default, zone)
-    return Admitted(_entry(event, stamp, zone), encoded)
+    output = _entry(event, _stamp(event, encoded, default, zone), zone)
+    may_be_too_large = len(encoded) * _MAX_GROWTH > _MAX_ENTRY_BYTES
+    if may_be_too_large and len(msgspec.msgpack.encode(output.event)) > _MAX_ENTRY_BYTES:
+        raise InputError(f"larger than the limit of {_MAX_ENTRY_BYTES:,} bytes, written as text")
+    return Admitted(output, encoded)
 
 
 def decode_typed(topic: str, data: bytes) -> list[incoming.Event] | None:
@@ -146,6 +154,8 @@ def _feedback(event: incoming.FeedbackEvent, stamp: Stamp) -> Feedback:
         path=_path(event.path),
         reply=_id(event.reply),
         turn=event.turn,
+        query=_query(event.query),
+        rows=None if event.rows is None else tuple(tuple(map(_cell, row)) for row in event.rows),
     )
 
 
@@ -185,7 +195,7 @@ def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
     if event.domain is None and (event.action == "reply" or event.reply is not None):
         raise InputError("a stock reply needs its `domain`")
     offers = [
-        Offer(_id(each.entity), _id(each.relation), _path(each.path))
+        Offer(_id(each.entity), _id(each.relation), _path(each.path), _query(each.query))
         for each in event.options or ()
     ]
     return Turn(
@@ -204,7 +214,21 @@ def _turn(event: incoming.TurnEvent, time: Instant | None) -> Turn:
         time=time,
         domain=_id(event.domain),
         reply=_id(event.reply),
+        query=_query(event.query),
+        topic=_id(event.topic),
+        parsed=event.parsed,
     )
+
+
+def _query(given: dict[str, Any] | str | None) -> str | None:
+    """Validate a query, and return the one JSON text that all its spellings share."""
+    if given is None:
+        return None
+    try:
+        data = msgspec.json.decode(given) if isinstance(given, str) else given
+    except (msgspec.DecodeError, RecursionError):
+        raise InputError("`query` must be a typed query: a JSON object, or its text") from None
+    return dump_query(convert_query(data))
 
 
 def _path(hops: list[str | int] | None) -> Path | None:
@@ -212,7 +236,13 @@ def _path(hops: list[str | int] | None) -> Path | None:
 
 
 def _answers(answers: list[incoming.Answer] | None) -> tuple[str, ...] | None:
-    return None if answers is None else tuple(map(str, map(_tidy, answers)))
+    return None if answers is None else tuple(map(_cell, answers))
+
+
+def _cell(value: incoming.Answer | None) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "" if value is None else str(_tidy(value))
 
 
 def _tidy(value: incoming.Answer) -> incoming.Answer:

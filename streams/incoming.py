@@ -1,6 +1,6 @@
 """The events that users send, as they are on the wire. docs/events.md describes them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -10,6 +10,7 @@ from pliant.models.graph.paths import MAX_PATH
 MAX_EVENT_BYTES = 256_000
 MAX_ID_LENGTH = 2000
 MAX_RELATION_LENGTH = 256
+MAX_PARSED_LENGTH = 10 * MAX_TEXT_LENGTH
 
 Integer = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)] | int
@@ -19,7 +20,11 @@ Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 Name = Text | int
 Time = Annotated[str, Meta(max_length=64)] | int | float
 TurnNumber = Annotated[int, Meta(ge=0, lt=MAX_TURNS)]
-Answer = str | int | float
+Answer = str | int | float | bool
+Query = (
+    Annotated[dict[str, Any], Meta(description="A typed query, as docs/queries.md describes it")]
+    | Annotated[str, Meta(description="The JSON text of a typed query")]
+)
 
 
 class Event(Struct, kw_only=True, omit_defaults=True):
@@ -77,6 +82,7 @@ class OptionField(Struct, omit_defaults=True):
     entity: Id | None = None
     relation: RelationId | None = None
     path: Path | None = None
+    query: Query | None = None
 
 
 class TurnEvent(Event):
@@ -97,6 +103,9 @@ class TurnEvent(Event):
     version: Integer | None = None
     domain: RelationId | None = None
     reply: RelationId | None = None
+    query: Query | None = None
+    topic: Id | None = None
+    parsed: Annotated[str, Meta(max_length=MAX_PARSED_LENGTH)] | None = None
 
 
 class FeedbackEvent(Event):
@@ -109,3 +118,5 @@ class FeedbackEvent(Event):
     answers: list[Answer] | None = None
     reply: RelationId | None = None
     turn: TurnNumber | None = None
+    query: Query | None = None
+    rows: list[list[Answer | None]] | None = None
