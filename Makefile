@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring data
+.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions data
 
 setup: $(READY)
 
@@ -67,6 +67,9 @@ bench-proposals: $(READY) data
 
 bench-sparring: $(READY) data
 	$(BIN)/python -m benchmarks.sparring "$(DATA)" $(ARGS)
+
+bench-questions: $(READY) data
+	$(BIN)/python -m benchmarks.queries "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

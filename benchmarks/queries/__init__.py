@@ -1,0 +1,1 @@
+"""The query parser against its targets: `make bench-questions DATA=folder`."""

@@ -1,0 +1,121 @@
+"""People's questions about Spider's and Overnight's graphs, by `acceptance/questions.py`.
+
+The script's `main` takes one graph after another. This module makes the same random draws and
+calls the script's `trial` for each graph, so that the figures do not depend on `--jobs`.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.acceptance import Stages
+from benchmarks.queries.scripts import OUTPUT, acceptance, in_parallel
+from benchmarks.targets import Target, at_least, at_most
+
+MAX_WRONG = 15
+MAX_FOREIGN = 5
+FOREIGN_QUESTIONS = 20
+
+Marks = dict[str, dict[str, list[bool]]]
+"""For each stage and figure, whether each question counts toward the figure."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A split of a data set, and the percentages that it must reach after so many dialogues."""
+
+    title: str
+    folder: str
+    split: str
+    at_once: Mapping[int, int]
+    with_question_back: Mapping[int, int]
+    rounds: tuple[int, ...]
+    probes: int = 150
+    graph_count: int | None = None
+
+    def shortened(self) -> "Suite":
+        """Return a small sample of the suite, for `--quick`."""
+        return replace(self, rounds=self.rounds[:1], probes=25, graph_count=2)
+
+
+SPIDER = Suite("spider", "spider", "validation", {0: 45, 16: 50}, {0: 65, 16: 65}, (16,))
+OVERNIGHT = Suite("overnight", "overnight", "test", {0: 30, 32: 50, 200: 65}, {200: 80}, (32, 200))
+OVERNIGHT_DEVELOPMENT = replace(OVERNIGHT, title="overnight-development", split="development")
+
+
+class Trial(NamedTuple):
+    """One graph's conversations, and the questions about other graphs that it should refuse."""
+
+    graph: str
+    conversations: list[dict[str, Any]]
+    foreign: list[str]
+
+
+def trials_of(conversations: list[dict[str, Any]], split: str) -> list[Trial]:
+    """Draw each graph's questions as the script does with its default seed."""
+    shuffled, chance = list(conversations), random.Random(0)
+    chance.shuffle(shuffled)
+    trials = []
+    for graph in sorted({talk["graph"] for talk in shuffled if talk["split"] == split}):
+        own = [talk for talk in shuffled if talk["graph"] == graph]
+        others = [talk["turns"][0]["question"] for talk in shuffled if talk["graph"] != graph]
+        trials.append(Trial(graph, own, chance.sample(others, min(FOREIGN_QUESTIONS, len(others)))))
+    return trials
+
+
+def run_trial(data: Path, suite: Suite, trial: Trial) -> tuple[Marks, float]:
+    """Return the marks and the seconds taken. Replies are saved, except those of a test split."""
+    started = time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        config, dump = Path(scratch, "pliant.yaml"), None
+        config.write_text("encoder: english")
+        if suite.split != "test":
+            (OUTPUT / suite.title).mkdir(parents=True, exist_ok=True)
+            dump = stack.enter_context((OUTPUT / suite.title / f"{trial.graph}.jsonl").open("w"))
+        options = argparse.Namespace(
+            folder=data / suite.folder,
+            rounds=suite.rounds,
+            probes=suite.probes,
+            config=str(config),
+            native=False,
+            dump=dump,
+        )
+        return acceptance(data, "questions").trial(*trial, options), time.monotonic() - started
+
+
+def suite_targets(suite: Suite, stages: Stages) -> list[Target]:
+    """Set each stage against the suite's targets, and against the limits on wrong answers."""
+    targets = []
+    for dialogues in (0, *suite.rounds):
+        name, figures = f"{suite.title}, after {dialogues}", stages[f"after_{dialogues}"]
+        targets += [
+            at_most(f"{name}: % wrong at once", figures["wrong"], MAX_WRONG),
+            at_most(f"{name}: % of foreign questions answered", figures["foreign"], MAX_FOREIGN),
+            at_least(f"{name}: % right at once", figures["at_once"], suite.at_once[dialogues]),
+        ]
+        if bound := suite.with_question_back.get(dialogues):
+            targets.append(at_least(f"{name}: % right, one question back", figures["right"], bound))
+    return targets
+
+
+def measure(suite: Suite, data: Path, quick: bool, jobs: int) -> list[Target]:
+    """Run the suite, printing each graph's figures and then those of all questions."""
+    script, suite = acceptance(data, "questions"), suite.shortened() if quick else suite
+    conversations = script.lines(data / suite.folder / "questions.jsonl.gz")
+    trials, runs = trials_of(conversations, suite.split)[: suite.graph_count], []
+    outcomes = in_parallel(partial(run_trial, data, suite), trials, jobs)
+    for trial, (marks, seconds) in zip(trials, outcomes, strict=True):
+        runs.append(marks)
+        figures = {stage: script.shares([seen]) for stage, seen in marks.items()}
+        print(f"{suite.title}, {trial.graph}, {seconds:.0f} s: {json.dumps(figures)}", flush=True)
+    stages = {stage: script.shares([run[stage] for run in runs]) for stage in runs[0]}
+    print(f"{suite.title}, all: {json.dumps(stages)}", flush=True)
+    return suite_targets(suite, stages)
