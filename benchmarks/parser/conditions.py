@@ -58,7 +58,7 @@ def like(column: Column, field: Field | None, pattern: str) -> Compare:
 
 def yes_or_no(field: Field, text: str, question: str) -> bool | None:
     """Return what a literal means in a yes/no column, unless the question quotes the literal."""
-    if field.is_key or field.label.endswith("id"):
+    if field.is_key or "id" in field.label.split():
         return None
     for yes, no in _YES_NO:
         if yes in field.objects and {*field.objects, text.lower()} <= {yes, no}:

@@ -7,13 +7,13 @@ A translation becomes a label only if running it gives the gold rows. For the sh
 
 import gzip
 import json
-import re
 import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,12 +25,13 @@ from benchmarks.parser.samples import NOW, Corpus, Sample
 from benchmarks.parser.sql import translations
 from pliant.models.graph.store import Graph
 from pliant.models.query.executor import Executor
+from pliant.models.query.matching import normalise
 from pliant.models.query.query import Has, Query, all_of, columns_of
-from pliant.models.query.results import BudgetError
+from pliant.models.query.results import BudgetError, Cell
 
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(\.0+)?(z|\+00:00)?")
+_MAX_TRANSLATIONS = 8  # later ones are seldom right, and then often by chance
 
-Rows = set[tuple[str, ...]]
+Rows = frozenset[tuple[str, ...]]
 
 
 class Gold(NamedTuple):
@@ -71,42 +72,35 @@ def label(
         try:
             rows = executor.run(query, cite=False).rows
         except BudgetError:
-            return set()
-        return _comparable(
-            [graph.entity(cell).title if isinstance(cell, str) else cell for cell in row]
-            for row in rows
-        )
+            return frozenset()
+        return normalise([shown(cell) for cell in row] for row in rows).rows
+
+    def shown(cell: Cell) -> str:
+        return executor.title(cell) if isinstance(cell, str) else str(cell)
 
     def is_right(query: Query, wanted: Rows) -> bool:
         """SQL breaks ties at random, and its inner joins lose the groups that count zero."""
-        joined = [Has(c.path) for c in columns_of(query) if c.aggregate and c.path]
-        with_joins = replace(query, where=all_of(query.where, *joined))
         may_tie = query.order is not None and query.order.top is not None
-        answers = map(run, (query, with_joins))
+        answers = map(run, (query, _with_inner_joins(query)))
         return any(rows == wanted or (may_tie and rows > wanted) for rows in answers)
 
     for gold in questions:
-        wanted = _comparable(gold.rows)
+        wanted = normalise(gold.rows).rows
         try:
-            queries = translations(gold.sql, gold.question, database)
+            queries = islice(translations(gold.sql, gold.question, database), _MAX_TRANSLATIONS)
             yield gold, next((query for query in queries if is_right(query, wanted)), "other rows")
         except UntranslatableError as error:
             yield gold, str(error)
 
 
-def _comparable(rows: Iterable[Sequence[object]]) -> Rows:
-    """Ignore the order of rows and columns, duplicates, case, and digits after the fifth."""
-    return {tuple(sorted(_plain(str(cell)) for cell in row)) for row in rows}
-
-
-def _plain(cell: str) -> str:
-    try:
-        number = float(cell)
-        return f"{number:.5g}" if number % 1 else str(int(number))
-    except (ValueError, OverflowError):
-        text = cell.strip().lower()
-        moment = _MOMENT.fullmatch(text)
-        return f"{moment[1]} {moment[2]}".removesuffix(" 00:00:00") if moment else text
+def _with_inner_joins(query: Query) -> Query:
+    """Leave out the items for which a join that is shown, counted or sorted by finds no row."""
+    joins = [
+        column.path if column.aggregate and column.path[-1].inverse else column.path[:-1]
+        for column in columns_of(query)
+        if column.path
+    ]
+    return replace(query, where=all_of(query.where, *(Has(path) for path in joins if path)))
 
 
 @cache

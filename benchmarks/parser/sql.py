@@ -4,6 +4,7 @@ The two languages differ on duplicates, missing values and ties, so no one trans
 right. `translations` yields several, simplest first, for the caller to check against the answer.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -33,7 +34,7 @@ from pliant.models.query.query import (
 def translations(sql: str, question: str, database: Database) -> Iterator[Query]:
     """Yield the different translations of a statement, or raise if there is none."""
     try:
-        statement = sqlglot.parse_one(sql.replace("! =", "!="), dialect="sqlite")
+        statement = sqlglot.parse_one(re.sub(r"([!<>]) +=", r"\1=", sql), dialect="sqlite")
     except sqlglot.errors.SqlglotError as error:
         raise UntranslatableError("SQL that does not parse") from error
     seen, errors = set(), []
@@ -84,6 +85,9 @@ class _Translator:
             if not isinstance(column.parent, exp.Count) and (place := joins.find(column))
         ]
         root = next((place.alias for place in (*plain, *aggregated)), None)
+        for near, far in joins.equalities:
+            if plain and near == plain[0] and near.field.target is far.field:
+                root = far.alias  # a foreign key stands for the key that it is joined to
         if root is None or "other_root" in self.variants:
             many = joins.many_side(joins.paths(root or next(iter(joins.tables))))
             is_default = root is None and "other_root" not in self.variants
