@@ -105,9 +105,10 @@ class Chronicle:
             if episode.user:
                 is_relabelled = episode.label not in (None, episode.proposed)
                 is_rated_down = episode.outcome == "answer" and episode.success is False
-                is_disputed = (is_relabelled or is_rated_down) and not episode.is_vouched
+                is_vouched = episode.is_vouched or episode.is_parse_vouched
+                is_disputed = (is_relabelled or is_rated_down) and not is_vouched
                 counts[episode.user].update(
-                    dialogues=1, labels=bool(episode.label), disputed=is_disputed
+                    dialogues=1, labels=bool(episode.label or episode.parse), disputed=is_disputed
                 )
                 if is_disputed:
                     latest[episode.user] = dialogue

@@ -14,6 +14,7 @@ from pliant.models.learning.gate import (
     DomainEvidence,
     GateSettings,
     HeadEvidence,
+    ParserEvidence,
     RowEvidence,
 )
 from pliant.models.learning.schedule import ScheduleSettings
@@ -169,6 +170,18 @@ class DomainFitted(Entry, frozen=True, tag="domain"):
     failure: str | None = None
 
 
+class ParserFitted(Entry, frozen=True, tag="parser"):
+    ticket: int
+    changes: int
+    adaptation: Digest | None = None
+    """None if no example is left, so that the shipped parser serves as it is."""
+    network: Digest | None = None
+    """The shipped parser that it was fitted for."""
+    evidence: ParserEvidence | None = None
+    trusted_lost: tuple[str, ...] = ()
+    failure: str | None = None
+
+
 class BaseTrained(Entry, frozen=True, tag="base"):
     ticket: int
     """0 from `pliant train`, which the steward did not ask."""
@@ -213,7 +226,7 @@ class Control(Entry, frozen=True, tag="control"):
     reason: str = ""
     user: str | None = None
     task: str | None = None
-    """A relation's id, a `path_key`, or a head's task."""
+    """A relation's id, a `path_key`, a head's or a domain's task, or `PARSER_KEY`."""
     dialogue: str | None = None
     version: int | None = None
     """To go back to, or the challenger that is meant."""
@@ -230,12 +243,15 @@ class Adopt(Entry, frozen=True, tag="adopt"):
 
 class ConfigureSteward(Entry, frozen=True, tag="configure"):
     settings: StewardSettings
+    parser: Digest | None = None
+    """The query parser that the worker ships."""
 
 
 Result = (
     RowsFitted
     | HeadFitted
     | DomainFitted
+    | ParserFitted
     | BaseTrained
     | ChallengerTended
     | JobFailed

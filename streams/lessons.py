@@ -7,6 +7,9 @@ from msgspec.structs import replace
 
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import path_of
+from pliant.models.nlu.labels import ParserLabel
+from pliant.models.query.query import lookup
+from pliant.models.query.validation import dump_query
 from pliant.models.text import name_key
 from pliant.streams.clock import now
 from pliant.streams.entries import EpisodeEntry
@@ -35,7 +38,7 @@ def unresolved(log: Log, relations: Container[str]) -> dict[str, Episode]:
         if entry.revision > revisions.get(entry.dialogue, -1):
             revisions[entry.dialogue], episode = entry.revision, entry.episode
             found.pop(entry.dialogue, None)
-            went_badly = episode.success is False
+            went_badly = episode.is_unresolved_failure
             if episode.label:
                 went_badly = any(hop not in relations for hop in path_of(episode.label))
             if episode.question and went_badly and not entry.taught:
@@ -53,7 +56,18 @@ def label(log: Log, labelled: Iterable[tuple[str, Episode, str | None]]) -> None
     """Revise episodes, whatever their age. With None for a relation, one is only dismissed."""
     revision = now()  # above any that the scorer will reach
     entries = (
-        EpisodeEntry(dialogue, revision + n, replace(episode, label=relation), taught=True)
+        EpisodeEntry(dialogue, revision + n, _relabelled(episode, relation), taught=True)
         for n, (dialogue, episode, relation) in enumerate(labelled)
     )
     publish(log, [Output(Topic.LEARNING_LOG, "", entry) for entry in entries])
+
+
+def _relabelled(episode: Episode, relation: str | None) -> Episode:
+    """Return the episode with this relation as its label, for the parser too."""
+    parse = None
+    if relation and episode.entity:
+        before = episode.parse or ParserLabel()
+        query = dump_query(lookup(episode.entity, path_of(relation)))
+        refused = tuple(text for text in before.refused if text != query)
+        parse = ParserLabel(query, None, refused, before.topic)
+    return replace(episode, label=relation, parse=parse, is_lookup=parse is not None)

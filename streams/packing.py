@@ -21,8 +21,14 @@ from pliant.streams.entries import (
 from pliant.streams.records import Message, Output, Record
 from pliant.streams.topics import PACKED, Partition, Topic, partition_for
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added the query parser's labels and results, which only workers must understand.
 
+So only the record that a worker appends as it starts carries it, and stops any older worker that
+takes over. All others say format 1, so servers can be upgraded while older workers still run.
+"""
+
+_COMPATIBLE_FORMAT = 1
 _TARGET_BYTES = 200_000
 _ENVELOPE = Decoder(tuple[Literal["pliant"], int, msgspec.Raw])
 _DECODERS: dict[str, Decoder[Any]] = {
@@ -58,9 +64,16 @@ def pack(partition: Partition, entries: Iterable[msgspec.Struct]) -> Iterator[Me
     )
 
 
-def envelope(partition: Partition, encoded: list[bytes]) -> Message:
+def pack_worker_settings(partition: Partition, settings: msgspec.Struct) -> Message:
+    """Return the record with which a worker takes a partition, marked with its format."""
+    return envelope(partition, [msgspec.msgpack.encode(settings)], FORMAT)
+
+
+def envelope(
+    partition: Partition, encoded: list[bytes], format_: int = _COMPATIBLE_FORMAT
+) -> Message:
     return Message(
-        partition, msgspec.msgpack.encode(("pliant", FORMAT, msgspec.Raw(wire.join(encoded))))
+        partition, msgspec.msgpack.encode(("pliant", format_, msgspec.Raw(wire.join(encoded))))
     )
 
 

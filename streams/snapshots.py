@@ -14,7 +14,8 @@ from pliant.streams.log import Log, read_all
 from pliant.streams.packing import pack, unpack
 from pliant.streams.topics import Partition, snapshots_of
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added the query parser's examples, which an older worker would silently drop."""
 
 _logger = structlog.get_logger()
 

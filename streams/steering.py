@@ -10,9 +10,12 @@ from typing import Any
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
 from pliant.models.graph.paths import shown
+from pliant.models.learning.parser_task import PARSER
 from pliant.models.learning.users import user_key
+from pliant.models.policy.manifest import PARSER_KEY
+from pliant.streams.agents.duties.announcing import published_name
 from pliant.streams.agents.intake import Intake
-from pliant.streams.agents.ledger import Ledger
+from pliant.streams.agents.ledger import Ledger, shown_task
 from pliant.streams.agents.steward import Steward
 from pliant.streams.entries import Command, Control, Forget
 from pliant.streams.folds import Fold, recover
@@ -90,6 +93,8 @@ class Helm:
         return record
 
     def _find_task(self, said: str) -> str:
+        if said == PARSER:  # a relation of that name is `relation:parser`
+            return PARSER_KEY
         state, name = self.steward.ledger, said.removeprefix("relation:")
         relations = {shown(key): key for key, task in state.tasks.items() if task.relation}
         if said in relations or name in relations:
@@ -116,8 +121,8 @@ class Helm:
         self, task: str, line: list[_Version], published: list[PolicyVersion]
     ) -> Iterator[_Version]:
         """Backwards, the versions whose row for the task is neither live nor was rolled back."""
-        names = {task, f"relation:{shown(task)}"}
-        stages = {each.version: each.stage for each in published if names.intersection(each.tasks)}
+        name = published_name(self.steward.ledger, task)
+        stages = {each.version: each.stage for each in published if name in each.tasks}
         live = self.steward.ledger.manifest
         spent = {live.part_for(task)}
         for (number, _), before in pairwise(reversed(line)):
@@ -182,7 +187,7 @@ def state_of(steward: Ledger) -> dict[str, Any]:
     return {
         "live": steward.live,
         "is_paused": steward.is_paused,
-        "held": list(map(shown, steward.held)),
+        "held": list(map(shown_task, steward.held)),
         "trial": trial
         and {
             "version": trial.version,

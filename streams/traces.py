@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from pliant.models.errors import InputError
 from pliant.models.instants import Instant
+from pliant.models.learning.parser_task import erased_label
 from pliant.models.learning.users import ERASED, user_key
 from pliant.models.replies.transcripts import erased
 from pliant.streams import wire
@@ -67,7 +68,8 @@ class Traces:
                 return None
             case EpisodeEntry() if self._is_theirs(entry.episode.user, entry.dialogue):
                 blank = {"question": entry.episode.question and ERASED, "user": self.user}
-                episode = replace(entry.episode, mention=None, entity=None, **blank)
+                parse = erased_label(entry.episode.parse)
+                episode = replace(entry.episode, mention=None, entity=None, parse=parse, **blank)
                 return replace(entry, episode=episode)
             case TranscriptEntry() if self._is_theirs(entry.user, entry.dialogue):
                 return replace(entry, transcript=erased(entry.transcript), user=self.user)

@@ -13,7 +13,7 @@ from pliant.models.graph.store import Graph
 from pliant.models.learning.corpus import Labelled
 from pliant.models.policy.policy import Catalogue
 from pliant.streams.agents.jobs import Job
-from pliant.streams.entries import DomainFitted, JobFailed, Result
+from pliant.streams.entries import DomainFitted, JobFailed, ParserFitted, Result
 from pliant.streams.log import Log, LogError, LogUnreachableError, read_until
 from pliant.streams.packing import artifact_outputs, result_outputs
 from pliant.streams.publishing import publish
@@ -117,6 +117,8 @@ class Training:
 
 
 def _failure(job: Job, reason: str) -> Result:
+    if job.parser:
+        return ParserFitted(job.parser.ticket, 0, failure=reason)
     if job.domain:
         return DomainFitted(job.domain.task, job.domain.ticket, 0, failure=reason)
     trial = job.tending.ticket if job.tending else None

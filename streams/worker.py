@@ -22,7 +22,7 @@ from pliant.streams.finality import reconcile
 from pliant.streams.folds import Fold, recover
 from pliant.streams.log import Log
 from pliant.streams.outgoing import PolicyVersion
-from pliant.streams.packing import pack
+from pliant.streams.packing import pack, pack_worker_settings
 from pliant.streams.progress import is_drained, read_progress
 from pliant.streams.publishing import publish
 from pliant.streams.records import Cursor, Output, Record
@@ -125,10 +125,10 @@ class Worker:
         fold = recover(self.log, partition, cursor, intake, self.mode.accept_loss)
         # Settings enter the log, so that a replay applies the ones that held at the time.
         if partition.topic == Topic.DIALOGUE_LOG:
-            self._append(partition, ConfigureScorer(self.settings.scorer))
+            self._configure(partition, ConfigureScorer(self.settings.scorer))
         owed = []
         if isinstance(fold.agent, Steward):
-            self._append(partition, ConfigureSteward(self.settings.steward))
+            self._configure(partition, ConfigureSteward(self.settings.steward))
             owed = reconcile(self.log, fold, fold.agent)
         self._commit([fold], owed)
         self.folds[partition] = fold
@@ -229,6 +229,9 @@ class Worker:
 
     def _append(self, partition: Partition, entry: Entry) -> int:
         return self.log.append(list(pack(partition, [entry])))[0]
+
+    def _configure(self, partition: Partition, settings: Entry) -> None:
+        self.log.append([pack_worker_settings(partition, settings)])
 
     def _ageing_before(self) -> Instant:
         return now() - int(self.settings.retention_days * DAY / 10)

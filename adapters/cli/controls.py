@@ -60,7 +60,9 @@ def rollback(
     to: Annotated[
         int | None, typer.Option(min=0, help="A version that was live. Default: the one before.")
     ] = None,
-    task: Annotated[str | None, typer.Option(help="Only this task, as in relation:ID.")] = None,
+    task: Annotated[
+        str | None, typer.Option(help="Only this task: relation:ID, or parser.")
+    ] = None,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,

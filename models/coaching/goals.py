@@ -7,14 +7,12 @@ from itertools import groupby
 
 from pliant.models.dialogue.replies import Option, Reply
 from pliant.models.graph.elements import Relation
-from pliant.models.graph.linking import mask_entity
 from pliant.models.graph.paths import is_path, path_key
 from pliant.models.graph.taxonomy import GENERAL, cluster_of
 from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
 from pliant.models.policy.belief import Reading
 from pliant.models.policy.head import head_task
-from pliant.models.questions.cues import read_cues
 
 MAX_UTTERANCES = 10
 """A longer dialogue went astray, and teaches nothing."""
@@ -51,16 +49,9 @@ class Goal:
         return reply.action == "answer" and (reply.entity, path_key(reply.path)) == meant
 
 
-def task_of(
-    question: str,
-    mention: str | None,
-    label: str | None,
-    declared: Callable[[str], Relation | None],
-) -> str:
-    """A head's task: the question's type, in its part of the graph."""
-    type_ = read_cues(mask_entity(question, mention, ())).type
-    if label and is_path(label) and type_ == "one_hop":
-        type_ = "several_hops"
+def task_of(label: str | None, declared: Callable[[str], Relation | None]) -> str:
+    """Return a head's task: the label's type of question, in its part of the graph."""
+    type_ = "several_hops" if label and is_path(label) else "one_hop"
     return head_task(type_, cluster_of(label, declared) if label else GENERAL)
 
 

@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from pliant.models.dialogue.parser_labels import Confirmed, gold_rows, label_question, lookup_in
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
 from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn, by_authority
-from pliant.models.graph.paths import MAX_PATH, path_key
+from pliant.models.graph.paths import MAX_PATH, path_key, path_of
 from pliant.models.instants import Instant
+from pliant.models.nlu.labels import ParserLabel
 from pliant.models.policy.actions import ActionKind
+from pliant.models.query.matching import normalise
 
 
 class _Meaning(NamedTuple):
@@ -19,7 +22,15 @@ class _Meaning(NamedTuple):
 
     @classmethod
     def of(cls, said: Feedback | Offer | Turn) -> "_Meaning":
-        return cls(said.entity, path_key(said.path) if said.path else said.relation)
+        """Beside a query that is no plain lookup, a relation is only for display."""
+        key = path_key(said.path) if said.path else said.relation
+        if said.query is None:
+            return cls(said.entity, key)
+        if (found := lookup_in(said.query)) is None:
+            return cls(said.entity)
+        if isinstance(said, Offer) and (said.entity or key):  # only that was at issue
+            return cls(said.entity, key)
+        return cls(found[0], path_key(found[1]))
 
 
 class Episode(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +54,18 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     """The `path_key` of the bot's first reading, which it offered first or answered with."""
     is_vouched: bool = False
     """Whether the label is from a person who took over."""
+    parse: ParserLabel | None = None
+    """What the query parser may learn about `question`."""
+    is_parse_vouched: bool = False
+    """Whether `parse` is from a person who took over."""
+    is_lookup: bool = False
+    """Whether `parse` says that the question is a plain lookup."""
+
+    @property
+    def is_unresolved_failure(self) -> bool:
+        """Whether it went badly, and neither its query nor its right answer is known."""
+        is_resolved = self.parse and (self.parse.query or self.parse.rows is not None)
+        return self.success is False and not is_resolved
 
     @property
     def task(self) -> str | None:
@@ -68,18 +91,20 @@ def judge(
     user: str | None = None,
 ) -> Episode:
     """Sum up a dialogue from its turns, in order, and its feedback, in any order."""
-    thumb, gold, resolution, is_vouched = None, None, None, False
-    for each in by_authority(feedback):
-        thumb = thumb if each.success is None else each.success
-        gold = gold if each.answers is None else each.answers
-        if each.path or each.relation:
-            resolution, is_vouched = _Meaning.of(each), each.source == "agent"
+    rating, gold, meant, resolution, is_vouched = None, None, None, None, False
+    for event in by_authority(feedback):
+        rating = rating if event.success is None else event
+        gold = gold if event.answers is None and event.rows is None else event
+        if event.path or event.relation or event.query:
+            meant, resolution, is_vouched = event.query, _Meaning.of(event), event.source == "agent"
+    thumb = rating.success if rating else None
 
-    ending, asked, linked, version, offered = None, None, None, None, None
+    ending, asked, reparsed, linked, version, offered = None, None, None, None, None, None
     for turn in reversed(turns):  # the last entity counts, and of the rest the first
         linked = linked or turn.entity
         ending = turn if turn.action in ENDINGS else ending
         asked = turn if turn.text else asked
+        reparsed = reparsed or (turn if turn.parsed else None)
         version = version if turn.version is None else turn.version
         offered = (_Meaning.of(turn.options[0]).key if turn.options else None) or offered
     answer, quality = None, None
@@ -88,19 +113,27 @@ def judge(
         outcome = "answer"
         answer, results = _what_was_answered(ending, turns)
         if gold is not None:
-            quality = f1(results, gold)
+            quality = _quality(results, gold, rating)
         elif thumb is not None:
             quality = float(thumb)
+        elif meant and (ending.query or not lookup_in(meant)):
+            quality = float(meant == ending.query)
         elif resolution:
             same_entity = resolution.entity in (None, answer.entity)
             quality = float(same_entity and resolution.key == answer.key)
 
     label = resolution or _chosen_option(turns) or (answer if thumb else None) or _Meaning()
     entity = label.entity or linked
+    relation_label = (entity, path_of(label.key)) if entity and label.key else None
+    is_resolution = bool(resolution and resolution.key)
+    parse = label_question(
+        turns, feedback, Confirmed(thumb, relation_label, is_resolution, is_vouched)
+    )
+    question = reparsed.parsed if reparsed else asked.text if asked else None
     return Episode(
         outcome=outcome,
-        question=asked.text if asked else None,
-        mention=asked.mention if asked and asked.entity in (None, entity) else None,
+        question=question,
+        mention=_mention(asked, reparsed, entity),
         entity=entity,
         label=label.key,
         answered=answer.key if answer else None,
@@ -113,13 +146,40 @@ def judge(
         version=version,
         proposed=offered or (answer.key if answer else None),
         is_vouched=is_vouched,
+        parse=parse.label if question else None,
+        is_parse_vouched=parse.is_by_staff,
+        is_lookup=parse.is_lookup,
     )
+
+
+def _mention(asked: Turn | None, reparsed: Turn | None, entity: str | None) -> str | None:
+    """Return the entity's words in the text that was parsed last."""
+    for turn in (reparsed, asked):
+        if turn and turn.mention and turn.entity in (None, entity):
+            is_still_there = reparsed is None or turn.mention in (reparsed.parsed or "")
+            return turn.mention if is_still_there else None
+    return None
+
+
+def _quality(results: Sequence[str], gold: Feedback, rating: Feedback | None) -> float:
+    """Return the F1 of the results against the right answer, unless a rating overrules it.
+
+    Results are ids, while people may give names. So no overlap at all does not disprove a rating,
+    and nothing disproves the staff's own.
+    """
+    first_column = (row[:1] for row in gold_rows(gold) or ())
+    overlap = f1(normalise(zip(results)).cells, normalise(first_column).cells)
+    if rating is None or rating.success == (overlap >= 0.5):
+        return overlap
+    return float(bool(rating.success)) if rating.source == "agent" or not overlap else overlap
 
 
 def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, Sequence[str]]:
     retrievals = [turn for turn in turns if turn.action in RETRIEVALS and turn.turn < answer.turn]
     last = retrievals[-1] if retrievals else answer
     results = (last.results if answer.results is None else answer.results) or ()
+    if answer.query:
+        return _Meaning.of(answer), results
     if len(retrievals) > 1 and not answer.path and answer.relation in (None, last.relation):
         chain = _chain(retrievals)
         if len(chain) > 1 and answer.entity in (None, *(turn.entity for turn in chain)):
@@ -150,4 +210,6 @@ def _chosen_option(turns: Sequence[Turn]) -> _Meaning | None:
         if replying.turn == asking.turn + 1 and chosen is not None and 0 <= chosen < len(options):
             picked = _Meaning.of(options[chosen])
             entity, key = picked.entity or entity, picked.key or key
+            if options[chosen].query and not lookup_in(options[chosen].query):
+                key = None
     return _Meaning(entity, key) if key else None

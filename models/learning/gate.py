@@ -1,10 +1,10 @@
-"""Whether a row, a head, a domain or a base may go live, from counts that the trainer supplies."""
+"""Whether what the trainer has fitted may go live, from the counts that it supplies."""
 
 import math
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 
 class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,6 +62,21 @@ class DomainEvidence(Struct, frozen=True, array_like=True):
     def figures(self) -> dict[str, float]:
         after = self.right_before + self.gained - self.lost
         return {"turns": self.asked, "right_before": self.right_before, "right_after": after}
+
+
+class ParserEvidence(Struct, frozen=True, array_like=True):
+    """The live and the new adaptation of the parser, on labelled questions held out of both."""
+
+    questions: int
+    gained: int
+    """How many the new adaptation gets right and the live one does not."""
+    lost: int
+    wrong_before: int
+    """How many the live adaptation answers confidently and wrongly."""
+    wrong_after: int
+
+    def figures(self) -> dict[str, float]:
+        return dict(asdict(self))
 
 
 class BaseEvidence(Struct, frozen=True, array_like=True):
@@ -133,6 +148,13 @@ def refuse_head(evidence: HeadEvidence) -> str | None:
 def refuse_domain(evidence: DomainEvidence | None, settings: GateSettings) -> str | None:
     if evidence and _is_a_loss(evidence.gained, evidence.lost, settings):
         return f"it lost {evidence.lost} held-out turns and gained {evidence.gained}"
+    return None
+
+
+def refuse_parser(evidence: ParserEvidence | None, settings: GateSettings) -> str | None:
+    """Return why the parser's new adaptation may not go live, or None."""
+    if evidence and _is_a_loss(evidence.gained, evidence.lost, settings):
+        return f"it lost {evidence.lost} held-out questions and gained {evidence.gained}"
     return None
 
 

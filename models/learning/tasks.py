@@ -12,6 +12,7 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.elements import Relation
 from pliant.models.instants import Instant
 from pliant.models.learning.users import allowance, surplus
+from pliant.models.nlu.labels import ParserLabel
 from pliant.models.policy.actions import ActionKind
 from pliant.models.policy.manifest import Digest
 from pliant.models.release.drift import Watch
@@ -21,7 +22,7 @@ _MIN_FRESH = 4
 _MAX_ACTIONS = 30
 _MAX_DEPARTED = 1000
 _LEAST_OVERALL = 8
-_LESSON = attrgetter("question", "entity", "transcript")
+_LESSON = attrgetter("question", "entity", "transcript", "parse")
 _OF_ONE_USER = 4  # a sample stores a quarter at most
 
 
@@ -52,6 +53,8 @@ class Example(Struct, frozen=True, array_like=True):
     is_taught: bool = False
     transcript: Transcript = ()
     """In place of a question, if the task is a domain of stock replies."""
+    parse: ParserLabel | None = None
+    """The label, if the task is the query parser."""
 
     @classmethod
     def of(cls, episode: Episode, now: Instant, user: str | None, serial: int) -> "Example":

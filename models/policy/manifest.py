@@ -12,6 +12,9 @@ FORMAT = 1
 
 Digest = str
 
+PARSER_KEY = "\x1fparser"
+"""Stands for the parser where tasks are keyed by relation. No relation's id may hold U+001F."""
+
 
 def digest(data: bytes) -> Digest:
     return hashlib.sha256(data).hexdigest()
@@ -34,8 +37,12 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     """For the tasks that have one of their own."""
     domains: dict[str, Digest] = {}
     """The selectors of stock replies, by task."""
+    parser: Digest | None = None
+    """The adaptation of the shipped query parser."""
 
     def part_for(self, task: str) -> Digest | None:
+        if task == PARSER_KEY:
+            return self.parser
         return self.rows.get(task) or self.heads.get(task) or self.domains.get(task)
 
     def to_bytes(self) -> bytes:

@@ -1,7 +1,7 @@
 """One version of the policy, ready to score questions."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from pliant.models.policy.head import LearnedHead
 from pliant.models.policy.network import Weights
 from pliant.models.policy.rows import Row, prior_of, start_row
 from pliant.models.replies.selector import Network, Selector
+
+if TYPE_CHECKING:
+    from pliant.models.nlu.adaptation import Adaptation
+    from pliant.models.nlu.parser import Parser
 
 
 class Catalogue(Protocol):
@@ -55,6 +59,9 @@ class Policy:
         rows: Mapping[str, Row],
         heads: Mapping[str, Weights] | None = None,
         domains: Mapping[str, Selector] | None = None,
+        *,
+        parser: "Parser | None" = None,
+        adaptation: "Adaptation | None" = None,
     ) -> None:
         self.version = version
         self.featurize = featurize
@@ -62,7 +69,35 @@ class Policy:
         self.rows = rows
         self.heads = heads or {}
         self.domains = domains or {}
+        self.adaptation = adaptation
+        self._parser = parser
         self._table: RowTable | None = None
+
+    @property
+    def parser(self) -> "Parser":
+        """The shipped query parser. A policy that only scores relations may lack it."""
+        if self._parser is None:
+            raise ValueError("this policy was built without a query parser")
+        return self._parser
+
+    def variant(
+        self,
+        *,
+        featurize: Featurizer | None = None,
+        rows: Mapping[str, Row] | None = None,
+        heads: Mapping[str, Weights] | None = None,
+        adaptation: "Adaptation | None" = None,
+    ) -> "Policy":
+        """Return an unnumbered copy with the given parts replaced, to be tried in training."""
+        return Policy(
+            0,
+            self.featurize if featurize is None else featurize,
+            self.rows if rows is None else rows,
+            self.heads if heads is None else heads,
+            self.domains,
+            parser=self._parser,
+            adaptation=self.adaptation if adaptation is None else adaptation,
+        )
 
     def head(self, fallback: Head) -> Head:
         """The fallback serves a base that has no head."""

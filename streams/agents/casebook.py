@@ -11,14 +11,13 @@ from pliant.models.graph.store import Graph
 from pliant.models.instants import Period
 from pliant.models.learning.corpus import Question
 from pliant.models.learning.tasks import Example
-from pliant.models.questions.cues import read_cues
 from pliant.streams.agents.jobs import Job
 
 
 class Casebook:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._cores: dict[Example, str] = {}
+        self._masked: dict[Example, str] = {}
 
     def questions(self, job: Job) -> list[Question]:
         examples, paths = _labelled(job), defaultdict(list)
@@ -30,10 +29,10 @@ class Casebook:
             return [*own, *(key for relation in own for key in paths.get(relation, ()))]
 
         drifts = {name: each.drifted_at for name, each in job.samples.items() if each.drifted_at}
-        self._cores = {each: self._cores.get(each) or self._core(each) for _, each in examples}
+        self._masked = {each: self._masked.get(each) or self._mask(each) for _, each in examples}
         return [
             Question(
-                text=self._cores[example],
+                text=self._masked[example],
                 label=name,
                 rivals=partial(rivals, example.entity or ""),
                 fresh=example.number >= job.samples[name].learned,
@@ -60,7 +59,7 @@ class Casebook:
                 name=self._name(each),
                 entity=each.entity,
                 label=label,
-                task=task_of(each.question, each.mention, label, declared),
+                task=task_of(label, declared),
                 time=each.time,
                 logged=choices_in(each.actions),
             )
@@ -69,10 +68,10 @@ class Casebook:
         ]
         return sorted(goals, key=lambda goal: goal.time)
 
-    def _core(self, example: Example) -> str:
-        """As a bot will put it to the rows: with no name, and no date or bound."""
+    def _mask(self, example: Example) -> str:
+        """Return the question as a bot will put it to the rows: without the entity's name."""
         names = self._graph.entity(example.entity).names if example.entity else ()
-        return read_cues(mask_entity(example.question, example.mention, names)).core
+        return mask_entity(example.question, example.mention, names)
 
     def _name(self, example: Example) -> str:
         if example.mention or not example.entity:

@@ -45,6 +45,14 @@ class DomainJob:
 
 
 @dataclass(frozen=True)
+class ParserJob:
+    ticket: int
+    sample: Sample
+    is_tainted: bool
+    """Whether the live adaptation has learned from a user who was removed."""
+
+
+@dataclass(frozen=True)
 class Job:
     """A copy of all that the trainer needs, so that the steward can go on meanwhile.
 
@@ -65,12 +73,13 @@ class Job:
     is_calibration: bool = False
     tending: Tending | None = None
     domain: DomainJob | None = None
+    parser: ParserJob | None = None
 
     @property
-    def kind(self) -> Literal["rows", "challenger", "domain", "head", "base"] | None:
+    def kind(self) -> Literal["rows", "challenger", "parser", "domain", "head", "base"] | None:
         """None for a job that only warms the caches."""
         if self.tickets or self.tending:
             return "rows" if self.tickets else "challenger"
-        if self.domain:
-            return "domain"
+        if self.parser or self.domain:
+            return "parser" if self.parser else "domain"
         return "head" if self.head else "base" if self.base_ticket else None

@@ -9,17 +9,18 @@ from operator import attrgetter
 from msgspec import Struct, field
 
 from pliant.models.graph.elements import Relation
-from pliant.models.graph.paths import is_path, path_of
+from pliant.models.graph.paths import is_path, path_of, shown
 from pliant.models.instants import DAY, HOUR, Instant
+from pliant.models.learning.parser_task import PARSER, ParserSample
 from pliant.models.learning.schedule import Schedule
 from pliant.models.learning.tasks import Example, Task, counted_examples
-from pliant.models.policy.manifest import Digest, Manifest
+from pliant.models.policy.manifest import PARSER_KEY, Digest, Manifest
 from pliant.models.release.canary import Canary, Probation
 from pliant.models.release.drift import Watch
 from pliant.models.release.phases import Phase
 from pliant.models.release.shadow import ShadowEvidence
 from pliant.models.replies.transcripts import Library
-from pliant.streams.agents.jobs import DomainJob, Job, Sample, Tending
+from pliant.streams.agents.jobs import DomainJob, Job, ParserJob, Sample, Tending
 from pliant.streams.chunks import Assembly
 from pliant.streams.entries import BaseTrained, StewardSettings
 from pliant.streams.outgoing import PolicyVersion
@@ -84,6 +85,18 @@ class Domain(Struct):
         return sorted(labels - self.declared.keys())
 
 
+class ParserState(Struct):
+    """Of the one task that adapts the query parser."""
+
+    sample: ParserSample = field(default_factory=ParserSample)
+    request: Request | None = None
+    has_failed: bool = False
+    shipped: Digest | None = None
+    """The parser of the worker that started last. Until one is named, no fit is requested."""
+    fitted_for: Digest | None = None
+    """The parser that the live adaptation was fitted for."""
+
+
 class Ledger(Struct):
     settings: StewardSettings = StewardSettings()
     now: Instant = 0
@@ -127,6 +140,7 @@ class Ledger(Struct):
     forgotten: dict[str, None] = {}
     domains: dict[str, Domain] = {}
     """By task."""
+    parser: ParserState = field(default_factory=ParserState)
 
     @property
     def live(self) -> int:
@@ -142,7 +156,8 @@ class Ledger(Struct):
         return self.is_paused or bool(self.held)
 
     def all_tasks(self) -> list[Task]:
-        return [*self.tasks.values(), *(domain.task for domain in self.domains.values())]
+        domains = (domain.task for domain in self.domains.values())
+        return [*self.tasks.values(), *domains, self.parser.sample.task]
 
     def is_held(self, task: str) -> bool:
         return self.is_paused or task in self.held
@@ -208,6 +223,7 @@ class Ledger(Struct):
                     del self.sampled[dialogue]
             for domain in self.domains.values():
                 domain.task.expire(oldest)
+            self.parser.sample.expire(oldest)
 
     def material(self) -> Job:
         """A job that asks for nothing."""
@@ -230,6 +246,7 @@ class Ledger(Struct):
             return 0
         on_hold = sum(task in self.pending or task in self.pending_heads for task in self.held)
         others = bool(self._tending()) + bool(self._base_ticket()) + len(self._due_domains())
+        others += bool(self._parser_ticket())
         return len(self.pending) + len(self.pending_heads) - on_hold + others
 
     def job(self) -> Job:
@@ -243,6 +260,10 @@ class Ledger(Struct):
             return replace(_as_learned(job, tainted), tickets=dict(due))
         if tending := self._tending():
             return replace(_as_learned(job, tending.rows), tending=tending)
+        if ticket := self._parser_ticket():
+            task = self.parser.sample.task
+            sample = _sample(task, task.counted(self.settings.shifts))
+            return replace(job, parser=ParserJob(ticket, sample, task.is_tainted))
         if domains := self._due_domains():
             return replace(job, domain=self.domain_job(min(domains, key=domains.__getitem__)))
         if ticket := self._base_ticket():
@@ -257,6 +278,10 @@ class Ledger(Struct):
         return DomainJob(
             name, ticket, dict(sorted(domain.library.items())), sample, task.is_tainted
         )
+
+    def _parser_ticket(self) -> int | None:
+        request = self.parser.request
+        return request.ticket if request and not self.is_held(PARSER_KEY) else None
 
     def _due_domains(self) -> dict[str, int]:
         asked = {name: each.request.ticket for name, each in self.domains.items() if each.request}
@@ -273,6 +298,11 @@ class Ledger(Struct):
             return Tending(trial.ticket, trial.trained.manifest, trial.phase)
         rows = tuple(islice(trial.stale, MAX_TASKS_A_JOB))
         return Tending(trial.ticket, trial.trained.manifest, "rows", rows) if rows else None
+
+
+def shown_task(key: str) -> str:
+    """Return a task as operators name it."""
+    return PARSER if key == PARSER_KEY else shown(key)
 
 
 def _as_learned(job: Job, tasks: Iterable[str]) -> Job:

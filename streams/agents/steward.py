@@ -7,17 +7,18 @@ import msgspec
 from msgspec.structs import replace
 
 from pliant.models.instants import Instant
+from pliant.models.learning.parser_task import PARSER, erased_label
 from pliant.models.learning.users import ERASED
 from pliant.models.replies.transcripts import erased
 from pliant.streams import entries
 from pliant.streams.agents.agent import StatefulAgent
-from pliant.streams.agents.duties import controlling, domains, fitting, releasing, sampling
+from pliant.streams.agents.duties import controlling, domains, fitting, parser, releasing, sampling
 from pliant.streams.agents.duties.announcing import (
     Outputs,
     Serve,
     publish,
     shift,
-    shift_replaced_domains,
+    shift_replaced_parts,
     task_name,
 )
 from pliant.streams.agents.jobs import Job
@@ -52,9 +53,11 @@ class Steward(StatefulAgent):
         return self.ledger.material()
 
     def success_rates(self) -> dict[str, float]:
+        tasks = {task_name(name): task for name, task in self.ledger.tasks.items()}
+        tasks[PARSER] = self.ledger.parser.sample.task
         return {
-            task_name(name): task.success.rate
-            for name, task in self.ledger.tasks.items()
+            name: task.success.rate
+            for name, task in tasks.items()
             if task.success.outcomes and task.relation
         }
 
@@ -75,16 +78,21 @@ class Steward(StatefulAgent):
 
     def counts(self) -> dict[str, int]:
         state, jobs = self.ledger, self.ledger.count_jobs()
-        failed_domains = sum(each.has_failed for each in state.domains.values())
-        return {
+        failed = state.parser.has_failed + sum(each.has_failed for each in state.domains.values())
+        counts = {
             "tasks": len(state.tasks) - len(state.unheard),
             "examples": len(state.sampled),
             "pending_jobs": jobs if state.retry_at is None else 0,
-            "failed_jobs": failed_domains + (0 if state.retry_at is None else jobs),
+            "failed_jobs": failed + (0 if state.retry_at is None else jobs),
             "paused": int(state.is_paused),
             "held_tasks": len(state.held),
             "bases_on_trial": int(state.trial is not None),
-        } | ({"domains": len(state.manifest.domains)} if state.domains else {})
+        }
+        if state.domains:
+            counts["domains"] = len(state.manifest.domains)
+        if parser_examples := len(state.parser.sample.task.examples):
+            counts["parser_examples"] = parser_examples
+        return counts
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
         """The examples stay as blanks until the command to forget them comes in the replay."""
@@ -92,7 +100,9 @@ class Steward(StatefulAgent):
             for name, each in examples.items():
                 if each.user == user or name in dialogues:
                     blank = replace(each, question=ERASED, mention=None, entity=None, user=user)
-                    examples[name] = replace(blank, transcript=erased(each.transcript))
+                    examples[name] = replace(
+                        blank, transcript=erased(each.transcript), parse=erased_label(each.parse)
+                    )
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self.ledger)
@@ -122,6 +132,8 @@ class Steward(StatefulAgent):
                 yield from domains.on_transcript(state, entry)
             case entries.DomainFitted():
                 yield from domains.on_fitted(state, entry)
+            case entries.ParserFitted():
+                yield from parser.on_fitted(state, entry)
             case entries.Train() if state.is_new_command(entry.id):
                 if state.pending_base is None or state.is_calibration:
                     state.pending_base, state.is_calibration = state.ticket(), False
@@ -133,6 +145,7 @@ class Steward(StatefulAgent):
                 state.settings, state.retry_at = entry.settings, None
                 yield from releasing.review(state)
                 yield from domains.retry_failures(state)
+                yield from parser.on_worker_start(state, entry.parser)
             case Chunk():
                 if blob := state.chunks.add(entry):
                     yield from self._on(_RESULT.decode(blob), record, index)
@@ -162,4 +175,4 @@ class Steward(StatefulAgent):
             if replayed.rows.get(name) != adoption.manifest.rows.get(name):
                 task.releases = []
                 yield from shift(state, name, "replayed")
-        yield from shift_replaced_domains(state, replayed, state.live, "replayed")
+        yield from shift_replaced_parts(state, replayed, state.live, "replayed")

@@ -88,7 +88,8 @@ class Trainer:
         else:
             head, evidence = shadow.align(self._settings.steward.release.agreement)
             base = replace(challenger.base, head=head)
-            challenger = Policy(0, Featurizer(base, challenger.featurize.encoder), challenger.rows)
+            featurize = Featurizer(base, challenger.featurize.encoder)
+            challenger = challenger.variant(featurize=featurize, heads={})
             manifest = replace_struct(manifest, base=_store(base.to_bytes(), artifacts))
         lost = tuple(self._exam(job, live).lost_by(challenger))
         evidence = replace_struct(evidence, trusted_lost=lost)
@@ -158,7 +159,7 @@ class Trainer:
         theatre = Theatre(stages, material.stakes, material.at)
         coached = fit_head(theatre, goals, live.base.head, live.head(self._settings.rule))
         blob, heads = dump_weights(coached.weights), {**live.heads, task: coached.weights}
-        lost = self._exam(job, live).lost_by(Policy(0, live.featurize, live.rows, heads))
+        lost = self._exam(job, live).lost_by(live.variant(heads=heads))
         return [blob], HeadFitted(task, ticket, digest(blob), coached.evidence, tuple(lost))
 
 

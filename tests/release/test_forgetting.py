@@ -39,7 +39,15 @@ def confide(system, prefix):
             *(turn | {"dialogue": f"{prefix}{n}", "action": "hand_off"} for n in range(30)),
         ],
     )
-    system.send(Topic.FEEDBACK, [{"dialogue": f"{prefix}open", "answers": [SECRET]}])
+    staff = {"source": "agent", "rows": [[SECRET]]}
+    system.send(
+        Topic.FEEDBACK,
+        [
+            {"dialogue": f"{prefix}open", "answers": [SECRET]},
+            {"dialogue": f"{prefix}0", "query": {"type": SECRET}},
+            {"dialogue": f"{prefix}1", **staff},
+        ],
+    )
     refused = f'{{"user": "{USER}", "text": "{SECRET}"}}'.encode()
     inputs = Partition(Topic.DIALOGUE_TURNS)
     system.log.append([Message(inputs, refused), Message(inputs, refused[:-1])])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pliant.models.graph.paths import shown
 from pliant.models.instants import format_instant
-from pliant.models.policy.manifest import Manifest, digest
+from pliant.models.learning.parser_task import PARSER
+from pliant.models.policy.manifest import PARSER_KEY, Manifest, digest
 from pliant.streams.agents.ledger import Ledger, Request
 from pliant.streams.outgoing import PolicyVersion, Shift, Stage
 from pliant.streams.packing import artifact_outputs
@@ -24,6 +25,13 @@ class Serve(NamedTuple):
 
 def task_name(relation: str) -> str:
     return f"relation:{shown(relation)}"
+
+
+def published_name(state: Ledger, key: str) -> str:
+    """Return a task of any kind as events name it."""
+    if key == PARSER_KEY:
+        return PARSER
+    return task_name(key) if key in state.tasks else key
 
 
 def next_number(state: Ledger) -> int:
@@ -64,8 +72,18 @@ def shift_domain(state: Ledger, name: str, reason: str) -> Outputs:
     yield announce(state, name, request.ticket, reason)
 
 
-def shift_replaced_domains(state: Ledger, replaced: Manifest, version: int, reason: str) -> Outputs:
-    """Their selectors are again as in that version, and lack what came since."""
+def shift_parser(state: Ledger, reason: str) -> Outputs:
+    """Request a fit of the parser. The result of a job that is running is then discarded."""
+    if state.parser.shipped:
+        request = state.parser.request = Request(state.ticket(), reason)
+        yield announce(state, PARSER, request.ticket, reason)
+
+
+def shift_replaced_parts(state: Ledger, replaced: Manifest, version: int, reason: str) -> Outputs:
+    """Refit the parser and the domains that are again as in that version, and so out of date."""
+    if state.manifest.parser != replaced.parser:
+        state.parser.sample.task.go_back(version, state.next_serial)
+        yield from shift_parser(state, reason)
     for name, domain in state.domains.items():
         if state.manifest.domains.get(name) != replaced.domains.get(name):
             domain.task.go_back(version, state.next_serial)

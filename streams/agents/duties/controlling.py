@@ -4,21 +4,21 @@ from collections.abc import Callable, Generator
 
 from msgspec.structs import replace
 
-from pliant.models.graph.paths import shown
 from pliant.models.instants import format_instant
 from pliant.models.learning.users import user_key
+from pliant.models.policy.manifest import PARSER_KEY, Manifest
 from pliant.models.release.phases import TRANSITIONS, Signal
-from pliant.streams.agents.duties import releasing
+from pliant.streams.agents.duties import parser, releasing
 from pliant.streams.agents.duties.announcing import (
     Outputs,
     Serve,
     publish,
+    published_name,
     shift_anew,
     shift_domain,
-    shift_replaced_domains,
-    task_name,
+    shift_replaced_parts,
 )
-from pliant.streams.agents.ledger import Ledger
+from pliant.streams.agents.ledger import Ledger, shown_task
 from pliant.streams.entries import Command, Control
 from pliant.streams.outgoing import ControlRecord
 from pliant.streams.records import Output
@@ -45,7 +45,7 @@ def on_control(state: Ledger, control: Control) -> Outputs:
         outcome=outcome,
         is_refused=is_refused,
         user=control.user,
-        task=control.task and shown(control.task),
+        task=control.task and shown_task(control.task),
         dialogue=control.dialogue,
     )
     yield Output(Topic.CONTROLS, "", record)
@@ -63,7 +63,7 @@ def _resume(state: Ledger, control: Control) -> _Obeyed:
     elif control.task in state.held:
         del state.held[control.task]
     else:
-        raise _RefusedError(f"{shown(control.task)} is not on hold")
+        raise _RefusedError(f"{shown_task(control.task)} is not on hold")
     yield from releasing.review(state)
     return (
         f"Resumed{', but all is still paused' * state.is_paused}. Jobs due: {state.count_jobs()}."
@@ -81,7 +81,8 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
         return f"Withdrew version {trial.version}, and paused on version {state.live}."
     if version == state.live:
         raise _RefusedError(f"version {version} is the live one")
-    if task and task not in state.domains and manifest.base not in (None, state.manifest.base):
+    rests_on_base = task and task != PARSER_KEY and task not in state.domains
+    if rests_on_base and manifest.base not in (None, state.manifest.base):
         raise _RefusedError(f"version {version} has another base, so go back to all of it")
     if trial:  # it has learned from the same dialogues
         yield from releasing.advance(state, "rollback", reason)
@@ -90,17 +91,24 @@ def _rollback(state: Ledger, control: Control) -> _Obeyed:
         yield from releasing.restore(state, manifest, version, about, reason)
         return f"Rolled back from version {about} to {version}, and paused.{_taint(state)}"
     state.held[task] = None
-    replaced, other = state.manifest, "domains" if task in state.domains else "heads"
-    part, name = ("rows", task_name(task)) if task in state.tasks else (other, task)
-    digests = {key: each for key, each in getattr(state.manifest, part).items() if key != task}
-    digests |= {key: each for key, each in getattr(manifest, part).items() if key == task}
-    serve = Serve(replace(state.manifest, **{part: digests}))
+    replaced, name = state.manifest, published_name(state, task)
+    serve = Serve(_with_task_of(state, manifest, task))
     yield from publish(state, "rolled_back", f"to version {version}, {reason}", [name], serve)
     if task in state.tasks:
         state.tasks[task].go_back(version, state.next_serial)
         yield from shift_anew(state, task, "rolled_back")
-    yield from shift_replaced_domains(state, replaced, version, "rolled_back")
+    yield from shift_replaced_parts(state, replaced, version, "rolled_back")
     return f"Version {state.live} has {name} as in {version}, and on hold.{_taint(state)}"
+
+
+def _with_task_of(state: Ledger, earlier: Manifest, task: str) -> Manifest:
+    """Return the live manifest, with one task as it is in an earlier one."""
+    if task == PARSER_KEY:
+        return replace(state.manifest, parser=earlier.parser)
+    part = "rows" if task in state.tasks else "domains" if task in state.domains else "heads"
+    digests = {key: each for key, each in getattr(state.manifest, part).items() if key != task}
+    digests |= {key: each for key, each in getattr(earlier, part).items() if key == task}
+    return replace(state.manifest, **{part: digests})
 
 
 def _approve(state: Ledger, control: Control) -> _Obeyed:
@@ -117,7 +125,7 @@ def _approve(state: Ledger, control: Control) -> _Obeyed:
 
 
 def _remove_user(state: Ledger, control: Control) -> _Obeyed:
-    user, examples, rows = user_key(control.user or ""), 0, 0
+    user, dropped, rows = user_key(control.user or ""), set[str](), 0
     state.ignored[user] = None
     if control.command == "forget":
         state.forgotten[user] = None
@@ -126,18 +134,24 @@ def _remove_user(state: Ledger, control: Control) -> _Obeyed:
         if (dialogues := task.purge(user)) is not None:
             for dialogue in dialogues:
                 del state.sampled[dialogue]
-            examples, rows = examples + len(dialogues), rows + task.is_tainted
+            dropped.update(dialogues)
+            rows += task.is_tainted
             if state.challenger and task.relation:
                 state.challenger.stale[name] = None
             if task.is_tainted or name in state.pending:  # a running job has them too
                 yield from shift_anew(state, name, "user_removed")
     for name, domain in state.domains.items():
         if (dialogues := domain.task.purge(user)) is not None:
-            examples, rows = examples + len(dialogues), rows + domain.task.is_tainted
+            dropped.update(dialogues)
+            rows += domain.task.is_tainted
             if domain.task.is_tainted or domain.request:
                 yield from shift_domain(state, name, "user_removed")
+    if (dialogues := state.parser.sample.purge(user)) is not None:
+        dropped.update(dialogues)
+        rows += state.parser.sample.task.is_tainted
+        yield from parser.on_user_removed(state)
     when = " once resumed" * bool(rows and state.is_frozen)
-    return f"Examples dropped: {examples:,}. Rows to be refitted{when}: {rows:,}."
+    return f"Examples dropped: {len(dropped):,}. Rows to be refitted{when}: {rows:,}."
 
 
 def _heed(state: Ledger, control: Control) -> _Obeyed:

@@ -98,7 +98,7 @@ def on_fitted(state: Ledger, result: DomainFitted) -> Outputs:
         if domains != state.manifest.domains:
             serve = Serve(replace(state.manifest, domains=domains))
             yield from publish(state, "live", reason, [name], serve, evidence=figures)
-            yield from releasing.carry_domains(state)
+            yield from releasing.carry_to_challenger(state, "its domains caught up")
     yield from _shift_if_behind(state, name)
 
 

@@ -16,7 +16,7 @@ from pliant.streams.agents.duties.announcing import (
     shift,
     shift_anew,
     shift_if_behind,
-    shift_replaced_domains,
+    shift_replaced_parts,
     store,
 )
 from pliant.streams.agents.ledger import Ledger, Seen, Trial
@@ -41,7 +41,7 @@ def on_base(state: Ledger, result: BaseTrained) -> Outputs:
         evidence = {"base": result.evidence.figures()}
         yield from publish(state, "rejected", f"{title}: {refusal}", evidence=evidence)
         return
-    result = replace(result, manifest=_with_live_domains(state, result.manifest))
+    result = replace(result, manifest=_with_live_parts(state, result.manifest))
     canary = Canary(margin=0.0 if result.evidence.same_encoder else _ENCODER_MARGIN)
     salt = digest(result.manifest.to_bytes())[:16]
     trial = state.trial = Trial(title, 0, result, state.ticket(), salt=salt, canary=canary)
@@ -57,7 +57,7 @@ def on_tended(state: Ledger, trial: Trial, result: ChallengerTended) -> Outputs:
     trial.shadow = result.shadow or trial.shadow
     trial.trained = replace(
         trained,
-        manifest=_with_live_domains(state, result.manifest),
+        manifest=_with_live_parts(state, result.manifest),
         changes=trained.changes | result.changes,
         revisions=trained.revisions | result.revisions,
         purges=trained.purges | result.purges,
@@ -71,14 +71,14 @@ def on_tended(state: Ledger, trial: Trial, result: ChallengerTended) -> Outputs:
     yield from review(state)
 
 
-def carry_domains(state: Ledger) -> Outputs:
-    """Stock replies do not rest on the base, so a challenger serves the live version's."""
+def carry_to_challenger(state: Ledger, reason: str) -> Outputs:
+    """Give the challenger the live stock replies and parser, which do not rest on the base."""
     if trial := state.challenger:
-        manifest = _with_live_domains(state, trial.trained.manifest)
+        manifest = _with_live_parts(state, trial.trained.manifest)
         trial.trained = replace(trial.trained, manifest=manifest)
         yield from _number(state, trial)
         stage: Stage = "canary" if trial.canary.share else "shadow"
-        yield from _publish(state, trial, stage, "its domains caught up")
+        yield from _publish(state, trial, stage, reason)
 
 
 def on_dialogue(
@@ -148,11 +148,11 @@ def restore(state: Ledger, manifest: Manifest, version: int, about: int, reason:
         if manifest.rows.get(name) != replaced.rows.get(name):
             task.go_back(version, state.next_serial)
             yield from shift_anew(state, name, "rolled_back")
-    yield from shift_replaced_domains(state, replaced, version, "rolled_back")
+    yield from shift_replaced_parts(state, replaced, version, "rolled_back")
 
 
-def _with_live_domains(state: Ledger, manifest: Manifest) -> Manifest:
-    return replace(manifest, domains=state.manifest.domains)
+def _with_live_parts(state: Ledger, manifest: Manifest) -> Manifest:
+    return replace(manifest, domains=state.manifest.domains, parser=state.manifest.parser)
 
 
 def _judge(state: Ledger, trial: Trial) -> Verdict | None:

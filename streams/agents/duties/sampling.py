@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pliant.models.coaching.goals import GOALS_A_HEAD, task_of
 from pliant.models.learning.tasks import Example, Task
 from pliant.models.learning.users import user_key
-from pliant.streams.agents.duties import releasing, watching
+from pliant.streams.agents.duties import parser, releasing, watching
 from pliant.streams.agents.duties.announcing import Outputs, announce, shift, shift_if_fresh
 from pliant.streams.agents.ledger import Ledger, Seen
 from pliant.streams.entries import EpisodeEntry, RelationEntry
@@ -50,6 +50,7 @@ def on_episode(state: Ledger, entry: EpisodeEntry) -> Outputs:
     if is_telling or entry.dialogue in state.sampled or entry.dialogue in state.failed:
         example = replace(Example.of(episode, state.now, user, serial), is_taught=entry.taught)
         yield from _sample(state, entry, example)
+    yield from parser.on_episode(state, entry, user, serial)
     if not entry.taught:
         yield from releasing.on_dialogue(state, episode, user, serial, before)
         yield from watching.on_dialogue(state, episode, user, serial, before)
@@ -74,20 +75,20 @@ def _sample(state: Ledger, entry: EpisodeEntry, example: Example) -> Outputs:
         if label in state.unheard:
             state.hear_paths([label])
         if is_news and not task.lone:
-            yield from _count_example(state, label, example)
+            yield from _count_example(state, label)
         if entry.taught:
             task.taught = task.changes
             yield from shift(state, label, "taught")
         yield from shift_if_fresh(state, [label])
-    elif example.question and entry.episode.success is False and not entry.taught:
+    elif example.question and entry.episode.is_unresolved_failure and not entry.taught:
         state.sample_failure(dialogue, example)
 
 
-def _count_example(state: Ledger, label: str, example: Example) -> Outputs:
+def _count_example(state: Ledger, label: str) -> Outputs:
     """Towards the next training, and towards a head of its task's own."""
     state.schedule.count_example(state.now)
     if state.head_examples is not None:
-        name = task_of(example.question, example.mention, label, state.declared)
+        name = task_of(label, state.declared)
         count = state.head_examples[name] = state.head_examples.get(name, 0) + 1
         has_doubled = count % GOALS_A_HEAD == 0 and (count // GOALS_A_HEAD).bit_count() == 1
         if has_doubled and name not in state.pending_heads:

@@ -30,6 +30,8 @@ def on_dialogue(
         return  # the canary's own tests judge it
     if episode.success is not None and episode.version is not None:
         state.success.add(serial, user, episode.success)
+    if episode.parse and not episode.task and episode.success is not None:
+        state.parser.sample.task.success.add(serial, user, episode.success)
     if episode.task and episode.success is not None:
         task = state.task(episode.task)
         if _count(task, task.success, episode.version, serial, user, episode.success):

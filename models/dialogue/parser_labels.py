@@ -1,0 +1,119 @@
+"""Deriving the query parser's label from a dialogue's turns and feedback."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pliant.models.dialogue.turns import Feedback, Turn, by_authority
+from pliant.models.graph.paths import Path
+from pliant.models.nlu.labels import ParserLabel
+from pliant.models.query.query import as_lookup, lookup
+from pliant.models.query.validation import dump_query, load_query
+
+_MAX_REFUSED = 12
+_MAX_REFUSED_LENGTH = 16_000  # characters of them all
+
+Rows = tuple[tuple[str, ...], ...]
+
+
+class Confirmed(NamedTuple):
+    """What a dialogue says about its question, apart from the queries that it records."""
+
+    thumb: bool | None
+    relation_label: tuple[str, Path] | None
+    """The entity and the relations that the relation weights learn from, if both are known."""
+    is_resolution: bool
+    """Whether feedback named those relations, as opposed to a picked option or a thumb."""
+    is_by_staff: bool
+
+
+class Labelled(NamedTuple):
+    label: ParserLabel | None = None
+    is_by_staff: bool = False
+    is_lookup: bool = False
+    """Whether the question is known to be a plain lookup."""
+
+
+def lookup_in(query: str | None) -> tuple[str, Path] | None:
+    """Return the entity and the relations of a query's text, if it is a plain forward lookup."""
+    return as_lookup(load_query(query)) if query else None
+
+
+def gold_rows(feedback: Feedback) -> Rows | None:
+    """Return the right answer that the feedback gives. `rows` may be empty beside `answers`."""
+    if feedback.rows or feedback.answers is None:
+        return feedback.rows
+    return tuple((answer,) for answer in feedback.answers)
+
+
+def label_question(
+    turns: Sequence[Turn], feedback: Sequence[Feedback], confirmed: Confirmed
+) -> Labelled:
+    """Return what the parser may learn from a dialogue.
+
+    The label is the first of: a given query, the staff's answer, a resolution by relation, a
+    picked option, and an answer with a thumb up. What the user turned down is kept beside it.
+    """
+    given, rows = None, None
+    for event in by_authority(feedback):
+        given = event if event.query else given
+        if event.source == "agent" and gold_rows(event) is not None:
+            rows = gold_rows(event)
+    as_relation = None
+    if confirmed.relation_label:
+        as_relation = dump_query(lookup(*confirmed.relation_label))
+    picked, answered, refused = _recorded_queries(turns)
+    if not _has_queries(turns) and not confirmed.is_resolution:
+        picked = as_relation  # of a bot that records only entities and relations
+    if confirmed.thumb is False:
+        refused += filter(None, (picked, answered))
+        picked = None
+
+    query, is_by_staff = None, False
+    if given:
+        query, rows, is_by_staff = given.query, None, given.source == "agent"
+    elif rows is not None:
+        is_by_staff = True
+    elif confirmed.is_resolution:
+        query, is_by_staff = as_relation, confirmed.is_by_staff and as_relation is not None
+    else:
+        query = picked or (answered if confirmed.thumb else None)
+    kept = _latest(text for text in refused if text != query)
+    if query is None and rows is None and not kept:
+        return Labelled()
+    topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
+    is_lookup = bool(lookup_in(query)) if query else rows is not None and confirmed.is_resolution
+    return Labelled(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup)
+
+
+def _has_queries(turns: Sequence[Turn]) -> bool:
+    options = (option for turn in turns for option in turn.options or ())
+    return any(turn.query for turn in turns) or any(option.query for option in options)
+
+
+def _recorded_queries(turns: Sequence[Turn]) -> tuple[str | None, str | None, list[str]]:
+    """Return the query picked last, the one answered with, and those that were turned down.
+
+    Options that were offered before the last parse were about another text, and are left out.
+    """
+    last_parse = max((turn.turn for turn in turns if turn.parsed), default=0)
+    picked, refused = None, list[str]()
+    for asking, replying in pairwise(turn for turn in turns if turn.turn >= last_parse):
+        options, chosen = asking.options or (), replying.chosen
+        if replying.turn != asking.turn + 1 or chosen is None or not options:
+            continue
+        if chosen == -1:
+            picked = None
+            refused += (option.query for option in options if option.query)
+        elif chosen < len(options):
+            picked = options[chosen].query or picked
+    answered = next((turn.query for turn in turns if turn.action == "answer"), None)
+    return picked, answered, refused
+
+
+def _latest(queries: Iterable[str]) -> tuple[str, ...]:
+    """Return the last different queries, as many as the limits allow."""
+    kept = list(dict.fromkeys(queries))[-_MAX_REFUSED:]
+    while sum(map(len, kept)) > _MAX_REFUSED_LENGTH:
+        del kept[0]
+    return tuple(kept)

@@ -1,0 +1,96 @@
+"""The sample of labelled questions from which the query parser is adapted."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from pliant.models.graph.elements import Relation
+from pliant.models.instants import Instant
+from pliant.models.learning.tasks import Example, ShiftSettings, Task
+from pliant.models.learning.users import ERASED
+from pliant.models.nlu.labels import ParserLabel
+
+PARSER = "parser"
+"""The task's name in events and commands."""
+MAX_SAMPLE_BYTES = 8_000_000
+
+_SAMPLE_FACTOR = 8  # one task holds every kind of question
+_LOOKUP_SHARE = 4  # a quarter
+
+
+class ParserSample(Struct):
+    """A `Task` with two more limits: on its bytes, and on its share of plain lookups.
+
+    Most traffic is lookups, which would otherwise push out every other kind of question.
+    """
+
+    task: Task = field(default_factory=lambda: Task(Relation(PARSER)))
+    lookups: dict[str, None] = {}
+    """The dialogues whose questions are plain lookups, oldest first."""
+    sizes: dict[str, int] = {}
+    """The encoded size of each example, by dialogue."""
+    size: int = 0
+
+    @property
+    def has_unlearned_staff_labels(self) -> bool:
+        return self.task.taught > self.task.tried
+
+    def add(
+        self, dialogue: str, example: Example, is_lookup: bool, settings: ShiftSettings
+    ) -> None:
+        """Add or replace a dialogue's example.
+
+        A label from the staff (`is_taught`) is due a fit at once, unless it is a lookup and their
+        share is full. Otherwise steady resolutions would each cost a version.
+        """
+        task, scaled = self.task, _scaled(settings)
+        task.add_example(dialogue, example, example.is_taught, scaled)
+        self._release([dialogue])
+        self.sizes[dialogue] = len(msgspec.msgpack.encode(example))
+        self.size += self.sizes[dialogue]
+        if is_lookup:
+            self.lookups[dialogue] = None
+        has_too_many_lookups = len(self.lookups) > scaled.sample // _LOOKUP_SHARE
+        if example.is_taught and not has_too_many_lookups:
+            task.taught = task.changes
+        while len(self.lookups) > scaled.sample // _LOOKUP_SHARE:
+            self._drop(next(iter(self.lookups)))
+        self._release(task.trim(scaled))
+        while self.size > MAX_SAMPLE_BYTES:
+            self._drop(max(self.sizes, key=self.sizes.__getitem__))
+
+    def withdraw(self, dialogue: str) -> None:
+        self.task.withdraw_example(dialogue)
+        self._release([dialogue])
+
+    def expire(self, oldest: Instant) -> None:
+        self._release(self.task.expire(oldest))
+
+    def purge(self, user: str) -> list[str] | None:
+        """Take a user's examples out, as `Task.purge` does."""
+        dialogues = self.task.purge(user)
+        self._release(dialogues or ())
+        return dialogues
+
+    def _drop(self, dialogue: str) -> None:
+        self.task.drop(dialogue)
+        self._release([dialogue])
+
+    def _release(self, dialogues: Iterable[str]) -> None:
+        for dialogue in dialogues:
+            self.lookups.pop(dialogue, None)
+            self.size -= self.sizes.pop(dialogue, 0)
+
+
+def erased_label(label: ParserLabel | None) -> ParserLabel | None:
+    """Return the label without its content. Its shape stays, so that a replay counts it alike."""
+    if label is None:
+        return None
+    rows = None if label.rows is None else ()
+    return ParserLabel(label.query and ERASED, rows, (ERASED,) * len(label.refused))
+
+
+def _scaled(settings: ShiftSettings) -> ShiftSettings:
+    return replace(settings, sample=_SAMPLE_FACTOR * settings.sample)
