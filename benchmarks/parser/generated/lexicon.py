@@ -1,0 +1,119 @@
+"""The domains: their types and relations, and the words for them.
+
+The comments at the top of en/relations.yaml and en/domains.yaml describe the files.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.parser.generated.inflection import inflect_chinese, inflect_english
+from benchmarks.parser.generated.templates import Phrasebook, read_data
+
+Words = dict[str, tuple[str, ...]]
+
+_TRAITS = {"many", "dated", "adj", "owner"}
+_FIELDS = {"noun", "label", "verb", "by", "back", "ask", "high", "low", "counts", "values"}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A relation as the data files describe it."""
+
+    kind: str
+    arguments: tuple[str, ...]
+    traits: frozenset[str]
+    unit: str | None
+    family: str | None
+    words: Words
+    labels: tuple[str, ...]
+    vocabulary: frozenset[str]
+    """Every form of every content word by which a question can name the relation."""
+
+
+class TypeEntry(NamedTuple):
+    """A type as the data files describe it."""
+
+    key: str
+    nouns: tuple[str, ...]
+    name_styles: tuple[str, ...]
+    measure: str
+    relations: list[Entry]
+
+
+class Lexicon:
+    """All that the data files of one language hold."""
+
+    def __init__(self, language: str) -> None:
+        self.is_english = language == "en"
+        phrases = read_data(language, "phrases") | read_data(language, "names")
+        self._stop_words = set(phrases.pop("stop words").split())
+        self.phrases = Phrasebook(phrases, inflect_english if self.is_english else inflect_chinese)
+        self._shared = read_data(language, "relations")
+        self.common = [self._entry(fields) for fields in self._shared.values()]
+        self.distractors = [entry for entry in self.common if entry.family == "generic"]
+        self.domains = {
+            name: [self._type(key, fields) for key, fields in types.items()]
+            for name, types in read_data(language, "domains").items()
+        }
+
+    def content_words(self, text: str) -> set[str]:
+        """Return the words that are not stop words. In Chinese, the runs between those."""
+        if self.is_english:
+            return set(re.findall("[a-z]{2,}", text.lower())) - self._stop_words
+        return set(re.split("|".join(sorted(self._stop_words)[::-1]) + "|[_ ]", text)) - {""}
+
+    def _type(self, key: str, fields: dict[str, str | dict[str, str]]) -> TypeEntry:
+        relations = [self._entry(value) for value in fields.values() if isinstance(value, dict)]
+        for reference in str(fields.get("has", "")).split():
+            name, _, target = reference.partition(">")
+            relations.append(self._entry(self._shared[name], target))
+        nouns, styles = str(fields["noun"]).split("|"), str(fields["names"]).split()
+        return TypeEntry(key, tuple(nouns), tuple(styles), str(fields.get("per", "个")), relations)
+
+    def _entry(self, fields: dict[str, str], target: str = "") -> Entry:
+        if unknown := set(fields) - _FIELDS - {"is", "unit", "like"}:
+            raise ValueError(f"Unknown fields {unknown} in {fields}")
+        kind, *rest = fields["is"].split()
+        words = {key: tuple(text.split("|")) for key, text in fields.items() if key in _FIELDS}
+        gap = "" if kind == "flag" else " _" if self.is_english else "_"
+        for key in {"verb", "by"} & set(words):
+            words[key] = tuple(verb if "_" in verb else verb + gap for verb in words[key])
+        arguments = (target,) if target else tuple(word for word in rest if word not in _TRAITS)
+        return Entry(
+            kind,
+            arguments,
+            frozenset(_TRAITS.intersection(rest)),
+            fields.get("unit"),
+            fields.get("like", "time" if kind in ("year", "date") else None),
+            words,
+            self._labels(kind, words),
+            self._vocabulary(words),
+        )
+
+    def _labels(self, kind: str, words: Words) -> tuple[str, ...]:
+        labels = [*words.get("noun", ())[:1], *words.get("noun", ()), *words.get("label", ())]
+        if self.is_english:
+            for verb in words.get("verb", ())[:2]:
+                if "_" not in verb[:-1] and kind != "number":
+                    finite = inflect_english("one", verb.rstrip(" _"), "", Random(0)).strip()
+                    labels.append(re.sub("^(is|was) ", "", finite))
+            for noun in words.get("counts", ())[:1]:
+                nouns = inflect_english("s", noun, "", Random(0))
+                labels += [nouns, nouns, f"num {nouns}", f"number of {nouns}"]
+        return tuple(labels)
+
+    def _vocabulary(self, words: Words) -> frozenset[str]:
+        forms = {"verb": ("one", "ing"), "by": ("one", "ing"), "noun": ("s",), "counts": ("s",)}
+        forms |= dict.fromkeys(("high", "low"), ("er", "est"))
+        texts = [text for key in words if key != "values" for text in words[key]]
+        if self.is_english:
+            rng = Random(0)
+            for key, names in forms.items():
+                texts += [inflect_english(f, t, "", rng) for t in words.get(key, ()) for f in names]
+        return frozenset(self.content_words(" ".join(texts)))
+
+
+lexicon_of = cache(Lexicon)
