@@ -3,7 +3,7 @@
 import os
 import threading
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Self
 
@@ -13,15 +13,19 @@ from pliant.adapters.catalogue import subscribed
 from pliant.adapters.logs import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.adapters.wiring import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
+from pliant.models.dialogue import engine as dialogue_engine
 from pliant.models.dialogue.engine import Engine
 from pliant.models.dialogue.replies import Option, Reply
 from pliant.models.dialogue.stage import Stage
 from pliant.models.dialogue.suggestions import Suggestion, suggest
+from pliant.models.dialogue.turns import ENDINGS
 from pliant.models.dialogue.wording import in_language
 from pliant.models.errors import InputError
 from pliant.models.graph.view import GraphView
 from pliant.models.policy.actions import Head
 from pliant.models.policy.policy import Policy
+from pliant.models.query.query import Query
+from pliant.models.query.validation import convert_query, parse_query, query_data
 from pliant.models.replies.engine import ReplyEngine
 from pliant.models.replies.rota import Rota
 from pliant.models.replies.transcripts import domain_task
@@ -58,10 +62,18 @@ class Dialogue:
     """One question, or one talk in stock replies. It keeps the version that it began with."""
 
     def __init__(
-        self, engine: Engine | ReplyEngine, record: _Record, about: dict[str, Any]
+        self,
+        engine: Engine | ReplyEngine,
+        record: _Record,
+        about: dict[str, Any],
+        read_query: Callable[[object], Query] = convert_query,
     ) -> None:
         self.id: str = about["dialogue"]
-        self._engine = engine
+        # The engine is dropped after the last reply: a server holds thousands of ended dialogues
+        # for their feedback, and an engine keeps its results.
+        self._engine: Engine | ReplyEngine | None = engine
+        self._turn_count = 0
+        self._read_query = read_query
         self._record = record
         self._about = about
         self._lock = threading.Lock()
@@ -69,20 +81,38 @@ class Dialogue:
     @property
     def options(self) -> list[Option]:
         """Those of the last reply."""
-        return self._engine.options
+        engine = self._engine
+        return engine.options if engine else []
 
     @property
     def last_turn(self) -> int:
         """Its number, for feedback on one stock reply."""
-        return len(self._engine.turns) - 1
+        return self._turn_count - 1
 
-    def say(self, text: str) -> Reply:
-        """Ask the question, or respond to the last reply in words."""
-        return self._step(lambda: self._engine.say(text, now()))
+    def say(self, text: str, limit: int | None = None) -> Reply:
+        """Ask the question, or respond to the last reply in words.
 
-    def choose(self, option: Option | None) -> Reply:
-        """Take one of the last reply's options, or None for none of them."""
-        return self._step(lambda: self._engine.choose(option, now()))
+        `limit` is the most answers and rows to return. `Reply.total` still counts them all.
+        """
+        _check_limit(limit)
+        return self._step(
+            lambda engine: (
+                engine.say(text, now())
+                if limit is None or isinstance(engine, ReplyEngine)
+                else engine.say(text, now(), limit)
+            )
+        )
+
+    def choose(self, option: Option | None, limit: int | None = None) -> Reply:
+        """Take one of the last reply's options, or None for none. `limit` is as for `say`."""
+        _check_limit(limit)
+        return self._step(
+            lambda engine: (
+                engine.choose(option, now())
+                if limit is None or isinstance(engine, ReplyEngine)
+                else engine.choose(option, now(), limit)
+            )
+        )
 
     def feedback(
         self,
@@ -92,7 +122,9 @@ class Dialogue:
         entity: str | None = None,
         relation: str | None = None,
         path: Sequence[str] | None = None,
-        answers: Sequence[str | int | float] | None = None,
+        answers: Sequence[str | int | float | bool] | None = None,
+        rows: Sequence[Sequence[str | int | float | bool | None]] | None = None,
+        query: Mapping[str, Any] | None = None,
         reply: str | None = None,
         turn: int | None = None,
         id: str | None = None,
@@ -101,7 +133,8 @@ class Dialogue:
     ) -> None:
         """Record a user's thumb, or what a person who took over found was meant.
 
-        `reply` names the right stock reply for a `turn`, by default the last.
+        `answers`, or `rows` for several columns, give the right answer, and `query` the typed
+        query that was meant. `reply` names the right stock reply for a `turn`, by default the last.
         """
         if isinstance(self._engine, ReplyEngine):
             with self._lock:
@@ -116,6 +149,8 @@ class Dialogue:
             "relation": relation,
             "path": path,
             "answers": answers,
+            "rows": rows,
+            "query": None if query is None else query_data(self._read_query(query)),
             "reply": reply,
             "turn": turn,
             "id": id or uuid.uuid4().hex,
@@ -124,13 +159,23 @@ class Dialogue:
         }
         self._record(Topic.FEEDBACK, [event])
 
-    def _step(self, step: Callable[[], Reply]) -> Reply:
+    def _step(self, step: Callable[[Engine | ReplyEngine], Reply]) -> Reply:
         with self._lock:
-            taken = len(self._engine.turns)
-            reply = step()
-            turns = msgspec.to_builtins(self._engine.turns[taken:])
+            if (engine := self._engine) is None:
+                raise InputError("this dialogue has ended; start another for the next question")
+            taken = len(engine.turns)
+            reply = step(engine)
+            self._turn_count = len(engine.turns)
+            if reply.action in ENDINGS and not isinstance(engine, ReplyEngine):
+                self._engine = None
+            turns = msgspec.to_builtins(engine.turns[taken:])
             self._record(Topic.DIALOGUE_TURNS, [self._about | turn for turn in turns])
             return reply
+
+
+def _check_limit(limit: object) -> None:
+    if limit is not None and (type(limit) is not int or limit < 0):
+        raise InputError(f"`limit` must be a whole number, 0 or more, not {limit!r:.40}")
 
 
 class Bot:
@@ -213,7 +258,16 @@ class Bot:
         stage = self._stage(str(user or conversation or about["dialogue"]))
         if domain is not None:
             return Dialogue(self._reply_engine(stage, str(domain)), self._record, about)
-        return Dialogue(Engine(stage, None if entity is None else str(entity)), self._record, about)
+        engine = Engine(stage, None if entity is None else str(entity))
+        return Dialogue(engine, self._record, about, self._read_query)
+
+    def query(self, query: Mapping[str, Any]) -> Reply:
+        """Run a typed query, given as plain JSON data such as `Reply.query`. Nothing is recorded.
+
+        An invalid query raises `InputError`, naming the part at fault and the nearest valid names.
+        """
+        self._require_open()
+        return dialogue_engine.answer_query(self._stage(None), query, now())
 
     def suggest(
         self,
@@ -252,6 +306,12 @@ class Bot:
     def _stage(self, user: str | None) -> Stage:
         policy = self.subscription.policy_for(user)
         return stage_of(self.subscription, self.settings, self._graph, self._head, policy)
+
+    def _read_query(self, data: object) -> Query:
+        """Check a query, and its names too if the facts are in the log."""
+        if self._graph is None and self.subscription.graph.has_facts:
+            return parse_query(data, self.subscription.graph)
+        return convert_query(data)
 
     def _reply_engine(self, stage: Stage, domain: str) -> ReplyEngine:
         policy = stage.policy

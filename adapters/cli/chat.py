@@ -8,7 +8,14 @@ from typing import Annotated
 import typer
 
 from pliant.adapters.bot import Bot, Dialogue
-from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, note, print_result
+from pliant.adapters.cli.options import (
+    ConfigOption,
+    JsonOption,
+    LogOption,
+    note,
+    print_result,
+    printable,
+)
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.turns import ENDINGS
 from pliant.models.errors import InputError
@@ -68,7 +75,10 @@ class _Conversation:
             "chat", entity=self._topic, conversation=self._id, domain=self._domain
         )
         reply = dialogue.say(line)
-        print_result(asdict(reply), reply.text, self._as_json)
+        if reply.rows and not self._as_json:  # only a table's line breaks are the bot's own
+            print(*map(printable, reply.text.split("\n")), sep="\n")
+        else:
+            print_result(asdict(reply), reply.text, self._as_json)
         self._open = dialogue
         if self._domain:
             self._ended = dialogue

@@ -19,7 +19,7 @@ from pliant.adapters.cli.options import (
     print_rows,
 )
 from pliant.adapters.files.cells import Conventions
-from pliant.adapters.files.questions import read_labelled
+from pliant.adapters.files.questions import EvalQuestion, read_eval_questions
 from pliant.adapters.files.source import Source
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.engine import Engine
@@ -27,19 +27,25 @@ from pliant.models.dialogue.replies import Reply
 from pliant.models.dialogue.stage import Stage
 from pliant.models.dialogue.suggestions import suggest
 from pliant.models.errors import InputError
+from pliant.models.graph.deltas import Value
 from pliant.models.graph.linking import locate
 from pliant.models.graph.store import Graph
-from pliant.models.learning.corpus import Labelled
+from pliant.models.query.matching import is_answer
+from pliant.models.query.results import Cell
 from pliant.models.text import name_key
 from pliant.streams.clock import now
 
 _RESULTS = ("right", "wrong", "clarified", "handed_off")
 _UNANSWERED = {"clarify": "clarified", "ask_slot": "clarified", "hand_off": "handed_off"}
+_BY_ANSWER = "(by answer)"
 
 
 def evaluate(
     file: Annotated[
-        str, typer.Argument(help="A table: question, relation, and maybe entity and answer.")
+        str,
+        typer.Argument(
+            help="A table of question, and answer or relation; or JSON Lines of conversations."
+        ),
     ],
     version: Annotated[int | None, typer.Option(min=0, help="Default: the live one.")] = None,
     encoding: EncodingOption = "utf-8",
@@ -47,7 +53,7 @@ def evaluate(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Count what the bot's first reply to each question would be, by relation. Records nothing."""
+    """Count what the bot's first reply to each question would be. Records nothing."""
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
         subscription = subscribed(opened_log, settings.encoder)
@@ -59,13 +65,8 @@ def evaluate(
         Load(source, settings.zone),
     )
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-
-    def judge(row: Labelled) -> list[tuple[str, str]]:
-        row = row._replace(relation=graph.taxonomy.find(row.relation))
-        result = _converse(stage, graph, row) if graph.has_facts else _consult(stage, graph, row)
-        return [(row.relation, result)]
-
-    for relation, result in load.each(read_labelled(source), judge):
+    evaluator = _Evaluator(stage, graph)
+    for relation, result in load.each(read_eval_questions(source), evaluator.judge):
         counts[relation].update((result, "questions"))
     note(f"Version {stage.policy.version}")
     tallies = [
@@ -78,14 +79,42 @@ def evaluate(
     raise typer.Exit(1 if load.refused else 0)
 
 
-def _converse(stage: Stage, graph: Graph, row: Labelled) -> str:
-    # An entity that the question does not name is carried over. Otherwise it is only checked.
-    is_named = not row.entity or any(locate(row.question, graph.entity(row.entity).names))
-    reply = Engine(stage, None if is_named else row.entity).say(row.question, now())
-    return _UNANSWERED.get(reply.action) or ("right" if _is_right(reply, graph, row) else "wrong")
+class _Evaluator:
+    """Asks questions in order, and carries each conversation's topic from one to the next."""
+
+    def __init__(self, stage: Stage, graph: Graph) -> None:
+        self._stage, self._graph = stage, graph
+        self._topics: dict[str | None, str | None] = {}
+
+    def judge(self, row: EvalQuestion) -> list[tuple[str, str]]:
+        """Return the question's group and its result, or nothing if it is not to be scored."""
+        graph = self._graph
+        if row.relation:
+            row = row._replace(relation=(relation := graph.taxonomy.find(row.relation)))
+            if not graph.has_facts:
+                return [(relation, _consult(self._stage, graph, row))]
+        reply = self._ask(row)
+        if row.relation:
+            is_right = _has_relation(reply, graph, row)
+        elif row.accepted:
+            is_right = _has_answer(reply, graph, row)
+        else:
+            return []
+        result = _UNANSWERED.get(reply.action) or ("right" if is_right else "wrong")
+        return [(row.relation or _BY_ANSWER, result)]
+
+    def _ask(self, row: EvalQuestion) -> Reply:
+        topic = self._topics.get(row.conversation)
+        # An entity that the question does not name is carried over. Otherwise it is only checked.
+        if row.entity and not any(locate(row.question, self._graph.entity(row.entity).names)):
+            topic = row.entity
+        reply = Engine(self._stage, topic).say(row.question, now())
+        if row.conversation and reply.action == "answer":
+            self._topics[row.conversation] = reply.entity
+        return reply
 
 
-def _consult(stage: Stage, graph: Graph, row: Labelled) -> str:
+def _consult(stage: Stage, graph: Graph, row: EvalQuestion) -> str:
     """A graph of relations alone serves /v1/suggest, so that is what is measured."""
     names = graph.entity(row.entity).names if row.entity else ()
     found = suggest(stage, row.question, now(), row.entity, names, list(graph.taxonomy.relations))
@@ -94,7 +123,21 @@ def _consult(stage: Stage, graph: Graph, row: Labelled) -> str:
     )
 
 
-def _is_right(reply: Reply, graph: Graph, row: Labelled) -> bool:
+def _has_answer(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
+    # A reply gives values without their units, which only its facts have.
+    units = {fact.object: fact.unit for fact in reply.facts if fact.unit}
+    only_unit = next(iter(units.values())) if len(set(units.values())) == 1 else None
+
+    def cell(answer: str | float | None) -> Cell:
+        if answer is None or isinstance(answer, str | bool):
+            return answer
+        return Value(answer, units.get(answer, only_unit))
+
+    rows = [[*map(cell, cells)] for cells in reply.rows or [(one,) for one in reply.answers]]
+    return any(is_answer(rows, gold, lambda id_: graph.entity(id_).title) for gold in row.accepted)
+
+
+def _has_relation(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
     entity = graph.entity(reply.entity or "")
     if reply.relation != row.relation:
         return False

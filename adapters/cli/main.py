@@ -31,6 +31,7 @@ _COMMANDS = {
     "status": ("cli.inspect:status", "Show the live version, and each agent's lag."),
     "versions": ("cli.inspect:versions", "List the policy versions."),
     "facts": ("cli.inspect:facts", "Print the facts that hold at a time."),
+    "query": ("cli.query:query", "Run a typed query, or print it as SPARQL."),
     "tail": ("cli.inspect:tail", "Print a topic."),
     "users": ("cli.diagnose:users", "List the users who contradict the bot the most."),
     "explain": ("cli.diagnose:explain", "Show why a dialogue went as it did."),
@@ -42,7 +43,7 @@ _COMMANDS = {
     "forget": ("cli.controls:forget", "Erase a user's words."),
     "dead-letters": ("cli.dead_letters:dead_letters", "List or resend the refused events."),
     "topics": ("cli.topics:topics", "Print, create or check the Kafka topics."),
-    "schema": ("cli.serve:schema", "Print a topic's JSON Schema."),
+    "schema": ("cli.serve:schema", "Print the JSON Schema of a topic, or of a query."),
 }
 
 

@@ -15,9 +15,10 @@ from pliant.adapters.serving import serving
 from pliant.adapters.settings import load_settings
 from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.errors import InputError
+from pliant.models.query.query import Query
 from pliant.streams import admission, outgoing
 
-SCHEMAS = admission.SCHEMAS | outgoing.SCHEMAS
+SCHEMAS: dict[str, object] = {**admission.SCHEMAS, **outgoing.SCHEMAS, "query": Query}
 
 
 def serve(
@@ -43,7 +44,7 @@ def schema(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the JSON Schema of a topic's events."""
+    """Print the JSON Schema of a topic's events, or of the typed query."""
     if topic not in SCHEMAS:
         raise InputError(f"there is no schema for {topic}; choose from {', '.join(SCHEMAS)}")
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -1,6 +1,6 @@
 """What the API takes and returns."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,10 @@ Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, coerce_numbers
 RelationId = Annotated[
     str, Field(min_length=1, max_length=MAX_RELATION_LENGTH, coerce_numbers_to_str=True)
 ]
+Limit = Annotated[
+    int | None, Field(ge=0, description="The most answers and rows to return. Default: all")
+]
+Answer = str | int | float | bool
 
 
 class Start(BaseModel):
@@ -25,6 +29,7 @@ class Start(BaseModel):
     entity: Id | None = Field(None, description="A topic to carry over")
     conversation: Id | None = None
     domain: RelationId | None = Field(None, description="To choose among its stock replies")
+    limit: Limit = None
 
 
 class Started(BaseModel):
@@ -34,12 +39,14 @@ class Started(BaseModel):
 
 class Say(BaseModel):
     text: Text
+    limit: Limit = None
 
 
 class Choose(BaseModel):
     option: int | None = Field(
         ge=-1, description="An index of the last options; null or -1 for none"
     )
+    limit: Limit = None
 
 
 class Rate(BaseModel):
@@ -48,7 +55,9 @@ class Rate(BaseModel):
     entity: Id | None = None
     relation: RelationId | None = None
     path: Annotated[list[RelationId], Field(max_length=MAX_PATH)] | None = None
-    answers: list[str | int | float] | None = None
+    answers: list[Answer] | None = None
+    rows: list[list[Answer | None]] | None = Field(None, description="A right answer's columns")
+    query: dict[str, Any] | None = Field(None, description="The typed query that was meant")
     reply: RelationId | None = Field(None, description="The right stock reply")
     turn: int | None = Field(None, ge=0, description="Of stock replies. Default: the last, or all")
 

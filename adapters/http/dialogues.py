@@ -34,27 +34,27 @@ def dialogue_routes(bot: Bot) -> APIRouter:
             held[dialogue.id] = dialogue
             if len(held) > bot.settings.server.open_dialogues:
                 held.popitem(last=False)
-        reply = None if body.text is None else dialogue.say(body.text)
+        reply = None if body.text is None else dialogue.say(body.text, body.limit)
         return bodies.Started(dialogue=dialogue.id, reply=reply)
 
     @routes.post("/{dialogue}/say")
     def say(dialogue: str, body: bodies.Say) -> Reply:
-        return find(dialogue).say(body.text)
+        return find(dialogue).say(body.text, body.limit)
 
     @routes.post("/{dialogue}/choose")
     def choose(dialogue: str, body: bodies.Choose) -> Reply:
         found = find(dialogue)
         if body.option is None or body.option < 0:
-            return found.choose(None)
+            return found.choose(None, body.limit)
         if body.option >= len(options := found.options):
             raise InputError(f"the last reply had {len(options)} options")
-        return found.choose(options[body.option])
+        return found.choose(options[body.option], body.limit)
 
     @routes.post("/{dialogue}/feedback", status_code=204)
     def feedback(dialogue: str, body: bodies.Rate, request: Request) -> None:
         """For a dialogue that this server no longer holds, post to /v1/feedback."""
-        if is_resolution(body.model_dump()):
+        if is_resolution(dict(body)):
             require_operator(request)
-        find(dialogue).feedback(**body.model_dump())
+        find(dialogue).feedback(**dict(body))
 
     return routes

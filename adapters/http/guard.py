@@ -16,7 +16,7 @@ from pliant.streams.records import MAX_RECORD_BYTES
 MAX_BODY_BYTES = MAX_RECORD_BYTES
 
 _OPEN_PATHS = re.compile(r"/(healthz|docs|openapi\.json|console(/[\w.]*)?)?")
-_RESOLVING = ("relation", "path", "answers", "reply")
+_RESOLVING = ("relation", "path", "answers", "rows", "query", "reply")
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _MAX_CLIENTS = 10_000
 _BURST_SECONDS = 2

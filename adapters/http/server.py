@@ -21,8 +21,10 @@ from pliant.adapters.http.console.routes import operator_routes, page_routes
 from pliant.adapters.http.dialogues import dialogue_routes
 from pliant.adapters.http.events import COMPONENTS, event_routes
 from pliant.adapters.http.guard import Guard
+from pliant.adapters.http.queries import QUERY_COMPONENTS, query_routes
 from pliant.adapters.http.tokens import Tokens
 from pliant.models.errors import InputError, PliantError
+from pliant.models.query.results import BudgetError
 from pliant.streams.log import Log
 
 _MAX_CONNECTIONS = 1000
@@ -38,6 +40,7 @@ def make_app(
         Guard, tokens=tokens, requests_a_second=bot.settings.server.requests_a_second
     )
     app.include_router(dialogue_routes(bot))
+    app.include_router(query_routes(bot))
     app.include_router(event_routes(log, bot.settings.zone, bulletin, is_closing))
     app.include_router(operator_routes(Desk(bot, log, bulletin)))
     app.include_router(page_routes())
@@ -58,7 +61,8 @@ def make_app(
 
     @app.exception_handler(PliantError)
     def on_error(_: Request, error: PliantError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 422 if isinstance(error, InputError) else 503)
+        is_callers = isinstance(error, InputError | BudgetError)
+        return JSONResponse({"detail": str(error)}, 422 if is_callers else 503)
 
     @app.exception_handler(RequestValidationError)
     def on_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -66,7 +70,7 @@ def make_app(
         problems = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
         return JSONResponse({"detail": problems[:10]}, 422)
 
-    app.openapi()["components"]["schemas"] |= COMPONENTS
+    app.openapi()["components"]["schemas"] |= COMPONENTS | QUERY_COMPONENTS
     return app
 
 

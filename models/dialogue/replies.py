@@ -36,7 +36,7 @@ class Reply:
     action: Literal["answer", "clarify", "ask_slot", "hand_off", "reply"]
     text: str
     version: int
-    answers: list[str | int | float] = field(default_factory=list)
+    answers: list[str | int | float | bool] = field(default_factory=list)
     """Ids and values, or one bool for a yes or no. With several columns, those of the first."""
     options: list[Option] = field(default_factory=list)
     entity: str | None = None
@@ -49,7 +49,7 @@ class Reply:
     """The id of a stock reply."""
     suggestions: dict[str, float] = field(default_factory=dict)
     """The likeliest stock replies and their chances, also for a person who takes the turn."""
-    names: list[str | int | float] = field(default_factory=list)
+    names: list[str | int | float | bool] = field(default_factory=list)
     """`answers` as people read them: each entity by its name, and each value as it is."""
     rows: list[tuple[str | int | float | None, ...]] = field(default_factory=list)
     """One tuple of ids and values for each item, if several columns were asked for."""

@@ -75,7 +75,8 @@ export function chat() {
       await call(`${path}/feedback`, { success });
       buttons.replaceChildren(faint("Rated."));
     }
-    add("bot", [reply.text, " ", html("small", { class: "faint" }, `version ${reply.version}`)]);
+    const words = reply.rows.length > 0 ? html("span", { class: "rows" }, reply.text) : reply.text;
+    add("bot", [words, " ", html("small", { class: "faint" }, `version ${reply.version}`)]);
     open = ["clarify", "ask_slot"].includes(reply.action) ? dialogue : null;
     topic = reply.entity ?? topic;
     buttons = row(
