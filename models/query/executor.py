@@ -117,7 +117,8 @@ class Executor:
         if query.having:
             groups = list(filter(self._test(query.having, query, reader), groups))
         if query.order:
-            groups = _ranked(groups, reader(query.order.column), query.order, query.entities)
+            chain = None if _is_grouped(query) else variables.along(query.order.column.path)
+            groups = _ranked(groups, reader(query.order.column), query.order, query.entities, chain)
         readers = [reader(column) for column in query.select]
         rows: defaultdict[tuple[Neighbour | None, ...], list[Solution]] = defaultdict(list)
         for group in groups:
@@ -132,7 +133,7 @@ class Executor:
     def _groups(
         self, query: Query, shown: list[Column], solutions: list[Solution], variables: Variables
     ) -> list[_Group]:
-        if not (query.having or query.group_by or any(column.aggregate for column in shown)):
+        if not _is_grouped(query):
             return [(solution,) for solution in solutions]
         plain = [*map(Column, query.group_by), *(c for c in shown if c.aggregate is None)]
         if not plain:
@@ -205,6 +206,8 @@ class Executor:
         if operator not in ("=", "!="):
             return lambda cell: any(values.holds(cell, operator, other) for other in operands)
         same = {other.object for other in operands}
+        if compare.entities:  # by id alone, as `Traversal.items` assumes when it walks back
+            return lambda cell: (cell.object in same) == (operator == "=")
         convertible = [other for other in operands if not isinstance(other.object, str)]
         named = [other for other in operands if isinstance(other.object, str)]
         verdicts: dict[object, bool] = {}
@@ -255,6 +258,11 @@ class Executor:
         return list(facts | dict.fromkeys(self._operand_facts))[:MAX_FACTS_CITED]
 
 
+def _is_grouped(query: Query) -> bool:
+    shown = [*query.select, *([query.order.column] if query.order else [])]
+    return bool(query.having or query.group_by) or any(column.aggregate for column in shown)
+
+
 def _paths_in(condition: Condition | None) -> list[Steps]:
     """Return the paths that a condition shares with the rest of its query."""
     match condition:
@@ -268,8 +276,13 @@ def _paths_in(condition: Condition | None) -> list[Steps]:
 
 
 def _ranked(
-    groups: list[_Group], read: _Reader[_Group], order: Order, named: Sequence[str]
+    groups: list[_Group],
+    read: _Reader[_Group],
+    order: Order,
+    named: Sequence[str],
+    chain: list[int] | None,
 ) -> list[_Group]:
+    """Sort and cut. Ungrouped solutions share a place if they agree on the variables in `chain`."""
     keys = values.sort_keys([read(group) for group in groups])
     keyed = [(key, group) for key, group in zip(keys, groups, strict=True) if key is not None]
     keyed.sort(key=lambda pair: pair[0], reverse=order.descending)
@@ -281,5 +294,11 @@ def _ranked(
         for item, *_ in (solution for group in unranked for solution in group):
             if item and item.object not in ranked:
                 raise _LackingError(item.object, order.column.path[-1].relation)
-    places = {key for key, _ in keyed[order.skip : order.skip + order.top]}
+    contenders = [key for key, _ in keyed]
+    if chain is not None:
+        chains = (
+            (key, *[cell.object for n in chain if (cell := group[0][n])]) for key, group in keyed
+        )
+        contenders = [different[0] for different in dict.fromkeys(chains)]
+    places = set(contenders[order.skip : order.skip + order.top])
     return [group for key, group in keyed if key in places]

@@ -27,9 +27,9 @@ _RELATIONS: dict[Operator, Callable[[Any, Any], bool]] = {
 }
 TEXT_OPERATORS: tuple[Operator, ...] = ("contains", "starts_with", "ends_with")
 
-_YEAR = re.compile(r"\d{4}")
-_PART_OF_DATE = re.compile(r"--\d\d(-\d\d)?|T\d\d:\d\d")
-_TIME_OF_DAY = re.compile(r"(?:^|[T ])(\d\d?):(\d\d)")
+YEAR = re.compile(r"\d{4}")
+PART_OF_DATE = re.compile(r"--\d\d(-\d\d)?|T\d\d:\d\d")
+TIME_OF_DAY = re.compile(r"(?:^|[T ])(\d\d?):(\d\d)")
 
 
 class MixedUnitsError(InputError):
@@ -50,7 +50,7 @@ def number_of(cell: Neighbour) -> float | None:
 def means_yes(cell: Neighbour | None) -> bool:
     if cell is None or number_of(cell) is not None:
         return cell is not None and number_of(cell) != 0
-    return name_key(_text(cell)) not in MEANS_NO
+    return name_key(folded_text(cell)) not in MEANS_NO
 
 
 def holds(cell: Neighbour, relation: Operator, operand: Neighbour) -> bool:
@@ -63,7 +63,11 @@ def holds(cell: Neighbour, relation: Operator, operand: Neighbour) -> bool:
     """
     if relation == "=" and isinstance(cell.object, str) and isinstance(operand.object, str):
         return cell.object == operand.object
-    pair = (_text(cell), _text(operand)) if relation in TEXT_OPERATORS else _alike(cell, operand)
+    pair = (
+        (folded_text(cell), folded_text(operand))
+        if relation in TEXT_OPERATORS
+        else _alike(cell, operand)
+    )
     return pair is not None and _RELATIONS[relation](*pair)
 
 
@@ -71,9 +75,9 @@ def sort_keys(cells: Sequence[Neighbour | None]) -> list[SortKey | None]:
     """Return what each cell sorts by. Among numbers, a text such as "n/a" counts as no value."""
     numbers = [cell for cell in cells if cell and number_of(cell) is not None]
     if not numbers:
-        return [cell and _text(cell) for cell in cells]
+        return [cell and folded_text(cell) for cell in cells]
     _require_one_dimension(numbers)
-    return [_size(cell) if cell and number_of(cell) is not None else None for cell in cells]
+    return [size_of(cell) if cell and number_of(cell) is not None else None for cell in cells]
 
 
 def aggregate(kind: Aggregate, cells: Sequence[Neighbour]) -> Neighbour | None:
@@ -90,7 +94,7 @@ def aggregate(kind: Aggregate, cells: Sequence[Neighbour]) -> Neighbour | None:
     units = sorted({unit for cell in numbers if (unit := _unit(cell))})
     unit = min(units, key=lambda name: scale_of(name).factor, default=None)
     if len(units) > 1:
-        total = sum(map(_size, numbers)) / scale_of(unit).factor
+        total = sum(map(size_of, numbers)) / scale_of(unit).factor
     else:
         total = sum(number_of(cell) or 0 for cell in numbers)
     result = total / len(numbers) if kind == "avg" else total
@@ -104,14 +108,14 @@ def _alike(cell: Neighbour, operand: Neighbour) -> tuple[SortKey, SortKey] | Non
         if not (_unit(cell) and _unit(operand)):
             return own, other
         is_same = scale_of(_unit(cell)).dimension == scale_of(_unit(operand)).dimension
-        return (_size(cell), _size(operand)) if is_same else None
-    text, wanted = _text(cell), _text(operand)
-    if _PART_OF_DATE.fullmatch(wanted.upper()):
+        return (size_of(cell), size_of(operand)) if is_same else None
+    text, wanted = folded_text(cell), folded_text(operand)
+    if PART_OF_DATE.fullmatch(wanted.upper()):
         return _parts_of_dates(text.upper(), wanted.upper())
-    if is_date(text.upper()) and (is_date(wanted.upper()) or _YEAR.fullmatch(wanted)):
+    if is_date(text.upper()) and (is_date(wanted.upper()) or YEAR.fullmatch(wanted)):
         return text[: len(wanted)].replace("t", " "), wanted.replace("t", " ")
     if own is not None:
-        return (own, int(wanted)) if _YEAR.fullmatch(wanted) else None
+        return (own, int(wanted)) if YEAR.fullmatch(wanted) else None
     return (text, wanted) if other is None else None
 
 
@@ -119,7 +123,7 @@ def _parts_of_dates(text: str, wanted: str) -> tuple[str, str] | None:
     """Compare a day of the year ("--01-02") or a time of day ("T15:30") with that of a date."""
     if wanted.startswith("--"):
         return (text[5 : 3 + len(wanted)], wanted[2:]) if is_date(text) else None
-    time = _TIME_OF_DAY.search(text)
+    time = TIME_OF_DAY.search(text)
     return (f"{time[1]:0>2}:{time[2]}", wanted[1:]) if time else None
 
 
@@ -130,7 +134,8 @@ def _require_one_dimension(cells: Iterable[Neighbour]) -> None:
         raise MixedUnitsError(f"amounts in {names:.100} cannot be compared or added")
 
 
-def _text(cell: Neighbour) -> str:
+def folded_text(cell: Neighbour) -> str:
+    """Return an entity's name, or a value without its unit, in the case in which it is compared."""
     return (cell.title if isinstance(cell.object, str) else text_of(cell.object)).casefold()
 
 
@@ -138,7 +143,8 @@ def _unit(cell: Neighbour) -> str | None:
     return None if isinstance(cell.object, str) else cell.object.unit
 
 
-def _size(cell: Neighbour) -> float:
+def size_of(cell: Neighbour) -> float:
+    """Return a cell's number in the base unit of its dimension."""
     number, factor = number_of(cell) or 0, scale_of(_unit(cell)).factor
     return number if factor == 1 else _tidy(number * factor)
 
