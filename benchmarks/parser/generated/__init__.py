@@ -30,11 +30,12 @@ _WEIGHTS: dict[_Form, int] = {
     listings.set_operation: 1, times.at_time: 10, times.succession: 7,
 }  # fmt: skip
 _FORMS = [form for form, weight in _WEIGHTS.items() for _ in range(weight)]
-_FORMS_WITH_PRONOUN = _FORMS + [lookups.lookup] * 50
+_FORMS_WITH_TWIST = _FORMS + [lookups.lookup] * 80
+_MAX_WORDS_WITH_PRONOUN = 11
 _TWISTS: list[Twist | None] = [None] * 81
 _TWISTS += ["pronoun"] * 8
 _TWISTS += ["unknown name"] * 4
-_TWISTS += ["absent relation"] * 5
+_TWISTS += ["absent relation"] * 4
 _ATTEMPTS_A_FORM = 4
 _FORMS_A_TWIST = 8
 
@@ -56,12 +57,12 @@ def generate(seed: int, language: Literal["en", "zh"], count: int) -> Corpus:
 
 
 def _draw_sample(world: World, rng: Random) -> Sample | None:
-    if rng.random() < 0.008:
+    if rng.random() < 0.006:
         draft = Draft(world, rng, None)
         return Sample(finish(draft, draft.say("off topic")), None, _any_topic(draft), "relation")
     twist = rng.choice(_TWISTS)
     for _ in range(_FORMS_A_TWIST):
-        form = rng.choice(_FORMS_WITH_PRONOUN if twist else _FORMS)
+        form = rng.choice(_FORMS_WITH_TWIST if twist else _FORMS)
         for _ in range(_ATTEMPTS_A_FORM):
             try:
                 return _write(Draft(world, rng, twist), form)
@@ -73,6 +74,9 @@ def _draw_sample(world: World, rng: Random) -> Sample | None:
 def _write(draft: Draft, form: _Form) -> Sample:
     text, query = form(draft)
     if draft.twist and not (draft.topic or draft.unknown_name or draft.absent):
+        raise UnsuitableError
+    length = len(text.split()) if draft.is_english else len(text) // 2
+    if draft.topic and length > _MAX_WORDS_WITH_PRONOUN:
         raise UnsuitableError
     question = finish(draft, text)
     if draft.topic:

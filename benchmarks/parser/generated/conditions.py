@@ -1,7 +1,7 @@
 """Conditions on an item, each with its wording.
 
 A wording is a predicate ("is made by Acme"), or with a leading "+" goes before the noun ("red"),
-or with a leading "=" can only qualify the noun ("that Mann directed").
+or with "=" can only qualify the noun ("that Mann directed"), or with "*" replaces it ("comedy").
 """
 
 from collections.abc import Callable
@@ -43,7 +43,7 @@ class Filter(NamedTuple):
 
     def predicate(self, draft: Draft) -> str:
         for _ in range(8):
-            if (text := self.wording(draft))[0] not in "+=":
+            if (text := self.wording(draft))[0] not in "+=*":
                 return text
         raise UnsuitableError
 
@@ -96,6 +96,14 @@ def _two_values(draft: Draft, kind: Kind, witness: Object) -> Filter:
     return Filter(joined, mode, slots)
 
 
+def _bounds(draft: Draft, key: str, name: str, slots: Slots) -> dict[str, str]:
+    """Say "under 5" as an operand and, since Chinese words that differently, as a predicate."""
+    bounds = {"amount": draft.say(f"{key} {name}", slots)}
+    if key == "amount" and not draft.is_english:
+        bounds["versus"] = draft.say(f"versus {name}", slots)
+    return bounds
+
+
 def comparison(draft: Draft, kind: Kind, witness: Object) -> Filter:
     side = draft.side(kind, lambda side: side.is_ordered)
     is_time = "temporal" in side.words
@@ -104,7 +112,7 @@ def comparison(draft: Draft, kind: Kind, witness: Object) -> Filter:
     name, key = OPERATOR_KEYS[operator], "time" if is_time else "amount"
     slots = {**towards(side, ">" in operator), **operand.slots, name: GUARD}
     slots["strict" if operator in ("<", ">") else "loose"] = GUARD
-    slots["amount"] = draft.say(f"{key} {name}", slots)
+    slots |= _bounds(draft, key, name, slots)
     return Filter(Compare(side.column, operator, (), operand.value, operand.unit), key, slots)
 
 
@@ -118,7 +126,7 @@ def _two_bounds(draft: Draft, kind: Kind, witness: Object) -> Filter:
         raise UnsuitableError
     key = "time" if "temporal" in side.words else "amount"
     slots = {**side.words, **high.slots, "a": low.slots["n"], "b": high.slots["n"]}
-    slots["amount"] = draft.say(f"{key} {'between' if is_range else 'either'}", slots)
+    slots |= _bounds(draft, key, "between" if is_range else "either", slots)
     first = Compare(side.column, ">=" if is_range else "=", (), low.value, low.unit)
     second = Compare(side.column, "<=" if is_range else "=", (), high.value, high.unit)
     return Filter(all_of(first, second) if is_range else Or((first, second)), key, slots)

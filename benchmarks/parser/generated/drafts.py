@@ -45,7 +45,11 @@ class Draft:
         merged: dict[str, str | Sequence[str] | None] = {}
         for source in (*sources, slots):
             merged.update(source)
-        return self.world.lexicon.phrases.say(key, merged, self.rng)
+        text = self.world.lexicon.phrases.say(key, merged, self.rng)
+        subject = str(merged.get("x"))
+        if subject.startswith("the ") and subject.count(" ") > 3 and f"{subject}'s" in text:
+            raise UnsuitableError  # the possessive would seem to belong to the last name
+        return text
 
     def kind(self) -> Kind:
         """Draw a type, the likelier the more relations it has."""
@@ -117,8 +121,8 @@ class Draft:
         if len(name) > 9 and self.chance(0.4):
             place = len(name) - self.rng.randint(2, len(last) - 1)
             return name[:place] + name[place + 1 :]
-        is_common_noun = kind.name_style in ("", "food", "goods", "animal", "plant")
-        return plural(name) if is_common_noun and not name.endswith(("ed", "al", "y")) else name
+        is_common_noun = kind.name_style in ("food", "goods", "animal", "plant")
+        return plural(name) if is_common_noun else name
 
 
 def equals(column: Column, nodes: Sequence[Object], operator: Operator = "=") -> Compare:

@@ -20,7 +20,7 @@ from pliant.models.query.query import (
 from benchmarks.parser.generated.conditions import ANY, SIMPLE, Maker, draw_filter, over
 from benchmarks.parser.generated.drafts import Draft, equals
 from benchmarks.parser.generated.schema import GUARD, Kind, Side
-from benchmarks.parser.generated.templates import Slots
+from benchmarks.parser.generated.templates import Slots, UnsuitableError
 
 
 class Group(NamedTuple):
@@ -46,12 +46,17 @@ def draw_group(draft: Draft, kind: Kind, size: int, makers: tuple[Maker, ...] = 
     # A condition on a neighbour comes last, or the next would seem to be about the neighbour too.
     worded.sort(key=lambda pair: (pair[1][0] != "+", pair[0].key.startswith(("linked", "or"))))
     texts, noun = [text for _, text in worded], draft.pick(kind.words["type"])
+    if heads := [text for text in texts if text[0] == "*"]:
+        if heads[1:] or draft.absent:
+            raise UnsuitableError
+        noun = heads[0][1:]
+        texts.remove(heads[0])
     slots: dict[str, str | tuple[str, ...]] = {**kind.words, "type": noun}
     slots["t"], slots["ts"] = _phrases(draft, kind, noun, texts)
-    if texts and texts[-1][0] not in "+=":
+    if texts and texts[-1][0] not in "+=*":
         slots["pred"] = texts[-1]
         slots["head"], slots["heads"] = _phrases(draft, kind, noun, texts[:-1])
-    slots[("all", "lone", "several")[min(size, 2)]] = GUARD
+    slots["several" if heads or size > 1 else "lone" if size else "all"] = GUARD
     if size:
         slots["filtered"] = GUARD
     return Group(kind, all_of(*(part.condition for part, _ in worded)), slots)
@@ -85,7 +90,8 @@ def query_of(group: Group, query: Query) -> Query:
 
 def start_from(kind: Kind, query: Query) -> Query:
     """Without types, start from the first relation that every answer must have."""
-    paths = [column.path for column in query.select if column.aggregate != "count"]
+    paths = [query.order.column.path] if query.order and query.order.top else []
+    paths += [column.path for column in query.select if column.aggregate != "count"]
     for term in conjuncts(query.where):
         if isinstance(term, Compare | Has):
             paths.append(term.path if isinstance(term, Has) else term.column.path)
@@ -93,7 +99,7 @@ def start_from(kind: Kind, query: Query) -> Query:
     paths += [t.column.path for t in conjuncts(query.having) if isinstance(t, Compare)]
     forward = [side for side in kind.sides if side.is_forward]
     needed = [side for path in paths for side in forward + kind.absent if side.path == path[:1]]
-    if query.where and not needed:
+    if query.where and not needed and not any(path[0].inverse for path in paths if path):
         needed = [side for side in forward if len(side.facts) == len(kind.members)]
     return over(kind, query, next(iter(needed), None))
 

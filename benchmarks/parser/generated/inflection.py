@@ -14,6 +14,7 @@ _IRREGULAR = {
     table: dict(pair.split(":") for pair in pairs.split())
     for table, pairs in read_data("en", "irregular").items()
 }
+_CLEFT = re.compile("(?!是|属于|位于)([由用从被以于]|..?[于自]|出生|.*的$)")
 _PREPOSITION = re.compile(r" (of|in|to|for|per|on) ")
 
 
@@ -87,8 +88,8 @@ def _conjugate(form: str, predicate: str, subject: str, rng: Random) -> str:
     if form == "ing":
         if verb == "have" and rng.random() < 0.85:
             return ("without " if is_negative else "with ") + rest
-        if verb == "can":
-            return f"that can {negation}{rest}"
+        if verb == "can" or (is_past and rng.random() < 0.7):
+            return "that " + _conjugate("one", predicate, subject, rng)
         return negation + (rest if is_copula else f"{_suffixed(verb, 'ing')} {rest}")
     if is_negative and is_past and rng.random() < 0.3:
         return f"never {_suffixed(verb, 'ed')} {rest}"
@@ -110,7 +111,7 @@ def inflect_chinese(form: str, text: str, subject: str, rng: Random) -> str:
     if form == "not":
         if text[0] == "有" or re.search("(?<![超不])过|了", text):
             return "没有" + text.removeprefix("有").replace("了", "")
-        return "不" + text if text[0] in "是在属支能可会含包提位住需适使用卖带归负吃" else "不是" + text
+        return ("不是" if re.match(_CLEFT, text) else "不") + text
     if form == "ask":
         if text[0] in "有是在能会" and rng.random() < 0.7:
             return text[0] + ("没" if text[0] == "有" else "不") + text

@@ -14,7 +14,7 @@ from benchmarks.parser.generated.templates import Phrasebook, read_data
 
 Words = dict[str, tuple[str, ...]]
 
-_TRAITS = {"many", "dated", "adj", "owner"}
+_TRAITS = {"many", "dated", "adj", "head", "bare", "owner"}
 _FIELDS = {"noun", "label", "verb", "by", "back", "ask", "high", "low", "counts", "values"}
 
 

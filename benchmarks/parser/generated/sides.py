@@ -18,8 +18,9 @@ def forward_words(entry: Entry, target: Kind | None, label: str) -> Words:
     if label in words.get("noun", ()):
         words["noun"] += (label,)
     words |= {entry.kind: GUARD, "many" if "many" in entry.traits else "single": GUARD}
-    if "adj" in entry.traits:
-        words["adjectival"] = GUARD
+    for trait, slot in (("adj", "adjectival"), ("head", "nominal"), ("bare", "unitless")):
+        if trait in entry.traits:
+            words[slot] = GUARD
     if entry.family == "place" and target:
         words["place"] = GUARD
     if entry.kind in ("year", "date"):
@@ -87,12 +88,12 @@ def _clue(side: Side) -> object:
     return "time" if "temporal" in side.words else scale_of(side.entry.unit).dimension
 
 
-def settle(kind: Kind) -> None:
+def settle(kind: Kind, sides: list[Side]) -> None:
     """Leave each wording to one relation of a type, so that no question has two readings."""
-    clues = Counter(map(_clue, kind.sides))
-    labels = {side.path[-1].relation.replace("_", " "): side for side in kind.sides[::-1]}
+    clues = Counter(map(_clue, sides))
+    labels = {side.path[-1].relation.replace("_", " "): side for side in sides[::-1]}
     claimed: set[tuple[bool, str]] = set()
-    for side in kind.sides:
+    for side in sides:
         if _clue(side) and clues[_clue(side)] == 1 and side.target is not kind:
             side.words["implicit"] = GUARD
         for slot in _NAMING_SLOTS:
@@ -101,6 +102,9 @@ def settle(kind: Kind) -> None:
                 for text in side.words.get(slot, ())
                 if (slot == "by", text) not in claimed and labels.get(text, side) is side
             )
+        for slot in ("verb", "by"):  # only an operand at the end can be left out or be a clause
+            side.words[f"open_{slot}"] = tuple(t for t in side.words[slot] if t.endswith("_"))
+        side.words["tallied"] = side.words["verb"] if side.words["counts"] else ()
         claimed |= {(slot == "by", text) for slot in _NAMING_SLOTS for text in side.words[slot]}
 
 

@@ -64,11 +64,14 @@ class WorldBuilder:
         dropped = {entry.key: self._add_relations(entry) for entry in kept}
         self.world.kinds = [kind for kind in self._kinds.values() if not kind.is_record]
         add_derived_sides(self.world)
+        for category in dict.fromkeys(s.source for s in self.world.sides if s.source.is_category):
+            settle(category, category.sides)
         for key, kind in self._kinds.items():
-            settle(kind)
-            strangers = [e for e in rng.sample(lexicon.common, 4) if e.kind != "link"]
+            settle(kind, kind.sides)
+            strangers = [e for e in rng.sample(lexicon.common, 2) if e.kind != "link"]
             entries = [e for e in dropped[key] * 2 + strangers if is_unlike(e, self.world)]
             absent = {entry: self._draw_side(entry, kind, "") for entry in dict.fromkeys(entries)}
+            settle(kind, list(absent.values()))
             kind.absent = [absent[entry] for entry in entries]
         self.world.all_names = "\n".join(self.world.names.values()).lower()
 
@@ -152,15 +155,17 @@ class WorldBuilder:
         else:
             names = rng.sample(pool, min(len(pool), rng.randint(3, 7)))
         words = {"people" if style == "person" else "things": GUARD}
+        if "head" in entry.traits:
+            words["countable"] = GUARD
         kind = Kind(None, words, style, is_category=True)
-        label = style if style in ("city", "country") else entry.words["noun"][0]
+        is_place = style in ("city", "country") and self._lexicon.is_english
+        label = style if is_place else entry.words["noun"][0]
         for name in dict.fromkeys(n.lower() if self._is_lower_case else n for n in names):
             node: Object = Value(name) if self._category_form == "value" else name
             if name.lower() in self._taken:
                 continue
             if self._category_form == "entity" and node not in self.world.names and relation:
-                type_ = label if self._lexicon.is_english else entry.words["noun"][0]
-                self.elements.append(Entity(name, name, (), type_ if self.world.is_typed else None))
+                self.elements.append(Entity(name, name, (), label if self.world.is_typed else None))
             kind.members.append(node)
             if relation:
                 self.world.names[node] = name

@@ -103,7 +103,7 @@ lookup back: |
   5*<which> {kind.s} {verb.ask:}|<which> {kind.s} {by.many:{x}}
   3*[<show>] <all>{kind.s} ({by.ing:{x}}|that {by.many:{x}}|[that] {x} {verb.one:})
   2*(name|find|give me|what is|tell me) {kind.a} ({by.ing:{x}}|that {by.one:{x}}|[that] {x} {verb.one:})
-  2*{x} {verb.one:(<who>|<which> {kind.s})}
+  2*{x} {verb.one:(<who>|<which> {kind.s})}|{countable}<which> {kind.s} are {x.s}
   3*[<show>|what are] (the {noun.s} of {x}|{x}'s {noun.s})
   {x} {noun.s}|<which> {noun.s} does {x} have|{who}who are {x}'s {noun.s}
   2*{what}(what|<which> {kind}) is {x} (the|the|a) {role} (of|for)|{who}whose {role} is {x}
@@ -158,7 +158,9 @@ is: |
   have {noun.a} of {v}|have {v} as [the|their|a] {noun}|have [a] {v} {noun}|=where the {noun} is {v}
   6*{adjectival}{implicit}+{v}
   2*{adjectival}{implicit}{category}is {v}|{implicit}{place}is (in|in|at|from) {v}
-  2*{implicit}{link}=(of|from|with|for) {v}|{implicit}{category}=(with|in) {v}
+  2*{implicit}{link}=(of|from|with|for) {v}|{implicit}{category}{many}=with {v}
+  8*{nominal}{implicit}*{v}
+  3*{nominal}{implicit}is {v.a}
   {adjectival}+{v} {noun}|={noun} {v}|{inverse}is (the|a) {role} of {v}|{inverse}is {v}'s {role}
 is not: |
   9*{verb.not:{v}}
@@ -181,6 +183,7 @@ amount: |
   4*{bare}have {amount} {counts.s}
   2*{bare}{eq}+{n}( |-){counts}|{bare}=whose number of {counts.s} is {amount}|{bare}have {counts.s} {amount}
   4*{implicit}{measured}is {amount}
+  9*{unitless}is {amount}
   {implicit}{measured}=(of|for|at) {amount}|{implicit}{measured}{eq}+{n}
   5*{strict}is {adj.er} than {n}
   {ge}{bare}have {n} {counts.s} or more|{le}{bare}have {n} {counts.s} or (fewer|less)
@@ -251,14 +254,14 @@ than: |
   is less {opposite} than {y}|!is as {opposite} as {y}
   3*{number}have a <bigger> {noun} than [that of] {y}
   2*{number}have {noun.a} <bigger> than (that of {y}|{y}'s|{y})|{number}=whose {noun} is <bigger> than {y}'s
-  4*{number}{verb:({up}more|{down}less) than {y}}
+  4*{number}{open_verb:({up}more|{down}less) than {y}}
   8*have ({up}more|{down}fewer|{down}less) {counts.s} than {y} [has|does]
   6*{temporal}{verb:({up}(after|after|later than)|{down}(before|before|earlier than)) {y}}
   {temporal}have ({up}a later|{down}an earlier) {noun} than {y}
 as much as: |
   3*is at least as {adj} as {y}|is (no|not) {opposite.er} than {y}
   is as {adj} as {y} or {adj.er}|{number}have {noun.a} ({up}at least|{down}at most|{down}no more than) that of {y}
-  2*{number}{verb:({up}(at least as much as|no less than)|{down}(no more than|at most as much as)) {y}}
+  2*{number}{open_verb:({up}(at least as much as|no less than)|{down}(no more than|at most as much as)) {y}}
   4*have ({up}at least as many {counts.s} as|{down}no more {counts.s} than|{down}at most as many {counts.s} as) {y}
   3*{temporal}{verb:({up}(no earlier than|not before)|{down}(no later than|not after)) {y}}
   {number}have the same or <bigger> {noun} (than|as) {y}
@@ -266,7 +269,7 @@ same: |
   5*have the same {noun} as {y}
   3*{verb:the same {kind} as {y}}|have (the same number of|as many) {counts.s} as {y}
   share ({noun.a}|the same {noun}) with {y}|=whose {noun} (is the same as|matches|equals) {y}'s
-  {number}{verb:the same as {y}}|{number}is (just|exactly) as {high} as {y}|{year}{verb:[in] the same year as {y}}
+  {number}{open_verb:the same as {y}}|{number}is (just|exactly) as {high} as {y}|{year}{verb:[in] the same year as {y}}
 different: have a different {noun} (from|than|to) {y}|!have the same {noun} as {y}|{verb:a different {kind} (from|than) {y}}
 tested: =whose {noun} is {test} {v}|have {noun.a} [that is] {test} {v}|={noun} {test} {v}|{link}{verb:{v}}
 test eq: '|equal to|the same as'
@@ -277,7 +280,7 @@ test ge: at least|{temporal}(no earlier than|on or after)|{number}(no less than|
 than average: |
   2*is {adj.er} than (average|the average|the average {type})
   have (an|a|) ({up}above|{down}below)( |-)average {noun}|have {noun.a} ({up}above|{down}below) [the] average
-  {verb:({up}more|{down}less) than [the] average}|have ({up}more|{down}fewer) {counts.s} than average
+  {open_verb:({up}more|{down}less) than [the] average}|have ({up}more|{down}fewer) {counts.s} than average
   =whose {noun} is <bigger> than the (average|mean) [{noun}]
 besides: =(besides|other than|except|apart from|excluding|except for|not counting|aside from) {y}|!is {y}
 part: '{part}|{part}|"{part}"|''{part}''|{letter}the letter {part}|{letters}the (word|text|string) {part}'
@@ -374,11 +377,11 @@ most: |
   6*is [the] <est>
   4*have the <highest> {noun}
   8*have the <fewest> {counts.s}
-  2*{number}{verb:the ({up}most|{down}least)}
+  2*{number}{open_verb:the ({up}most|{down}least)}|{tallied:the ({up}most|{down}fewest)}
   4*{temporal}{verb:({up}(last|most recently|latest)|{down}(first|earliest))}
 more: |
   7*is {adj.er}
-  2*{number}have (a|the) <bigger> {noun}|{number}{verb:({up}more|{down}less)}
+  2*{number}have (a|the) <bigger> {noun}|{number}{open_verb:({up}more|{down}less)}
   8*have ({up}more|{down}fewer|{down}less) {counts.s}
   4*{temporal}{verb:({up}(later|last|more recently)|{down}(first|earlier))}
 most links: have the <fewest> {noun.s}|{verb:the <fewest> {kind.s}}

@@ -1,6 +1,7 @@
 # Model-written relations that several domains share. "|" separates alternatives.
 # is: number LOW HIGH, year, date, category, flag, text STYLE or link TYPE, then any of: many, dated,
-#   adj (its values can stand before a noun) and owner (it leads from a record to whom that is about).
+#   adj (its values can stand before a noun), head (or in place of it), bare (a number alone implies
+#   it) and owner (it leads from a record to whom that is about).
 #   A link to a type that the graph lacks becomes a category with names of that style.
 # noun: what people call it. label: what only a schema would call it. counts: what a number counts.
 # verb: predicates of the subject. by: predicates of the object. back: nouns for the subject.
@@ -30,7 +31,7 @@ staff: {is: number 5 9000, noun: headcount|workforce|staff size, counts: employe
 revenue: {is: number 100000 90000000, unit: $, like: money, noun: revenue|turnover|income|sales, label: annual revenue, verb: make|bring in|earn, ask: how much does _ make|how much money does _ bring in, high: lucrative}
 budget: {is: number 20000 9000000, unit: $, like: money, noun: budget|funding, label: allocated funds, verb: is budgeted at|have _ to spend, ask: how much can _ spend|how big is the budget of _, high: well funded}
 salary: {is: number 20000 190000 dated, unit: $, like: money, noun: salary|pay|wage|income|earnings, label: annual pay|compensation, verb: earn|make|is paid|get paid, ask: how much does _ earn|how much does _ make|what is _ paid|what does _ earn, high: well paid|high paid|high earning, low: low paid|poorly paid}
-age: {is: number 18 70, like: time, noun: age, label: years old, verb: is _ years old|is aged|is, ask: how old is _|what age is _, high: old|senior, low: young}
+age: {is: number 18 70 bare, like: time, noun: age, label: years old, verb: is _ years old|is aged, ask: how old is _|what age is _, high: old|senior, low: young}
 experience: {is: number 1 35, unit: year, like: duration, noun: experience|seniority, label: years experience|tenure, verb: have _ of experience, ask: how experienced is _|how long has _ been working, high: experienced|seasoned, low: inexperienced|junior}
 warranty: {is: number 6 60, unit: month, like: duration, noun: warranty|guarantee|warranty period, verb: is covered for|is guaranteed for, ask: how long is _ covered|how long is the warranty on _}
 power: {is: number 20 2400, unit: w, noun: power|wattage|output, label: power rating, verb: draw|use|put out, ask: how powerful is _|how much power does _ use, high: powerful|strong, low: weak}
@@ -90,7 +91,7 @@ featured: {is: flag, like: generic, label: is featured|highlight, verb: is featu
 in_stock: {is: flag, like: state, label: availability|is available, verb: is in stock|is available|can be ordered, high: available|in-stock, low: unavailable|sold out|out of stock}
 active: {is: flag, like: state, label: is active|enabled, verb: is active|is still going|is in service, high: active, low: inactive}
 wifi: {is: flag, noun: wifi|wi-fi|internet|wireless internet, label: has wifi, verb: have wifi|offer wifi|come with internet|provide wifi}
-parking: {is: flag, noun: parking|a car park|a garage, label: has parking, verb: have parking|offer parking|have somewhere to park}
+parking: {is: flag, noun: parking|parking space|free parking, label: has parking, verb: have parking|offer parking|have somewhere to park}
 accessible: {is: flag, noun: wheelchair access|step-free access, label: is accessible, verb: is wheelchair accessible|take wheelchairs, high: accessible, low: inaccessible}
 waterproof: {is: flag, noun: waterproofing|water resistance, label: is waterproof, verb: is waterproof|can get wet|resist water, high: waterproof|water resistant}
 organic: {is: flag, label: is organic|bio, verb: is organic|is certified organic, high: organic, low: conventional}
