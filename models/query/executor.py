@@ -297,8 +297,9 @@ def _ranked(
     contenders = [key for key, _ in keyed]
     if chain is not None:
         chains = (
-            (key, *[cell.object for n in chain if (cell := group[0][n])]) for key, group in keyed
+            (key, tuple(cell.object for n in chain if (cell := group[0][n])))
+            for key, group in keyed
         )
-        contenders = [different[0] for different in dict.fromkeys(chains)]
+        contenders = [key for key, _ in dict.fromkeys(chains)]
     places = set(contenders[order.skip : order.skip + order.top])
     return [group for key, group in keyed if key in places]
