@@ -70,4 +70,4 @@ def _relabelled(episode: Episode, relation: str | None) -> Episode:
         query = dump_query(lookup(episode.entity, path_of(relation)))
         refused = tuple(text for text in before.refused if text != query)
         parse = ParserLabel(query, None, refused, before.topic)
-    return replace(episode, label=relation, parse=parse, is_lookup=parse is not None)
+    return replace(episode, label=relation, parse=parse, is_lookup=True, is_parse_inferred=True)

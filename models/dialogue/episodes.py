@@ -60,6 +60,8 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     """Whether `parse` is from a person who took over."""
     is_lookup: bool = False
     """Whether `parse` says that the question is a plain lookup."""
+    is_parse_inferred: bool = False
+    """Whether `parse` only restates `label`, in a dialogue that recorded no query."""
 
     @property
     def is_unresolved_failure(self) -> bool:
@@ -149,6 +151,7 @@ def judge(
         parse=parse.label if question else None,
         is_parse_vouched=parse.is_by_staff,
         is_lookup=parse.is_lookup,
+        is_parse_inferred=parse.is_inferred,
     )
 
 

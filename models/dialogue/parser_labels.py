@@ -32,6 +32,8 @@ class Labelled(NamedTuple):
     is_by_staff: bool = False
     is_lookup: bool = False
     """Whether the question is known to be a plain lookup."""
+    is_inferred: bool = False
+    """Whether the label only restates a relation label, in a dialogue that has no query."""
 
 
 def lookup_in(query: str | None) -> tuple[str, Path] | None:
@@ -63,7 +65,8 @@ def label_question(
     if confirmed.relation_label:
         as_relation = dump_query(lookup(*confirmed.relation_label))
     picked, answered, refused = _recorded_queries(turns)
-    if not _has_queries(turns) and not confirmed.is_resolution:
+    has_queries = _has_queries(turns)
+    if not has_queries and not confirmed.is_resolution:
         picked = as_relation  # of a bot that records only entities and relations
     if confirmed.thumb is False:
         refused += filter(None, (picked, answered))
@@ -83,7 +86,8 @@ def label_question(
         return Labelled()
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
     is_lookup = bool(lookup_in(query)) if query else rows is not None and confirmed.is_resolution
-    return Labelled(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup)
+    is_inferred = not has_queries and not given and (rows is None or confirmed.is_resolution)
+    return Labelled(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup, is_inferred)
 
 
 def _has_queries(turns: Sequence[Turn]) -> bool:

@@ -40,11 +40,7 @@ class ParserSample(Struct):
     def add(
         self, dialogue: str, example: Example, is_lookup: bool, settings: ShiftSettings
     ) -> None:
-        """Add or replace a dialogue's example.
-
-        A label from the staff (`is_taught`) is due a fit at once, unless it is a lookup and their
-        share is full. Otherwise steady resolutions would each cost a version.
-        """
+        """Add or replace a dialogue's example. `is_taught` on it says that the staff gave it."""
         task, scaled = self.task, _scaled(settings)
         task.add_example(dialogue, example, example.is_taught, scaled)
         self._release([dialogue])
@@ -52,14 +48,20 @@ class ParserSample(Struct):
         self.size += self.sizes[dialogue]
         if is_lookup:
             self.lookups[dialogue] = None
-        has_too_many_lookups = len(self.lookups) > scaled.sample // _LOOKUP_SHARE
-        if example.is_taught and not has_too_many_lookups:
-            task.taught = task.changes
         while len(self.lookups) > scaled.sample // _LOOKUP_SHARE:
             self._drop(next(iter(self.lookups)))
         self._release(task.trim(scaled))
         while self.size > MAX_SAMPLE_BYTES:
             self._drop(max(self.sizes, key=self.sizes.__getitem__))
+
+    def hasten(self, is_lookup: bool, settings: ShiftSettings) -> None:
+        """Make the label that the staff just gave due a fit at once.
+
+        A lookup waits for the usual pace once their share is full. Otherwise each of a steady flow
+        of resolutions would cost a version.
+        """
+        if not is_lookup or len(self.lookups) < _scaled(settings).sample // _LOOKUP_SHARE:
+            self.task.taught = self.task.changes
 
     def withdraw(self, dialogue: str) -> None:
         self.task.withdraw_example(dialogue)

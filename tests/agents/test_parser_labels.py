@@ -74,6 +74,7 @@ def test_a_lookup_teaches_both_whether_or_not_its_bot_records_queries(
     found = judged(actions, events)
     assert (found.parse, found.is_lookup) == (ParserLabel(query), True)
     assert (found.entity, found.label) == ("m1", relation)
+    assert found.is_parse_inferred == all("query" not in event for event in [*actions, *events])
 
 
 @pytest.mark.parametrize(("given", "success"), [(DIRECTED, True), (FILMS, False)])

@@ -112,7 +112,7 @@ def test_only_a_clear_loss_is_refused(steward, fields, stage):
     [
         ({}, [1, 2, 4, 8, 12, 16, 20]),
         ({"is_parse_vouched": True, "user": "ann"}, list(range(1, 21))),
-        ({"is_parse_vouched": True, "is_lookup": True}, [1, 2, 3, 4, 5, 6, 10, 14, 18]),
+        ({"is_parse_vouched": True, "is_lookup": True}, [1, 2, 3, 4, 5, 9, 13, 17]),
         ({"user": "ann"}, []),
     ],
 )
@@ -124,6 +124,14 @@ def test_fits_are_paced_unless_the_staff_teach_and_one_user_cannot(steward, fiel
         if steward.agent.has_job and fit(steward):
             found.append(count)
     assert found == fitted_at
+
+
+def test_a_label_that_restates_a_relation_waits_for_the_next_fit(steward):
+    steward.feed(*(asked(n, is_parse_inferred=True, is_parse_vouched=True) for n in range(9)))
+    start_worker(steward)
+    assert not steward.agent.has_job
+    steward.feed(asked(9))
+    assert len(steward.agent.job().parser.sample.examples) == 10
 
 
 def test_a_staff_label_that_comes_during_a_job_gets_the_next(steward):

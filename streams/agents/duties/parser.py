@@ -20,7 +20,11 @@ from pliant.streams.entries import EpisodeEntry, ParserFitted
 
 
 def on_episode(state: Ledger, entry: EpisodeEntry, user: str | None, serial: int) -> Outputs:
-    """Add, replace or withdraw the dialogue's example."""
+    """Add, replace or withdraw the dialogue's example.
+
+    A label that only restates a relation label waits for the next fit, and asks for none. The
+    relation's row learns it at once, in one version that one rollback undoes.
+    """
     episode, sample = entry.episode, state.parser.sample
     before = sample.task.examples.get(entry.dialogue)
     label = episode.parse if episode.question else None
@@ -39,7 +43,10 @@ def on_episode(state: Ledger, entry: EpisodeEntry, user: str | None, serial: int
     is_correction = before and before.parse != label and before.number < sample.task.tried
     if is_correction and not state.parser.request:
         yield from shift_parser(state, "corrected")
-    yield from _shift_if_behind(state)
+    if label and not episode.is_parse_inferred:
+        if episode.is_parse_vouched:
+            sample.hasten(episode.is_lookup, state.settings.shifts)
+        yield from _shift_if_behind(state)
 
 
 def on_worker_start(state: Ledger, shipped: Digest | None) -> Outputs:
@@ -50,7 +57,8 @@ def on_worker_start(state: Ledger, shipped: Digest | None) -> Outputs:
         yield from shift_parser(state, "retried")
     elif state.manifest.parser and parser.fitted_for != shipped and not parser.request:
         yield from shift_parser(state, "changed")
-    yield from _shift_if_behind(state)
+    elif parser.sample.has_unlearned_staff_labels:
+        yield from _shift_if_behind(state)
 
 
 def on_user_removed(state: Ledger) -> Outputs:
