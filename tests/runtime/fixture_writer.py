@@ -33,6 +33,7 @@ SETTINGS = {
     "scorer": {"silence_minutes": 100_000, "feedback_hours": 100_000},
 }
 HEAD_TASK = "type:one_hop/general"
+LISTING = '{"subject_of":["price"]}'
 
 
 def write_busy_folder(folder):
@@ -48,6 +49,9 @@ def write_busy_folder(folder):
         turn = {"turn": 0, "action": "ask_slot", "text": "how heavy is it?", "user": "u1"}
         served = {"dialogue": "served", "action": "hand_off", "version": system.versions()[-1].live}
         system.send(Topic.DIALOGUE_TURNS, [turn | {"dialogue": "open"}, turn | served])
+        listing = {"dialogue": "listing", "turn": 0, "action": "hand_off", "text": "list the bikes"}
+        system.send(Topic.DIALOGUE_TURNS, [listing])
+        system.send(Topic.FEEDBACK, [{"dialogue": "listing", "source": "agent", "query": LISTING}])
         system.send_remark()
         system.settle()
         helm = Helm(system.log)

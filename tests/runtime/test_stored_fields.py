@@ -12,7 +12,7 @@ from pliant.streams import snapshots
 from pliant.streams.steering import Helm, state_of
 from pliant.streams.topics import LOGS, Partition, Topic
 from tests.replies import bikes
-from tests.runtime.fixture_writer import HEAD_TASK, SETTINGS
+from tests.runtime.fixture_writer import HEAD_TASK, LISTING, SETTINGS
 from tests.runtime.samples import STORED, by_name
 from tests.system import SHOP, System
 
@@ -98,3 +98,9 @@ def test_the_learned_dialogue_policy_the_reply_domain_and_the_challenger_are_ser
     assert policy.base.head["output_bias"].tolist() == [0, 1, 2, 3, 4, 5]
     assert policy.heads[HEAD_TASK]["output_bias"].tolist() == [0, 2, 4, 6, 8, 10]
     assert bikes.accuracy(busy.bot(record=False)) > 0.9
+
+
+@pytest.mark.parametrize("busy", FULL[1:], ids=lambda path: path.name, indirect=True)
+def test_the_parsers_labels_survive(busy):
+    example = Helm(busy.log).steward.ledger.parser.sample.task.examples["listing"]
+    assert (example.question, example.parse.query) == ("list the bikes", LISTING)
