@@ -13,7 +13,7 @@ from pliant.adapters.catalogue import subscribed
 from pliant.adapters.logs import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.adapters.wiring import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
-from pliant.models.dialogue import engine as dialogue_engine
+from pliant.models.dialogue.direct_queries import answer_query
 from pliant.models.dialogue.engine import Engine
 from pliant.models.dialogue.replies import Option, Reply
 from pliant.models.dialogue.stage import Stage
@@ -98,7 +98,7 @@ class Dialogue:
         return self._step(
             lambda engine: (
                 engine.say(text, now())
-                if limit is None or isinstance(engine, ReplyEngine)
+                if isinstance(engine, ReplyEngine)
                 else engine.say(text, now(), limit)
             )
         )
@@ -109,7 +109,7 @@ class Dialogue:
         return self._step(
             lambda engine: (
                 engine.choose(option, now())
-                if limit is None or isinstance(engine, ReplyEngine)
+                if isinstance(engine, ReplyEngine)
                 else engine.choose(option, now(), limit)
             )
         )
@@ -267,7 +267,7 @@ class Bot:
         An invalid query raises `InputError`, naming the part at fault and the nearest valid names.
         """
         self._require_open()
-        return dialogue_engine.answer_query(self._stage(None), query, now())
+        return answer_query(self._stage(None), query, now())
 
     def suggest(
         self,

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import heads
 from benchmarks.acceptance import arrivals_command, mean_of_seeds
 from benchmarks.fewshot import contest
-from benchmarks.kinds import exam, recognition
+from benchmarks.kinds import exam
 from benchmarks.loop import right_targets
 from benchmarks.processes import ROOT
 from benchmarks.questions import TEST, VALIDATION
@@ -31,7 +31,6 @@ def arrival_targets(data: Path, questions: Path, seeds: Sequence[int]) -> list[T
 
 def main() -> None:
     def types() -> list[Target]:
-        recognition.show(data)
         return exam.measure(data, not args.validation, args.seeds[0])
 
     parts: dict[str, Callable[[], list[Target]]] = {

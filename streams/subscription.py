@@ -10,7 +10,6 @@ from pliant.models.errors import FormatError, PliantError
 from pliant.models.graph.store import Graph
 from pliant.models.policy.manifest import Digest
 from pliant.models.policy.policy import Catalogue, Policy
-from pliant.models.questions.cues import read_cues
 from pliant.models.release.buckets import is_in_canary
 from pliant.streams.log import Log, Positions, read_until
 from pliant.streams.outgoing import PolicyVersion
@@ -65,7 +64,6 @@ class Subscription:
         ends = self._log.ends([GRAPH, VERSIONS])
         update_graph(self.graph, read_until(self._log, self._positions, {GRAPH: ends[GRAPH]}))
         self.graph.warm()
-        read_cues("under 1 in 2000")  # so that no user waits while its patterns are compiled
         versions = versions_in(read_until(self._log, self._positions, {VERSIONS: ends[VERSIONS]}))
         self._wanted = versions[-1] if versions else None
         candidates = [*lineage(versions).items()][:0:-1][:_FALLBACKS]

@@ -19,12 +19,11 @@ from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
-from pliant.models.graph.linking import locate
+from pliant.models.graph.linking import locate, shortlist
 from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Constraints
 from pliant.models.instants import Period
 from pliant.models.learning.corpus import Labelled
-from pliant.models.questions.names import shortlist
 from pliant.models.text import name_key
 from pliant.streams import lessons
 from pliant.streams.clock import now

@@ -56,7 +56,7 @@ def corpus(data: Path, name: str) -> Corpus:
     """Return a database's graph, and those of its questions whose SQL could be translated."""
     database = _load_database(data, name)
     graph = to_graph(database)
-    outcomes = label(_questions(data, name), database, graph)
+    outcomes = label(questions(data, name), database, graph)
     samples = [Sample(gold.question, query) for gold, query in outcomes if isinstance(query, Query)]
     return Corpus(name, graph, samples)
 
@@ -110,7 +110,7 @@ def _conversations(data: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in lines]
 
 
-def _questions(data: Path, name: str) -> list[Gold]:
+def questions(data: Path, name: str) -> list[Gold]:
     """Return the first turns that have an answer. Later turns need their context."""
     turns = [line["turns"][0] for line in _conversations(data) if line["graph"] == name]
     return [Gold(turn["question"], turn["query"], turn["rows"]) for turn in turns if turn["rows"]]
@@ -128,7 +128,7 @@ def _report(data: Path, split: str) -> None:
     counts: Counter[str] = Counter()
     for name in graph_names(data, split):
         database = _load_database(data, name)
-        for _, outcome in label(_questions(data, name), database, to_graph(database)):
+        for _, outcome in label(questions(data, name), database, to_graph(database)):
             counts[outcome if isinstance(outcome, str) else "translated"] += 1
     for outcome, count in counts.most_common():
         print(f"{count:6} {count / counts.total():6.1%} {outcome}")

@@ -76,7 +76,7 @@ def train(material: Material, start: Featurizer, plan: Plan, journal: Journal) -
     splits, coached, head = real_tasks(material.goals), None, live.base.head
     if len(splits) >= MIN_TASKS:
         splits += synthetic_tasks(material.graph, material.at, synthetic_wanted(len(splits)))
-        stage = replace(material.stage, policy=Policy(0, featurize, {}))
+        stage = replace(material.stage, policy=live.variant(featurize=featurize, rows={}, heads={}))
         theatre = Theatre(restage_all(stage, material.questions), material.stakes, material.at)
         incumbent = Policy(0, live.featurize, {}).head(stage.head)
         coached = coach(theatre, splits, head, incumbent, plan.steps, journal)

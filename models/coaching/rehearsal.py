@@ -51,9 +51,11 @@ class Decision(NamedTuple):
 
 
 def staged(stage: Stage, goal: Goal) -> Stage:
+    """Return the stage on which to play a goal. A logged lookup is played without the parser."""
     if goal.is_hidden and goal.label:
-        return replace(stage, graph=_Lacking(stage.graph, path_of(goal.label)[0]))
-    return stage
+        graph = _Lacking(stage.graph, path_of(goal.label)[0])
+        return replace(stage, graph=graph, parses_queries=False)
+    return replace(stage, parses_queries=not goal.task.startswith("type:one_hop/"))
 
 
 class Rehearsal:

@@ -34,7 +34,12 @@ class Shadow:
         self._material, self._goals, self._start = material, goals, challenger.base.head
         self._heads = [each.head(stage.head) for each in (stage.policy, challenger)]
         self._stages = [
-            replace(stage, policy=Policy(0, each, fit_all(each, kept, stage.taxonomy)))
+            replace(
+                stage,
+                policy=stage.policy.variant(
+                    featurize=each, rows=fit_all(each, kept, stage.taxonomy), heads={}
+                ),
+            )
             for each in (stage.policy.featurize, challenger.featurize)
         ]
 

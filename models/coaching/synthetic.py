@@ -15,7 +15,7 @@ from pliant.models.graph.paths import path_key
 from pliant.models.graph.store import Graph
 from pliant.models.instants import Instant, to_day
 from pliant.models.policy.head import head_task
-from pliant.models.questions.cues import QuestionType
+from pliant.models.query.question_types import QuestionType
 from pliant.models.text import is_chinese
 
 _SUBJECTS = 3000

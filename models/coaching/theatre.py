@@ -16,7 +16,6 @@ from pliant.models.instants import Instant
 from pliant.models.learning.adaptation import fit_rows
 from pliant.models.learning.corpus import Question, by_label
 from pliant.models.learning.shadow import fit_all
-from pliant.models.policy.policy import Policy
 
 FOLDS = 4
 
@@ -50,7 +49,7 @@ def restage_all(stage: Stage, questions: Sequence[Question]) -> list[Stage]:
             count = chance.choice(_YOUNG_EXAMPLES) if chance.random() < _YOUNG_SHARE else None
             kept += [unseen[place] for place in places[:count]]
         rows = fit_all(stage.policy.featurize, kept, stage.taxonomy)
-        stages.append(replace(stage, policy=Policy(0, stage.policy.featurize, rows)))
+        stages.append(replace(stage, policy=stage.policy.variant(rows=rows, heads={})))
     return stages
 
 
@@ -60,7 +59,7 @@ def restage(stage: Stage, questions: Sequence[Question], labels: Collection[str]
     for fold in range(FOLDS):
         fits = fit_rows(sorted(labels), _without(fold, questions), live, stage.taxonomy)
         rows = {**live.rows, **{label: fit.row for label, fit in fits.items()}}
-        stages.append(replace(stage, policy=Policy(0, live.featurize, rows)))
+        stages.append(replace(stage, policy=live.variant(rows=rows, heads={})))
     return stages
 
 

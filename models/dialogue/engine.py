@@ -3,28 +3,37 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
+from itertools import islice
 from typing import Any, Literal, Self
 
-from pliant.models.dialogue.answers import AnswerWriter, plain
+import numpy as np
+
 from pliant.models.dialogue.choices import NONE_OF_THESE, read_choice, read_denial
 from pliant.models.dialogue.hearing import Hearing, Understood
-from pliant.models.dialogue.options import MAX_OPTIONS, OptionWriter, fits
+from pliant.models.dialogue.nlg.answers import plain, write_answer
+from pliant.models.dialogue.nlg.descriptions import describe
+from pliant.models.dialogue.options import MAX_OPTIONS, Offered, OptionWriter
 from pliant.models.dialogue.replies import Option, Reply
 from pliant.models.dialogue.stage import Stage
-from pliant.models.dialogue.turns import ENDINGS, Offer, Turn, checked_text
+from pliant.models.dialogue.turns import ENDINGS, MAX_TEXT_LENGTH, Offer, Turn, checked_text
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.taxonomy import GENERAL, cluster_of
+from pliant.models.graph.view import UnsupportedError
 from pliant.models.graph.walking import entities_reached
-from pliant.models.instants import Instant
+from pliant.models.instants import Instant, Period
 from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
-from pliant.models.policy.belief import Reading
+from pliant.models.policy.belief import Belief, Reading
 from pliant.models.policy.rule import RuleHead
 from pliant.models.policy.state import SUBGRAPHS
-from pliant.models.questions.queries import Finding
+from pliant.models.query.executor import Executor
+from pliant.models.query.results import BudgetError, Result
+from pliant.models.query.validation import dump_query
+from pliant.models.query.values import MixedUnitsError
 
 MAX_RESULTS_RECORDED = 200
 
+_NO_FEATURES = np.zeros(0, np.float32)
 _SURE = 0.99  # beyond this there is nothing to ask
 
 
@@ -41,11 +50,14 @@ class Engine:
         self.turns: tuple[Turn, ...] = ()
         self._stage = stage
         self._topic = topic
-        self._texts: tuple[str, ...] = ()
+        self._first: Understood | None = None
+        self._text = ""
         self._reply: Reply | None = None
-        self._refused: tuple[Option, ...] = ()
+        self._offered: Sequence[Offered] = ()
+        self._refused: tuple[Offered, ...] = ()
+        self._excuse = ""  # why the query that was understood could not be run
         self._confirmed: frozenset[Literal["entity", "relation"]] = frozenset()
-        self._retrieved: tuple[Reading, Finding] | None = None
+        self._retrieved: tuple[Reading, Result] | None = None
         self._last_retrieval: Retrieval = "empty"
         self._may_search = False
         self._utterances = 0
@@ -67,13 +79,13 @@ class Engine:
     def leading(self) -> Reading | None:
         return next(iter(self._understood.belief.readings), None)
 
-    def say(self, text: str, at: Instant) -> Reply:
+    def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
         self.hear(text, at)
-        return self._act()
+        return self._act(limit)
 
-    def choose(self, option: Option | None, at: Instant) -> Reply:
+    def choose(self, option: Option | None, at: Instant, limit: int | None = None) -> Reply:
         self.hear_choice(option, at)
-        return self._act()
+        return self._act(limit)
 
     def fork(self) -> Self:
         """Fields are replaced and never changed in place, so the two go their own ways."""
@@ -84,13 +96,15 @@ class Engine:
         labels = [option.label for option in options]
         self._begin_utterance(at, text=text)
         if options and (chosen := read_choice(text, labels)) is not None:
-            self._settle(chosen, options)
+            self._settle(chosen, self._offered)
         elif options and (denied := read_denial(text, labels)) is not None:
-            self._settle(NONE_OF_THESE, [options[denied]])
+            self._settle(NONE_OF_THESE, [self._offered[denied]])
         else:
-            if len({option.entity for option in options}) == 1:  # else it is what was asked
-                self._topic = self._understood.belief.readings[0].entity
-            self._texts = (*self._texts[:1], text)
+            starts = {offer.reading.query.entities for offer in self._offered if options}
+            if len(starts) == 1:  # or else the entity is what the bot asked about
+                self._topic = next(iter(starts.pop()), self._topic)
+            self._first = self._first or (self._understood if self._utterances > 1 else None)
+            self._text = text
             self._search(loose=False)
 
     def hear_choice(self, option: Option | None, at: Instant) -> None:
@@ -100,13 +114,13 @@ class Engine:
         if option is not None and option not in options:
             raise InputError(f"{option!r:.200} is not one of the last reply's options")
         self._begin_utterance(at)
-        self._settle(NONE_OF_THESE if option is None else options.index(option), options)
+        self._settle(NONE_OF_THESE if option is None else options.index(option), self._offered)
 
     def situation(self, subgraphs: int = SUBGRAPHS) -> Situation:
         belief, declared = self._understood.belief, self._stage.taxonomy.relations.get
         return Situation(
             belief,
-            self._understood.features,
+            self._hearing.features(self._understood) if subgraphs else _NO_FEATURES,
             tuple(map(self._hearing.subgraph, belief.readings[:subgraphs])),
             tuple(turn.action for turn in self.turns if turn.action != "reply"),
             self._stage.turn_budget - self._utterances,
@@ -136,25 +150,27 @@ class Engine:
         tags = self._tags()
         return [each for each in possible if self._stage.templates.admits(each.kind, tags)]
 
-    def take(self, action: Action, probability: float = 1.0) -> Reply | None:
+    def take(
+        self, action: Action, probability: float = 1.0, limit: int | None = None
+    ) -> Reply | None:
         """None for a retrieval, after which the bot acts again."""
         if action.kind == "retrieve_entity":
             self._search(loose=True, probability=probability)
         elif action.kind == "retrieve_relation":
             self._retrieve(action.readings[0], probability)
         else:
-            self._reply = self._speak(action, probability)
+            self._reply = self._speak(action, probability, limit)
             return self._reply
         return None
 
-    def _act(self) -> Reply:
+    def _act(self, limit: int | None) -> Reply:
         subgraphs = 0 if type(self._stage.head) is RuleHead else SUBGRAPHS  # it never looks at them
         while True:
             allowed = self.allowed()
             action, probability = self._stage.head.choose(self.situation(subgraphs), allowed)
             if action not in allowed:
                 raise ValueError(f"the head chose a masked action: {action.kind}")
-            if reply := self.take(action, probability):
+            if reply := self.take(action, probability, limit):
                 return reply
 
     def _open_options(self) -> list[Option]:
@@ -167,26 +183,28 @@ class Engine:
             self._hearing = Hearing(self._stage, at)
         self._heard, self._utterances = heard, self._utterances + 1
 
-    def _settle(self, chosen: int, options: list[Option]) -> None:
+    def _settle(self, chosen: int, offered: Sequence[Offered]) -> None:
         self._heard = self._heard | {"chosen": chosen}
         belief = self._understood.belief
         if chosen == NONE_OF_THESE:
-            self._refused += tuple(options)
+            self._refused += tuple(offered)
             belief = belief.without(self._was_refused)
         else:
-            belief = belief.given(lambda reading: fits(options[chosen], reading))
-            self._confirmed |= {"entity", "relation"} if options[chosen].relation else {"entity"}
+            belief = belief.given(offered[chosen].covers)
+            is_whole = offered[chosen].option.relation or not offered[chosen].reading.is_lookup
+            self._confirmed |= {"entity", "relation"} if is_whole else {"entity"}
         self._understood = self._understood._replace(belief=belief)
 
     def _was_refused(self, reading: Reading) -> bool:
-        return any(fits(option, reading) for option in self._refused)
+        return any(offer.covers(reading) for offer in self._refused)
 
     def _search(self, loose: bool, probability: float = 1.0) -> None:
-        question, *added = self._texts
-        if added:
-            found = self._hearing.addition(question, added[0], self._topic, loose)
+        if self._first:
+            found = self._hearing.addition(self._first, self._text, self._topic, loose)
+            self._heard = self._heard | {"parsed": found.text[:MAX_TEXT_LENGTH]}
         else:
-            found = self._hearing.question(question, self._topic, loose)
+            found = self._hearing.question(self._text, self._topic, loose)
+        self._heard = self._heard | {"topic": self._topic}
         self._may_search = not loose
         self._adopt(found, probability)
 
@@ -197,8 +215,8 @@ class Engine:
         self._record(
             "retrieve_entity",
             probability,
-            entity=belief.readings[0].entity if belief.readings else None,
-            mention=found.mention,
+            entity=_named_entity(belief.readings[0]) if belief.readings else None,
+            mention=found.text[slice(*found.mention)] or None,
             results=found.entities,
         )
 
@@ -219,51 +237,89 @@ class Engine:
         }
         return {tag for tag, holds in holding.items() if holds}
 
-    def _pairs(self, reading: Reading) -> list[tuple[str, str]]:
-        """Each hop's relation, with the first entity that it leaves from."""
-        first = reading.query.subjects[0].id
-        hops = self._hearing.walker.walk(first, reading.path[:-1], reading.query.during)
-        starts = [reading.entity, *(next(iter(entities_reached(hop)), "") for hop in hops)]
+    def _pairs(self, reading: Reading) -> list[tuple[str | None, str | None]]:
+        """Return each hop's relation, with the first entity that it leaves from.
+
+        A query that is no lookup counts as one retrieval.
+        """
+        if not reading.is_lookup:
+            return [(_named_entity(reading), reading.relation or None)]
+        hops = self._hearing.walker.walk(reading.entity, reading.path[:-1], self._now)
+        starts = [reading.entity, *(next(iter(entities_reached(hop)), None) for hop in hops)]
         return list(zip(starts, reading.path, strict=True))
 
     def _retrieve(self, reading: Reading, probability: float) -> None:
-        finding = reading.query.run(reading.path, self._hearing.walker)
-        self._retrieved = (reading, finding) if finding else None
-        self._last_retrieval = "hit" if finding else "empty"
-        if not finding:
-            belief = self._understood.belief.emptied(reading)
-            self._understood = self._understood._replace(belief=belief)
-        for n, (entity, relation) in enumerate(self._pairs(reading)):
-            results = _results(edge.far.object for edge in (finding.hops[n] if finding else ()))
+        hearing, stage = self._hearing, self._stage
+        try:
+            result = Executor(hearing.graph, hearing.at, stage.zone).run(reading.query)
+            self._retrieved = (reading, result)
+        except (BudgetError, MixedUnitsError, UnsupportedError) as error:
+            # No runner-up takes its place: the question was understood, and has no answer.
+            result, self._retrieved = Result([], 0, []), None
+            self._understood = self._understood._replace(belief=Belief((), 0.0, 1.0))
+            if isinstance(error, BudgetError):
+                asked = describe(
+                    reading.query, stage.names(hearing.graph), stage.templates.language
+                )
+                self._excuse = stage.templates.say_over_budget(asked)
+        self._last_retrieval = "hit" if result.rows else "empty"
+        *earlier, _ = pairs = self._pairs(reading)
+        hops = hearing.walker.walk(reading.entity, reading.path[: len(earlier)], self._now)
+        reached = [
+            *(_results(edge.far.object for edge in hop) for hop in hops),
+            _results(result.answers),
+        ]
+        for (entity, relation), results in zip(pairs, reached, strict=True):
             self._record(
                 "retrieve_relation", probability, entity=entity, relation=relation, results=results
             )
 
-    def _speak(self, action: Action, probability: float) -> Reply:
-        stage, version = self._stage, self._stage.policy.version
+    def _speak(self, action: Action, probability: float, limit: int | None) -> Reply:
+        templates, version = self._stage.templates, self._stage.policy.version
+        names = self._stage.names(self._hearing.graph)
         retrieved, self._retrieved = self._retrieved, None
         if action.kind == "answer" and retrieved:
-            reading, finding = retrieved
+            reading, result = retrieved
             self._record(
                 "answer",
                 probability,
-                entity=reading.entity,
-                relation=reading.relation,
+                entity=_named_entity(reading),
+                relation=reading.relation or None,
                 path=_several(reading.path),
-                results=_results(finding.answers),
+                results=_results(result.answers),
+                query=dump_query(reading.query),
             )
-            return AnswerWriter(stage, self._hearing.walker).write(reading, finding)
+            return write_answer(reading.query, result, names, templates, version, limit)
         if action.kind == "clarify":
-            writer = OptionWriter(stage, self._hearing.walker)
-            options = writer.write(action.readings, self._understood.belief)
-            offers = tuple(Offer(o.entity, o.relation, _several(o.path or ())) for o in options)
-            self._record("clarify", probability, entity=action.readings[0].entity, options=offers)
-            text = stage.templates.say_clarification([option.label for option in options])
+            writer = OptionWriter(names, templates, self._hearing.walker, self._now)
+            self._offered = writer.write(action.readings, self._understood.belief)
+            offers = tuple(map(_offer, self._offered))
+            entity = _named_entity(action.readings[0])
+            self._record("clarify", probability, entity=entity, options=offers)
+            options = [offered.option for offered in self._offered]
+            text = templates.say_clarification([option.label for option in options])
             return Reply("clarify", text, version, options=options)
         self._record(action.kind, probability)
         if action.kind == "ask_slot":
-            return Reply("ask_slot", stage.templates.ask_slot, version)
-        return Reply("hand_off", stage.templates.hand_off, version)
+            return Reply(
+                "ask_slot", f"{self._what_is_lacking()} {templates.ask_slot}".lstrip(), version
+            )
+        return Reply(
+            "hand_off", f"{self._what_is_lacking()} {templates.hand_off}".lstrip(), version
+        )
+
+    def _what_is_lacking(self) -> str:
+        """Return a sentence on why there is no answer, if that is known."""
+        belief, words = self._understood.belief, self._understood.lacking_words
+        if self._excuse or not words:
+            return self._excuse
+        if belief.unknown_entity > belief.unknown_relation:
+            return self._stage.templates.say_unknown_name(words)
+        return self._stage.templates.say_unknown_relation(words)
+
+    @property
+    def _now(self) -> Period:
+        return Period.at(self._hearing.at)
 
     def _record(self, action: ActionKind, probability: float, **fields: Any) -> None:
         heard, self._heard = self._heard, {}
@@ -271,8 +327,19 @@ class Engine:
         self.turns += (Turn(turn=len(self.turns), action=action, **heard, **fields),)
 
 
-def _results(objects: Iterable[Object]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(str(plain(each))[:256] for each in objects))[:MAX_RESULTS_RECORDED]
+def _results(objects: Iterable[Object | bool]) -> tuple[str, ...]:
+    first = islice(dict.fromkeys(objects), MAX_RESULTS_RECORDED)
+    return tuple(dict.fromkeys(str(plain(object_))[:256] for object_ in first))
+
+
+def _named_entity(reading: Reading) -> str | None:
+    return reading.entity if reading.is_lookup or reading.query.entities else None
+
+
+def _offer(offered: Offered) -> Offer:
+    option, reading = offered.option, offered.reading
+    entity = option.entity and _named_entity(reading)
+    return Offer(entity, option.relation, _several(option.path or ()), dump_query(reading.query))
 
 
 def _several(path: Sequence[str]) -> tuple[str, ...] | None:

@@ -1,41 +1,48 @@
-"""Understanding one utterance: which entities it names, and what it may ask of them."""
+"""Understanding one utterance: which queries it may stand for, and how likely each is."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pliant.models.dialogue.stage import Stage
-from pliant.models.graph.linking import locate
+from pliant.models.graph.linking import locate, shortlist
+from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Candidate, Constraints
 from pliant.models.graph.walking import Walker
 from pliant.models.instants import ALWAYS, DAY, Instant, Period
+from pliant.models.nlu.fusion import Fusion, readings_of
+from pliant.models.nlu.lookups import LookupRanker
+from pliant.models.nlu.parser import RANKING_BUDGET, Parse
 from pliant.models.policy.actions import Subgraph
 from pliant.models.policy.belief import Belief, Reading
 from pliant.models.policy.encoding import Vectors, unit
-from pliant.models.policy.interpreter import Interpreter
-from pliant.models.questions.cues import read_cues
-from pliant.models.questions.framing import Frame, Framer
-from pliant.models.questions.hops import says_something
-from pliant.models.questions.names import shortlist
-from pliant.models.text import mask
+from pliant.models.query.executor import Executor
+from pliant.models.text import FUNCTION_WORDS, is_chinese, mask, words
 
 _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re.I)
-# Where a clause begins, so that "the one who wrote it" is no question.
-_ASKS = re.compile(
-    r"(?:^|(?<=[,.:] )|(?<=mean )|(?<=meant ))(?:wh(?:o|om|ose|at|ich|en|ere)|how)\b"
-    r"|^(?=.*(?:什么|谁|哪|多少|吗))",
-    re.I,
-)
+_AROUND_A_NAME = FUNCTION_WORDS | {"mean", "meant", "called", "sorry", "no", "叫", "说", "指", "就"}
+_ASKED_ANEW = 0.5  # an addition that is this well understood by itself replaces the question
+_WORTH_RANKING = 0.02
+_REFUSED = 0.8  # from here on, the readings that are left would be an unrelated menu
+_FUSION = Fusion()
 
 
 class Understood(NamedTuple):
     belief: Belief
-    features: Vectors
-    entities: tuple[str, ...]
-    mention: str | None
+    text: str
+    """What was parsed."""
+    entities: tuple[str, ...] = ()
+    lacking_words: str = ""
+    """The words that name what the graph lacks, if the parser found such."""
+
+    @property
+    def mention(self) -> tuple[int, int]:
+        """Where the text names the likeliest reading's entity."""
+        readings = self.belief.readings
+        return readings[0].candidate.mention if readings else (0, 0)
 
 
 class Hearing:
@@ -43,52 +50,53 @@ class Hearing:
 
     def __init__(self, stage: Stage, at: Instant) -> None:
         self.at = at
-        self.walker = Walker(stage.graph)
+        self.graph = stage.queryable()
+        self.walker = Walker(self.graph)
         self._stage = stage
-        self._framer = Framer(self.walker, at, stage.zone)
+        self._ranker = LookupRanker(stage.policy, stage.taxonomy, self.walker, Period.at(at))
         self._subgraphs: dict[tuple[str, str], Subgraph] = {}
 
     def question(self, text: str, topic: str | None, loose: bool = False) -> Understood:
-        if topic and read_cues(text, self.at).has_rival:  # "is it cheaper than B?"
-            title = self.walker.title(topic, Period.at(self.at))
-            named = _PRONOUN.sub(lambda _: title, text, count=1)
-            if frames := self._groups(named):
-                return self.understand(named, frames)
-        candidates = self._candidates(text, text, topic, loose)
-        return self.understand(text, self._framer.frame(text, candidates))
+        return self._understand(text, topic, self._candidates(text, topic, loose))
 
-    def addition(self, question: str, text: str, topic: str | None, loose: bool) -> Understood:
-        """Read the question again in the light of what the user added."""
-        whole = f"{question} {text}"
-        if not read_cues(whole, self.at, several=True).is_plain and (frames := self._groups(whole)):
-            return self.understand(whole, frames)
-        frames = [
-            self._amended(question, text, candidate)
-            for candidate in shortlist(self._candidates(text, whole, topic, loose))
-            if candidate.relations and not candidate.members
-        ]
-        return self.understand(text, frames)
+    def among(self, text: str, candidate: Candidate) -> Understood:
+        """Rank only the candidate's relations, for a caller that has facts of its own."""
+        belief = self._ranker.believe(text, [candidate], paths=False)
+        belief = Belief(belief.readings, 0.0, belief.unknown_relation).normalised()
+        return Understood(belief, text, (candidate.entity.id,))
 
-    def frame(self, candidate: Candidate, masked: str) -> Frame:
-        return self._framer.single(candidate, masked)
+    def addition(self, first: Understood, text: str, topic: str | None, loose: bool) -> Understood:
+        """Read what the user added: a question asked anew, or the name that the first one lacked."""
+        candidates = self._candidates(text, topic, loose)
+        named = [candidate for candidate in candidates if candidate.mention != (0, 0)]
+        start, end = named[0].mention if named else (0, 0)
+        if not _AROUND_A_NAME.issuperset(words(f"{text[:start]} {text[end:]}")):
+            alone = self._understand(text, topic, candidates)
+            if any(r.probability >= _ASKED_ANEW and r.path for r in alone.belief.readings[:1]):
+                return alone
+        if not named:
+            return self._understand(f"{first.text} {text}", topic, candidates)
 
-    def understand(self, text: str, frames: Sequence[Frame]) -> Understood:
-        policy, now = self._stage.policy, Period.at(self.at)
-        belief = Interpreter(policy, self._stage.taxonomy, self.walker, now).believe(frames)
-        entities = tuple(dict.fromkeys(frame.candidate.entity.id for frame in frames))
-        if not belief.readings:
-            return Understood(belief, np.zeros(policy.base.width, np.float32), entities, None)
-        best = next(each for each in frames if each.candidate is belief.readings[0].candidate)
-        mention = text[slice(*best.candidate.mention)] or None
-        return Understood(belief, policy.featurize([best.text])[0], entities, mention)
+        start, end = min(c.mention[0] for c in named), max(c.mention[1] for c in named)
+        before, after = _around_missing_name(first, named[0])
+        shift = len(before) - start
+        moved = [replace(c, mention=(c.mention[0] + shift, c.mention[1] + shift)) for c in named]
+        return self._understand(before + text[start:end] + after, None, moved)
+
+    def features(self, understood: Understood) -> Vectors:
+        policy = self._stage.policy
+        if not understood.belief.readings:
+            return np.zeros(policy.base.width, np.float32)
+        return policy.featurize([mask(understood.text, *understood.mention)])[0]
 
     def subgraph(self, reading: Reading) -> Subgraph:
-        name = (reading.entity, reading.key)
+        name, policy = (reading.entity, reading.key), self._stage.policy
+        if not reading.path:
+            return Subgraph(np.zeros(policy.base.width, np.float32), None, None)
         if name not in self._subgraphs:
-            rows = self._stage.policy.table(self._stage.taxonomy, reading.path).rows
+            rows = policy.table(self._stage.taxonomy, reading.path).rows
             direction = unit(np.stack([rows[hop].weights for hop in reading.path])).mean(axis=0)
-            query = reading.query
-            hops = self.walker.walk(query.subjects[0].id, reading.path, query.during)
+            hops = self.walker.walk(reading.entity, reading.path, Period.at(self.at))
             began = min((edge.far.start for edge in hops[0]), default=ALWAYS)
             self._subgraphs[name] = Subgraph(
                 direction,
@@ -97,26 +105,59 @@ class Hearing:
             )
         return self._subgraphs[name]
 
-    def _amended(self, question: str, text: str, candidate: Candidate) -> Frame:
-        """A question that is asked anew replaces the first. Anything else adds no hop to it."""
-        start, end = candidate.mention
-        anew = mask(text, start, end)
-        if (asks := _ASKS.search(anew)) and says_something(anew[asks.start() :]):
-            return self.frame(candidate, anew[asks.start() :])
-        masked = mask(question, *locate(question, candidate.entity.names))
-        joined = self.frame(candidate, f"{masked} {text[:start]} {text[end:]}")
-        return replace(joined, question=self.frame(candidate, masked).text)
+    def _candidates(self, text: str, topic: str | None, loose: bool) -> list[Candidate]:
+        found = self.graph.candidates(text, Constraints(Period.at(self.at), topic, loose=loose))
+        return shortlist([c for c in found if c.relations and not c.members])
 
-    def _groups(self, text: str) -> list[Frame]:
-        frames = self._framer.frame(text, self._candidates(text, text, None, loose=False))
-        return frames if any(frame.candidate.members for frame in frames) else []
+    def _understand(
+        self, text: str, topic: str | None, candidates: Sequence[Candidate]
+    ) -> Understood:
+        entities = tuple(dict.fromkeys(candidate.entity.id for candidate in candidates))
+        parse = self._parse(text, topic, candidates) if self._stage.parses_queries else None
+        if parse is None:
+            return Understood(self._ranker.believe(text, candidates), text, entities)
 
-    def _candidates(
-        self, text: str, question: str, topic: str | None, loose: bool
-    ) -> Sequence[Candidate]:
-        """Names are not masked yet, so these cues only widen the search."""
-        cues = read_cues(question, self.at, self._stage.zone, several=True)
-        during = Period() if cues.needs_history or cues.scale else Period.at(self.at)
-        return self._stage.graph.candidates(
-            text, Constraints(during, topic, not cues.is_plain, loose)
-        )
+        parsed = readings_of(parse, self.graph.entity, self._ranker.examples)
+        relations = candidates[0].relations if candidates else ()
+        trust = _FUSION.trust(parse, sum(self._ranker.examples((r,)) for r in relations))
+        may_be_lookup = 1 - parse.other - sum(r.probability for r in parsed if not r.is_lookup)
+        if candidates and may_be_lookup + trust > _WORTH_RANKING:
+            belief = _FUSION.fuse(parse, parsed, self._ranker.believe(text, candidates), trust)
+        else:
+            ordered = tuple(sorted(parsed, key=lambda reading: -reading.probability))
+            belief = Belief(ordered, parse.no_entity, parse.no_relation + parse.other)
+        is_refused = parse.no_entity + parse.no_relation > _REFUSED and trust < 0.5
+        if is_refused and belief.unknown_entity + belief.unknown_relation > _REFUSED:
+            belief = belief.without(lambda _: True)
+        is_lacking = parse.no_entity + parse.no_relation > 0.5
+        return Understood(belief, text, entities, parse.lacking_words if is_lacking else "")
+
+    def _parse(self, text: str, topic: str | None, candidates: Sequence[Candidate]) -> Parse | None:
+        stage, policy = self._stage, self._stage.policy
+        if isinstance(self.graph, Graph):
+            graph = self.graph
+        else:
+            graph = self.graph.sample(text, topic, stage.taxonomy)
+            topic = topic or next((c.entity.id for c in candidates if c.mention == (0, 0)), None)
+        priors = {}
+        if any(row.examples for row in policy.rows.values()):
+            priors = self._ranker.priors(mask(text, *candidates[0].mention) if candidates else text)
+        encoded = policy.parser.encode(text, topic, graph, self.at, stage.zone, list(priors))
+        if encoded is None:
+            return None
+        executor = Executor(self.graph, self.at, stage.zone, RANKING_BUDGET)
+        return policy.parser.parse(encoded, executor, policy.adaptation, priors)
+
+
+def _around_missing_name(first: Understood, named: Candidate) -> tuple[str, str]:
+    """Return the first question's text before and after the place where a name belongs."""
+    text = first.text
+    start, end = locate(text, named.entity.names)
+    if start == end and (pronoun := _PRONOUN.search(text)):
+        start, end = pronoun.span()
+    if start == end and first.lacking_words and first.belief.unknown_entity > 0.5:
+        start = text.index(first.lacking_words)
+        end = start + len(first.lacking_words)
+    if start < end:
+        return text[:start], text[end:]
+    return ("", "的" + text) if is_chinese(text) else (text.rstrip("?.! ") + ", for ", "")

@@ -1,59 +1,74 @@
 """The options of a clarification."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pliant.models.dialogue.nlg.descriptions import Names
+from pliant.models.dialogue.nlg.labels import option_labels
 from pliant.models.dialogue.replies import Option
-from pliant.models.dialogue.stage import Stage
+from pliant.models.dialogue.wording import Templates
 from pliant.models.graph.walking import Walker
+from pliant.models.instants import Period
 from pliant.models.policy.belief import Belief, Reading
+from pliant.models.query.validation import query_data
 
 MAX_OPTIONS = 3
 
 _DOUBT = 0.1  # with less doubt than this, the entity is not at issue
 
 
-def fits(option: Option, reading: Reading) -> bool:
-    path = tuple(option.path or [option.relation])
-    return option.entity in (None, reading.entity) and path in ((None,), reading.path)
+@dataclass(frozen=True)
+class Offered:
+    """An option, and the reading that it stands for."""
+
+    option: Option
+    reading: Reading
+
+    def covers(self, other: Reading) -> bool:
+        """Whether picking or refusing the option says the same of another reading."""
+        if not (self.reading.is_lookup and other.is_lookup):
+            return self.reading.parsed == other.parsed
+        is_entity = self.option.entity in (None, other.entity)
+        return is_entity and (self.option.relation is None or self.reading.path == other.path)
 
 
 @dataclass(frozen=True)
 class OptionWriter:
     """Words the options so that no two read alike."""
 
-    stage: Stage
+    names: Names
+    templates: Templates
     walker: Walker
+    now: Period
 
-    def write(self, offered: Sequence[Reading], belief: Belief) -> list[Option]:
-        entities, paths = {each.entity for each in offered}, {each.path for each in offered}
+    def write(self, offered: Sequence[Reading], belief: Belief) -> list[Offered]:
+        entities, paths = {r.entity for r in offered}, {r.path for r in offered}
         doubt = belief.unknown_entity
-        doubt += sum(each.probability for each in belief.readings if each.entity not in entities)
-        entity_settled = len(entities) == 1 and doubt < _DOUBT
-        path_settled = len(entities) > 1 and len(paths) == 1
+        doubt += sum(r.probability for r in belief.readings if r.entity not in entities)
+        are_lookups = all(reading.is_lookup for reading in offered)
+        entity_settled = are_lookups and len(entities) == 1 and doubt < _DOUBT
+        path_settled = are_lookups and len(entities) > 1 and len(paths) == 1
+        titles = {r.entity: self._entity_title(r, offered) for r in offered if r.query.entities}
+        names = replace(self.names, title=lambda id_: titles.get(id_) or self.names.title(id_))
+        labels = option_labels([reading.query for reading in offered], names, self.templates)
         return [
-            Option(
-                self.stage.templates.say_option(
-                    self._entity_title(each, offered), self._path_title(each, offered)
+            Offered(
+                Option(
+                    label,
+                    None if entity_settled else reading.entity,
+                    None if path_settled else reading.relation or None,
+                    None if path_settled or len(reading.path) < 2 else list(reading.path),
+                    query_data(reading.query),
                 ),
-                None if entity_settled else each.entity,
-                None if path_settled else each.relation,
-                None if path_settled or len(each.path) == 1 else list(each.path),
+                reading,
             )
-            for each in offered
+            for label, reading in zip(labels, offered, strict=True)
         ]
 
-    def _path_title(self, reading: Reading, offered: Sequence[Reading]) -> str:
-        taxonomy = self.stage.taxonomy
-        title, last = taxonomy[reading.key].title, taxonomy[reading.relation]
-        if Counter(taxonomy[key].title for key in {each.key for each in offered})[title] == 1:
-            return title
-        return f"{title} ({taxonomy[last.parent].title if last.parent else last.id})"
-
     def _entity_title(self, reading: Reading, offered: Sequence[Reading]) -> str:
+        """Return an entity's name, with what tells it from a namesake among the options."""
         entity = reading.candidate.entity
-        others = {each.candidate.entity for each in offered if each.entity != entity.id}
+        others = {r.candidate.entity for r in offered if r.entity != entity.id and r.query.entities}
         namesakes = [other for other in others if other.title == entity.title]
         if not namesakes:
             return entity.title
@@ -61,12 +76,9 @@ class OptionWriter:
             return f"{entity.title} ({entity.type})"
         for relation in reading.candidate.relations:
             own, *theirs = (
-                [
-                    e.far.title
-                    for e in self.walker.walk(each.id, (relation,), reading.query.during)[0][:1]
-                ]
-                for each in (entity, *namesakes)
+                [edge.far.title for edge in self.walker.walk(one.id, (relation,), self.now)[0][:1]]
+                for one in (entity, *namesakes)
             )
             if own and own not in theirs:
-                return f"{entity.title} ({self.stage.taxonomy[relation].title}: {own[0]:.40})"
+                return f"{entity.title} ({self.names.taxonomy[relation].title}: {own[0]:.40})"
         return f"{entity.title} ({entity.id})"

@@ -10,12 +10,7 @@ from pliant.models.dialogue.turns import checked_text
 from pliant.models.graph.elements import Entity
 from pliant.models.graph.linking import locate
 from pliant.models.graph.view import Candidate
-from pliant.models.instants import Instant, Period
-from pliant.models.policy.belief import Belief
-from pliant.models.questions.cues import read_cues
-from pliant.models.questions.framing import Frame
-from pliant.models.questions.queries import Query
-from pliant.models.text import mask
+from pliant.models.instants import Instant
 
 MAX_RANKED = 10
 
@@ -58,11 +53,7 @@ def suggest(
         candidate = Candidate(
             Entity(entity or ""), tuple(dict.fromkeys(relations)), locate(text, names)
         )
-        core = read_cues(mask(text, *candidate.mention), at, stage.zone).core
-        frame = Frame(candidate, core, Query((candidate.entity,), Period.at(at)), is_vouched=True)
-        found = hearing.understand(text, [frame])
-        belief = Belief(found.belief.readings, 0.0, found.belief.unknown_relation)
-        found = found._replace(belief=belief.normalised())
+        found = hearing.among(text, candidate)
 
     engine = Engine.having(stage, hearing, found)
     allowed = [each for each in engine.allowed() if each.kind != "retrieve_entity"]
@@ -71,12 +62,15 @@ def suggest(
         Ranked(
             each.relation,
             stage.taxonomy[each.key].title,
-            each.entity or None,
+            next(iter(each.query.entities), None) or None,
             round(each.probability, 4),
             stage.taxonomy[each.relation].examples,
             each.path,
         )
         for each in found.belief.readings[:MAX_RANKED]
+        if each.path
     ]
     action = "answer" if kind == "retrieve_relation" else kind
-    return Suggestion(action, ranked, found.mention, stage.policy.version)
+    if action == "answer" and not found.belief.readings[0].path:
+        action = "hand_off"  # it asks about no relation, as "how many phones?" does
+    return Suggestion(action, ranked, text[slice(*found.mention)] or None, stage.policy.version)

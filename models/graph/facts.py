@@ -72,9 +72,6 @@ class FactIndex:
         """Return a term's place in `terms`, adding the term if it is new."""
         return self._numbers[term]
 
-    def has_term(self, term: str) -> bool:
-        return term in self._numbers
-
     def relations(self, subject: str, during: Period) -> list[str]:
         return sorted(str(self.terms[each]) for each in self._distinct(subject, during, _RELATION))
 

@@ -8,14 +8,17 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from pliant.models.graph.names import NameIndex
-from pliant.models.text import FUNCTION_WORDS, Word, find_words, is_chinese, mask, name_key
+from pliant.models.graph.view import Candidate
+from pliant.models.text import FUNCTION_WORDS, Word, find_words, is_chinese, mask, name_key, words
 
 MAX_NAME_WORDS = 40
 MIN_SIMILARITY = 0.75
 
 _MAX_APPROXIMATE_WORDS = 8
 _MAX_APPROXIMATE_SPANS = 96
-_LIGHTEST_NAME = 0.5
+_MAX_MENTIONS = 3  # each costs a pass through the encoder
+_STRENGTH_MARGIN = 1.1
+_OTHER_CODE_DOUBT = 0.6
 _LOOSE_SIMILARITY = 0.6
 _MISSPELLING_COST = 2.5
 _EXACT_ADVANTAGE = 0.2
@@ -39,7 +42,7 @@ class _Span(NamedTuple):
 
 
 def find_mentions(
-    question: str, names: NameIndex, schema_words: Container[str], loose: bool = False
+    question: str, names: NameIndex[str], schema_words: Container[str], loose: bool = False
 ) -> list[Mention]:
     """Each name that the question may hold, at its best place, strongest first.
 
@@ -79,13 +82,12 @@ def find_mentions(
     return sorted(strongest.values(), reverse=True)
 
 
-def phrases(question: str, schema_words: Container[str]) -> Iterator[Mention]:
-    """Every run of words that could be a name."""
-    found = find_words(question)
-    weights = [_weigh(word.folded, schema_words) for word in found]
-    for key, first, last in _spans(found, _MAX_APPROXIMATE_WORDS * 2):
-        if (weight := sum(weights[first : last + 1])) >= _LIGHTEST_NAME:
-            yield Mention(weight, key, found[first].start, found[last].end)
+def shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return the candidates whose mention is strong enough to matter, strongest first."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.strength)
+    close = [each for each in ranked if each.strength >= ranked[0].strength - _STRENGTH_MARGIN]
+    mentions = list(dict.fromkeys(each.mention for each in close))[:_MAX_MENTIONS]
+    return [each for each in close if each.mention in mentions]
 
 
 def locate(question: str, names: Iterable[str]) -> tuple[int, int]:
@@ -147,6 +149,15 @@ def doubt_about(question: str, start: int, end: int, schema_words: Container[str
     )
 
 
+def doubt_about_code(said: str, names: Sequence[str]) -> float:
+    """Return the chance that a name is another thing, if it has a code that these names lack."""
+    known = {part for name in names for part in (*words(name), name_key(name))}
+    if name_key(said) in known:
+        return 0.0
+    codes = (word for word in words(said) if is_code(word) and word not in ("a", "i", "s"))
+    return 0.0 if known.issuperset(codes) else _OTHER_CODE_DOUBT
+
+
 def as_said(question: str, names: Sequence[str]) -> str:
     """The name as the question spells it, or else the first of them."""
     return question[slice(*locate(question, names))] or names[0]
@@ -184,3 +195,20 @@ def _spans(found: list[Word], longest: int) -> Iterator[_Span]:
         for last in range(first, min(len(found), first + longest)):
             key += found[last].folded
             yield _Span(key, first, last)
+
+
+def is_code(word: str) -> bool:
+    """Whether a word is a single letter or has a digit, as in a model's number."""
+    return word.isascii() and word.isalnum() and (len(word) == 1 or not word.isalpha())
+
+
+def keeps_codes(said: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether two spellings agree in their codes. Another code is another thing, not a slip.
+
+    >>> keeps_codes(["manul", "rev", "a"], ["manual", "rev", "a"])
+    True
+    >>> keeps_codes(["manual", "rev", "b"], ["manual", "rev", "a"])
+    False
+    """
+    own, other = ([word for word in spelling if is_code(word)] for spelling in (said, name))
+    return "".join(own).replace("s", "") == "".join(other).replace("s", "")

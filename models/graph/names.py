@@ -1,6 +1,6 @@
 """Entities by exact or approximate name."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, TypeVar
 
@@ -8,15 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from pliant.models.graph.elements import Entity
-from pliant.models.text import name_key
-
 _BITS = 512
 _MIXER = np.uint32(0x9E3779B1)  # multiplying by it spreads any change to the top bits
 _MAX_SKETCHED = 50_000
 _AROUND = 400
-_MAX_NAMESAKES = 16
-_PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("people", "person"))
 
 Named = TypeVar("Named")
 
@@ -37,6 +32,8 @@ class NameIndex(Generic[Named]):
         self._sketches = faiss.IndexBinaryFlat(_BITS)
         self._by_start: list[str] = []
         self._by_end: list[str] = []  # each spelt backwards
+        self._sketched_by_start: list[str] = []
+        self._sketched_by_end: list[str] = []
 
     def add(self, entity: Named, keys: Iterable[str]) -> None:
         for key in filter(None, keys):
@@ -80,6 +77,16 @@ class NameIndex(Generic[Named]):
             row += (each[::-1] for each in _likest_around(key[::-1], self._by_end, count))
         return [[key for key in dict.fromkeys(row) if self._entities[key]] for row in found]
 
+    def extending(self, key: str, count: int) -> list[str]:
+        """Return up to `count` longer names that begin with a key, and as many that end with it."""
+        self.warm()
+        found = []
+        for ordered in (self._by_start, self._sketched_by_start):
+            found += _beginning_with(key, ordered, count)
+        for ordered in (self._by_end, self._sketched_by_end):
+            found += (name[::-1] for name in _beginning_with(key[::-1], ordered, count))
+        return [name for name in found if self._entities[name]]
+
     def warm(self) -> None:
         """Index the names added since the last search."""
         if len(self._keys) > _MAX_SKETCHED:
@@ -87,36 +94,17 @@ class NameIndex(Generic[Named]):
             self._by_end += [key[::-1] for key in self._keys]
             self._by_start.sort()
             self._by_end.sort()
-            self._keys = []
+            self._keys, self._sketched_by_start, self._sketched_by_end = [], [], []
             self._sketches.reset()
         while waiting := self._keys[self._sketches.ntotal : self._sketches.ntotal + 10_000]:
             self._sketches.add(_sketch(waiting))
+            self._sketched_by_start = sorted(self._sketched_by_start + waiting)
+            self._sketched_by_end = sorted(self._sketched_by_end + [key[::-1] for key in waiting])
 
 
-class Directory:
-    """Declared entities by exact name and by type, both keyed by `name_key`."""
-
-    def __init__(self) -> None:
-        self._by_name: dict[str, tuple[str, ...]] = {}
-        self._by_type: dict[str, set[str]] = {}
-
-    def replace(self, old: Entity, new: Entity) -> None:
-        self._by_type.get(name_key(old.type or ""), set()).discard(old.id)
-        if new.type:
-            self._by_type.setdefault(name_key(new.type), set()).add(new.id)
-        for key in map(name_key, old.names):
-            if key in self._by_name:
-                self._by_name[key] = tuple(each for each in self._by_name[key] if each != old.id)
-        for key in set(map(name_key, new.names)):
-            self._by_name[key] = (*self.named(key)[-_MAX_NAMESAKES:], new.id)
-
-    def named(self, key: str) -> tuple[str, ...]:
-        return self._by_name.get(key, ())
-
-    def of_type(self, key: str) -> Collection[str]:
-        """The key may be an English plural."""
-        keys = [key, *(key.removesuffix(end) + new for end, new in _PLURALS if key.endswith(end))]
-        return next((self._by_type[each] for each in keys if self._by_type.get(each)), ())
+def _beginning_with(key: str, ordered: list[str], count: int) -> list[str]:
+    place = bisect_right(ordered, key)
+    return [name for name in ordered[place : place + count] if name.startswith(key)]
 
 
 def _likest_around(key: str, ordered: list[str], count: int) -> list[str]:

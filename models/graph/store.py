@@ -12,8 +12,8 @@ from rapidfuzz import fuzz
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
 from pliant.models.graph.facts import FactIndex
-from pliant.models.graph.linking import doubt_about, find_mentions, phrases
-from pliant.models.graph.names import Directory, NameIndex
+from pliant.models.graph.linking import doubt_about, doubt_about_code, find_mentions
+from pliant.models.graph.names import NameIndex
 from pliant.models.graph.schema import EntityType, Field, Schema, text_of
 from pliant.models.graph.schema_inference import SchemaInference
 from pliant.models.graph.taxonomy import Taxonomy
@@ -22,7 +22,6 @@ from pliant.models.instants import Instant, Period
 from pliant.models.text import has_phrase, name_key, words
 
 MAX_CANDIDATES = 64
-MAX_MEMBERS = 5000
 
 _ELEMENTS_A_LOCK = 500  # a reader waits for one batch at most
 _MAX_FAN_OUT = 200
@@ -45,7 +44,6 @@ class Graph:
         self._inference = SchemaInference(self._facts.terms)
         self._retyped: list[int] = []
         self._members: dict[str, dict[str, None]] = {}
-        self._declared = Directory()
         self._entities: dict[str, tuple[int, Entity]] = {}
         self._relations: dict[str, tuple[int, Relation]] = {}
         self._schema_words: set[str] = set()
@@ -158,6 +156,17 @@ class Graph:
             found = self._names.nearest(keys, count), self._object_names.nearest(keys, count)
             return [subjects + objects for subjects, objects in zip(*found, strict=True)]
 
+    def longer_names(self, key: str, count: int) -> list[str]:
+        """Return some values of `name_key` that begin or end with this one."""
+        with self._lock:
+            self._index_new_facts()
+            found = self._names.extending(key, count) + self._object_names.extending(key, count)
+            return list(dict.fromkeys(found))
+
+    def names_of(self, node: Object) -> tuple[str, ...]:
+        """Return the names of an entity, or the text of a value."""
+        return self.entity(node).names if isinstance(node, str) else (text_of(node),)
+
     def entities_like(self, name: str) -> list[str]:
         """Return the ids of a few entities whose names are most like this one."""
         key = name_key(name[:_MAX_NAME_LENGTH])
@@ -183,10 +192,7 @@ class Graph:
 
     def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
         with self._lock:
-            found = self._subjects_named(question, constraints)
-            if constraints.several:
-                found += self._others_named(question, constraints.during)
-        return found
+            return self._subjects_named(question, constraints)
 
     def _index_new_facts(self) -> None:
         by_object, known_terms = self._facts.by_object, self._named_terms
@@ -227,34 +233,10 @@ class Graph:
                 rest = f"{question[:start]} {question[end:]}"
                 strength += self._context_bonus(entity, rest, constraints.during)
             relations = self.relations_of(entity, constraints.during)
-            candidates.append(
-                Candidate(
-                    self.entity(entity), relations, (start, end), strength, doubts[start, end]
-                )
-            )
+            found = self.entity(entity)
+            doubt = max(doubts[start, end], doubt_about_code(question[start:end], found.names))
+            candidates.append(Candidate(found, relations, (start, end), strength, doubt))
         return candidates
-
-    def _others_named(self, question: str, during: Period) -> list[Candidate]:
-        """Types, and entities that are only ever objects. These must be spelt exactly."""
-        found = []
-        for phrase in phrases(question, self._schema_words):
-            span, said = (phrase.start, phrase.end), question[phrase.start : phrase.end]
-            ids = self._declared.of_type(phrase.key)
-            if 0 < len(ids) <= MAX_MEMBERS:
-                members = tuple(self.entity(each) for each in sorted(ids))
-                sample = members[:: 1 + len(members) // _MAX_FAN_OUT]
-                relations = {r for each in sample for r in self._facts.relations(each.id, during)}
-                type_ = Entity(members[0].type or said)
-                found.append(Candidate(type_, tuple(sorted(relations)), span, members=members))
-            undeclared = (
-                [said] if self._facts.has_term(said) and said not in self._relations else []
-            )
-            found += [
-                Candidate(self.entity(each), (), span, phrase.strength)
-                for each in sorted({*self._declared.named(phrase.key), *undeclared})
-                if each not in self._facts
-            ]
-        return found[:MAX_CANDIDATES]
 
     def _context_bonus(self, entity: str, rest_of_question: str, during: Period) -> float:
         """Tell namesakes apart by a type or a nearby entity that the question also names."""
@@ -308,5 +290,4 @@ class Graph:
                 self._members.setdefault(entity.type, {})[entity.id] = None
             if self._inference.declare(number, entity.type):
                 self._retyped.append(number)
-        self._declared.replace(before, entity)
         self._entities[entity.id] = (revision, entity)

@@ -5,9 +5,14 @@ from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
+from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Entity
 from pliant.models.instants import ALWAYS, FOREVER, Instant, Period
+
+
+class UnsupportedError(InputError):
+    """A query needs a call that the user's own `GraphView` does not offer."""
 
 
 class Constraints(Struct, frozen=True):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from pliant.models.graph.paths import Path, path_key
 from pliant.models.graph.view import Candidate
-from pliant.models.questions.cues import QuestionType
-from pliant.models.questions.queries import Query
+from pliant.models.query.query import Query, lookup
+from pliant.models.query.question_types import QuestionType, question_type
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,24 @@ class Reading:
     """One thing that the user may be asking for."""
 
     candidate: Candidate
+    """The first entity that the query starts from, or else its type."""
     path: Path
-    query: Query
+    """The relations of the query's main path. Empty if it only lists or counts its items."""
     probability: float
     examples: int
     """How many labelled dialogues the youngest row behind it has seen."""
+    parsed: Query | None = None
+    """The query, unless it is the plain lookup of `path` from the candidate."""
+    is_empty: bool = False
+    """Whether the query is known to have no rows."""
+
+    @property
+    def query(self) -> Query:
+        return self.parsed or lookup(self.entity, self.path)
+
+    @property
+    def is_lookup(self) -> bool:
+        return self.parsed is None
 
     @property
     def entity(self) -> str:
@@ -27,7 +40,7 @@ class Reading:
     @property
     def relation(self) -> str:
         """Of the last hop."""
-        return self.path[-1]
+        return self.path[-1] if self.path else ""
 
     @property
     def key(self) -> str:
@@ -35,8 +48,13 @@ class Reading:
 
     @property
     def type(self) -> QuestionType:
-        is_plain_path = len(self.path) > 1 and self.query.type == "one_hop"
-        return "several_hops" if is_plain_path else self.query.type
+        return question_type(self.query)
+
+    def weighted(self, factor: float) -> "Reading":
+        probability = self.probability * factor
+        return Reading(
+            self.candidate, self.path, probability, self.examples, self.parsed, self.is_empty
+        )
 
 
 @dataclass(frozen=True)
@@ -56,18 +74,10 @@ class Belief:
         kept = tuple(reading for reading in self.readings if not refuted(reading))
         return replace(self, readings=kept).normalised()
 
-    def emptied(self, reading: Reading) -> "Belief":
-        """The runner-up gains nothing: the user may well have meant what the graph lacks."""
-        kept = tuple(each for each in self.readings if each is not reading)
-        return Belief(kept, self.unknown_entity, self.unknown_relation + reading.probability)
-
     def normalised(self) -> "Belief":
         total = self.unknown_entity + self.unknown_relation
         total += sum(reading.probability for reading in self.readings)
         if not total:
             return Belief((), 0.0, 1.0)
-        readings = [
-            Reading(each.candidate, each.path, each.query, each.probability / total, each.examples)
-            for each in self.readings
-        ]
-        return Belief(tuple(readings), self.unknown_entity / total, self.unknown_relation / total)
+        readings = tuple(reading.weighted(1 / total) for reading in self.readings)
+        return Belief(readings, self.unknown_entity / total, self.unknown_relation / total)

@@ -10,7 +10,7 @@ from pliant.models.policy.actions import KINDS, Retrieval, Situation, Subgraph
 from pliant.models.policy.base import HALF_GROWN
 from pliant.models.policy.belief import Reading
 from pliant.models.policy.encoding import Vectors
-from pliant.models.questions.cues import QuestionType
+from pliant.models.query.question_types import QuestionType
 
 SUBGRAPHS = 5
 TURNS_RECALLED = 3

@@ -52,8 +52,9 @@ class Compare(_Condition, frozen=True, tag="compare"):
     """Compares a column with exactly one of `entities`, `value` and the answers of `query`.
 
     It holds if it holds for any one of several entities or answers, except that `!=` must hold
-    for all. It never holds for a column that has no value. Text is compared without case, and an
-    entity by its name. Units are converted. A date is compared as precisely as `value` gives it.
+    for all. It never holds for a column that has no value. `entities` are compared by id. `value`
+    is compared with an entity's name, without case. Units are converted. A date is compared as
+    precisely as `value` gives it.
     """
 
     column: Column
@@ -105,7 +106,8 @@ Condition = Compare | Has | And | Or | Not | Some
 class Order(_Part, frozen=True):
     """Sorts by a column, leaving out what has no value there if `top` is set.
 
-    `top` keeps that many places after the first `skip`, and whatever ties with one of them.
+    `top` keeps that many places after the first `skip`, and whatever ties with one of them. A
+    place is a group, or without aggregates one chain of facts along the column's path.
     """
 
     column: Column
@@ -204,3 +206,9 @@ def as_lookup(query: Query) -> tuple[str, tuple[str, ...]] | None:
     if len(query.entities) == 1 and relations and query == lookup(query.entities[0], relations):
         return query.entities[0], relations
     return None
+
+
+def main_path(query: Query) -> tuple[str, ...]:
+    """Return the relations of the first path that the query selects, ranks by or tests."""
+    columns = [*query.select, query.order.column if query.order else Column(), *columns_of(query)]
+    return next((tuple(step.relation for step in c.path) for c in columns if c.path), ())

@@ -14,10 +14,6 @@ class BudgetError(PliantError):
     """A query would read or hold more than its budget allows."""
 
 
-class UnsupportedError(PliantError):
-    """A query needs a call that the user's own `GraphView` does not offer."""
-
-
 @dataclass(frozen=True)
 class Result:
     """The rows of a query, and the facts that they rest on."""

@@ -52,7 +52,7 @@ class Exam:
         live, kept = self._stage.policy, dict(rows)
         blamed: dict[str, list[str]] = {}
         while kept and self._questions:
-            lost = self.lost_by(Policy(0, live.featurize, {**live.rows, **kept}, live.heads))
+            lost = self.lost_by(live.variant(rows={**live.rows, **kept}))
             for question, suspects in lost.items():
                 for name in suspects & kept.keys() or kept:
                     blamed.setdefault(name, []).append(question)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pliant.models.coaching.goals import Goal
-from pliant.models.coaching.rehearsal import Stakes
+from pliant.models.coaching.rehearsal import Stakes, staged
 from pliant.models.dialogue.engine import Engine
 from pliant.models.dialogue.replies import Reply
 from pliant.models.dialogue.stage import Stage
@@ -60,7 +60,7 @@ class Examiner:
         self._question = goal.question.replace(goal.name, name, 1)
 
     def examine(self, stage: Stage, head: Head, stakes: Stakes, at: Instant) -> Mark:
-        engine, utterances = Engine(replace(stage, head=head)), 1
+        engine, utterances = Engine(replace(staged(stage, self._goal), head=head)), 1
         reply = engine.say(self._question, at)
         while reply.action in ("clarify", "ask_slot"):
             if utterances > self._patience:

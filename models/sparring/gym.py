@@ -16,7 +16,6 @@ from pliant.models.instants import Period
 from pliant.models.policy.actions import Head
 from pliant.models.policy.encoding import RememberingEncoder
 from pliant.models.policy.features import Featurizer
-from pliant.models.policy.policy import Policy
 from pliant.models.sparring.bouts import Bout, play
 from pliant.models.sparring.examiner import Examiner, Mark
 from pliant.models.sparring.ppo import Player
@@ -57,7 +56,10 @@ class Gym:
         self.live_weights, self.live_head = live.base.head, live.head(material.stage.head)
 
         encoder = RememberingEncoder(live.featurize.encoder)
-        stage = replace(material.stage, policy=Policy(0, Featurizer(live.base, encoder), {}))
+        stage = replace(
+            material.stage,
+            policy=live.variant(featurize=Featurizer(live.base, encoder), rows={}, heads={}),
+        )
         paid = material.stakes.rewards
         # At the usual price of a hand-off, a difficult user only teaches the bot to give up sooner.
         stakes = replace(material.stakes, giving_up=paid.abandoned_cost)

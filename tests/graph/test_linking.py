@@ -6,10 +6,10 @@ from benchmarks.speed.graphs import make_names
 from pliant import Constraints
 from pliant.models.graph.elements import Entity, Fact, Relation
 from pliant.models.graph.facts import FactIndex
+from pliant.models.graph.linking import shortlist
 from pliant.models.graph.names import NameIndex
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.instants import Period
-from pliant.models.questions.names import shortlist
 from pliant.models.text import name_key, words
 from tests.folding import START, add, entity, graph_of
 

@@ -13,9 +13,9 @@ from pliant.adapters.http import bodies
 from pliant.adapters.http.bulletin import Bulletin
 from pliant.adapters.reviewing import find_group, find_groups
 from pliant.models.errors import InputError
+from pliant.models.graph.linking import shortlist
 from pliant.models.graph.view import Constraints
 from pliant.models.instants import Period, format_instant
-from pliant.models.questions.names import shortlist
 from pliant.streams.agents.ledger import Ledger
 from pliant.streams.chronicle import Chronicle
 from pliant.streams.log import Log

@@ -10,7 +10,7 @@ from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.paths import path_key
 from pliant.models.graph.walking import Edge
 from pliant.models.instants import ALWAYS, FOREVER, format_instant, to_day
-from pliant.models.query.query import Column, Query, as_lookup, columns_of
+from pliant.models.query.query import Column, Query, as_lookup, main_path
 from pliant.models.query.question_types import question_type
 from pliant.models.query.results import Cell, Result
 from pliant.models.query.validation import query_data
@@ -31,7 +31,7 @@ def write_answer(
     """Return the reply to a query. `limit` cuts its answers, names and rows, but not its total."""
     rows = result.rows[:limit]
     answers = Result(rows, result.total, []).answers
-    path = main_path(query)
+    path = list(main_path(query))
     return Reply(
         "answer",
         _write_text(query, result, rows[:MAX_ANSWERS_SPOKEN], names, templates),
@@ -56,12 +56,6 @@ def write_answer(
 def plain(cell: Object | bool) -> str | int | float:
     """Return an entity's id, a value without its unit, or a bool."""
     return cell.value if isinstance(cell, Value) else cell
-
-
-def main_path(query: Query) -> list[str]:
-    """Return the relations of the first path that the query selects, ranks by or tests."""
-    columns = [*query.select, query.order.column if query.order else Column(), *columns_of(query)]
-    return next(([step.relation for step in column.path] for column in columns if column.path), [])
 
 
 def _topic(query: Query, result: Result) -> str | None:

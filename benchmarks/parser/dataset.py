@@ -1,0 +1,124 @@
+"""Turns the training questions into examples, with variants and with questions to refuse."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC
+
+from benchmarks.parser.samples import NOW, Corpus, Sample
+from pliant.models.graph.schema import Hop
+from pliant.models.nlu.actions import KEYWORDS, Keyword
+from pliant.models.nlu.annotation import Annotated, annotate
+from pliant.models.nlu.lexicon import Lexicon
+from pliant.models.nlu.linking.mentions import Mention
+from pliant.models.nlu.oracle import InexpressibleError, actions_of
+from pliant.models.nlu.tokens import tokenize
+from pliant.models.nlu.training.examples import Example, example_of
+from pliant.models.nlu.word_vectors import WordVectors
+
+_LEAST_GRAPHS = 5
+_LOOSE_SHARE = 0.35
+_TOPIC_SHARE = 0.06
+_ABLATED_SHARE = 0.08
+_SPELT = 0.9  # from this match in spelling, a token is a word of a field's label
+_MARKS = re.compile(r"[?\"“”]|(?<!\w)'|'(?!\w)|[.,](?!\d)")
+_GENERIC_LABEL = re.compile(r"name|title|\bid\b|code|detail|descr|名")
+
+
+def common_words(questions: Iterable[tuple[str, str]]) -> list[str]:
+    """Return the tokens that occur in questions about several graphs, given (graph, question).
+
+    Only these get an embedding of their own, so that the network cannot memorise one graph's words.
+    """
+    graphs: defaultdict[str, set[str]] = defaultdict(set)
+    for graph, question in questions:
+        for token in tokenize(question):
+            graphs[token.folded].add(graph)
+    kept = (word for word, found in graphs.items() if len(found) >= _LEAST_GRAPHS)
+    return sorted(word for word in kept if not word.isdigit())
+
+
+@dataclass
+class ExampleMaker:
+    """Makes the examples of one graph."""
+
+    corpus: Corpus
+    vectors: WordVectors
+    vocabulary: Mapping[str, int]
+    chance: random.Random
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        graph = self.corpus.graph
+        self._lexicon = Lexicon(graph, graph.schema(), graph.taxonomy, self.vectors)
+        self._subjects = graph.subjects()
+
+    def varied(self, sample: Sample) -> Sample:
+        """Sometimes drop capitals and punctuation, and sometimes carry an unrelated topic over."""
+        if self.chance.random() < _LOOSE_SHARE:
+            sample = sample._replace(question=_MARKS.sub("", sample.question).lower())
+        if self._subjects and self.chance.random() < _TOPIC_SHARE:
+            sample = sample._replace(topic=self.chance.choice(self._subjects))
+        return sample
+
+    def examples(self, samples: Iterable[Sample]) -> Iterator[Example]:
+        for sample in samples:
+            if (question := self._annotated(sample)) is None:
+                continue
+            if sample.query is None:
+                refusal = Keyword.NO_ENTITY if sample.lacks == "entity" else Keyword.NO_RELATION
+                lacking = _tokens_of(sample.lacking_words, question)
+                yield example_of(question, [refusal], self.vocabulary, lacking or None)
+                continue
+            try:
+                actions = actions_of(sample.query, question)
+                yield example_of(question, actions, self.vocabulary)
+            except InexpressibleError as error:
+                self.skipped[str(error)] += 1
+                continue
+            if self.chance.random() < _ABLATED_SHARE:
+                yield from self._ablated(question, self.chance.choice(actions) - KEYWORDS)
+                yield from self._ablated(question, self.chance.choice(actions) - KEYWORDS)
+
+    def _annotated(self, sample: Sample) -> Annotated | None:
+        graph = self.corpus.graph
+        return annotate(sample.question, sample.topic, graph, self._lexicon, self.vectors, NOW, UTC)
+
+    def _ablated(self, question: Annotated, place: int) -> Iterator[Example]:
+        """Hide a name or a field that the query needs, which makes a question to refuse."""
+        node = question.nodes[place] if place >= 0 else None
+        if isinstance(node, Mention) and node.match == "exact":
+            others = [
+                operand
+                for operand in question.operands
+                if operand.first >= 0 or self.chance.random() < 0.5
+                if operand.last < node.first
+                or operand.first > node.last
+                or not isinstance(operand, Mention)
+            ]
+            lacking = range(node.first, node.last + 1)
+            hidden = replace(question, operands=others)
+            yield example_of(hidden, [Keyword.NO_ENTITY], self.vocabulary, lacking)
+        elif isinstance(node, Hop) and node.field.target is None:
+            column = place - len(question.tokens)
+            spelling = question.matches[:, :, 3]
+            said = (spelling[:, column] >= _SPELT).nonzero()[0].tolist()
+            if not said or _GENERIC_LABEL.search(self._lexicon.taxonomy[node.field.relation].title):
+                return
+            twins = question.matches[said, :, 4].max(axis=0) >= question.matches[:, column, 4].max()
+            kept = [
+                n
+                for n, item in enumerate(question.items)
+                if not (twins[n] and isinstance(item, Hop))
+            ]
+            items = [question.items[n] for n in kept]
+            hidden = replace(question, items=items, matches=question.matches[:, kept])
+            yield example_of(hidden, [Keyword.NO_RELATION], self.vocabulary, said)
+
+
+def _tokens_of(words: str, question: Annotated) -> list[int]:
+    start = question.text.lower().find(words.lower()) if words else -1
+    tokens = enumerate(question.tokens if start >= 0 else ())
+    return [n for n, token in tokens if start <= token.start < start + len(words)]

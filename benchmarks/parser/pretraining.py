@@ -1,0 +1,143 @@
+"""The first stage of building the parser: training its network on Spider and generated questions."""
+
+import itertools
+import os
+import random
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from benchmarks.parser import spider
+from benchmarks.parser.corpora import Source, domain_of, generated_sources, spider_sources
+from benchmarks.parser.dataset import ExampleMaker, common_words
+from benchmarks.parser.samples import Sample
+from pliant.models.nlu.parser import Parser
+from pliant.models.nlu.reranking import UNTRAINED
+from pliant.models.nlu.training.examples import Batch, Example, collate
+from pliant.models.nlu.training.pretraining import Plan, initial_weights, pretrain
+from pliant.models.nlu.word_vectors import WordVectors
+
+_VARIANTS = 4  # of each Spider question
+_FOREIGN_SHARE = 0.04
+_BUCKETS = 16  # batches that are drawn together and sorted by size, to save padding
+
+
+class Mixture(NamedTuple):
+    """How many graphs are generated, and how a batch is drawn."""
+
+    english_graphs: int = 2000
+    chinese_graphs: int = 600
+    spider_share: float = 0.35
+    batch_size: int = 128
+
+
+def gather(
+    data: Path, vectors_file: Path, mixture: Mixture
+) -> tuple[list[str], list[Example], list[Example]]:
+    """Return the network's vocabulary, the examples from Spider, and the generated ones."""
+    real = spider_sources(data, held_out=False)
+    english = generated_sources("en", mixture.english_graphs, held_out=False)
+    chinese = (
+        generated_sources("zh", mixture.chinese_graphs, held_out=False)
+        if mixture.chinese_graphs
+        else []
+    )
+    asked = [
+        (str(s.key), gold.question) for s in real for gold in spider.questions(data, str(s.key))
+    ]
+    for corpus in (source.load(data) for source in english[:250] + chinese[:120]):
+        asked += [(domain_of(corpus), sample.question) for sample in corpus.samples]
+    vocabulary = common_words(asked)
+
+    sources = [*real, *english, *chinese]
+    foreign = [random.Random(n).sample(asked, 24) for n in range(len(sources))]
+    work = partial(_examples, data, vectors_file, vocabulary)
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
+        made = list(pool.map(work, sources, foreign, chunksize=2))
+    for kind, part in (("Spider", made[: len(real)]), ("generated", made[len(real) :])):
+        skipped = sum((reasons for _, reasons in part), Counter[str]())
+        count = sum(len(examples) for examples, _ in part)
+        print(f"{count:,} {kind} examples; left out: {dict(skipped)}", file=sys.stderr)
+    examples = [examples for examples, _ in made]
+    parts = (examples[: len(real)], examples[len(real) :])
+    from_spider, generated = (list(itertools.chain.from_iterable(part)) for part in parts)
+    return vocabulary, from_spider, generated
+
+
+def train(
+    vocabulary: Sequence[str],
+    from_spider: Sequence[Example],
+    generated: Sequence[Example],
+    vectors: WordVectors,
+    mixture: Mixture,
+    plan: Plan,
+) -> Parser:
+    """Return a parser whose network is trained, and whose reranker is not. Uses a GPU if any."""
+    torch.manual_seed(0)
+    torch.set_flush_denormal(True)
+    torch.set_float32_matmul_precision("high")
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    workers = min(4, os.cpu_count() or 1) if device.type == "cuda" else 0
+    stream = _Batches(from_spider, generated, mixture)
+    batches = torch.utils.data.DataLoader(stream, batch_size=None, num_workers=workers)
+    began, losses = time.monotonic(), []
+
+    def report(step: int, loss: torch.Tensor) -> None:
+        losses.append(loss)
+        if (step + 1) % max(1, plan.steps // 10) == 0:
+            mean, seconds = float(torch.stack(losses).mean()), time.monotonic() - began
+            print(f"step {step + 1}: loss {mean:.3f} after {seconds:.0f} s", file=sys.stderr)
+            losses.clear()
+
+    start = initial_weights(plan, vectors.width, len(vocabulary))
+    trained = pretrain(start, batches, plan, device, report)
+    weights = {name: tensor.numpy() for name, tensor in trained.items()}
+    return Parser(weights | {"reranker": UNTRAINED}, vocabulary, vectors)
+
+
+@cache
+def _vectors(file: Path) -> WordVectors:
+    return WordVectors.from_bytes(file.read_bytes())
+
+
+def _examples(
+    data: Path,
+    vectors_file: Path,
+    vocabulary: Sequence[str],
+    source: Source,
+    foreign: Sequence[tuple[str, str]],
+) -> tuple[list[Example], Counter[str]]:
+    corpus, rows = source.load(data), {word: row for row, word in enumerate(vocabulary, 1)}
+    maker = ExampleMaker(corpus, _vectors(vectors_file), rows, random.Random(corpus.name))
+    samples = corpus.samples
+    if source.kind == "spider":
+        samples = [maker.varied(sample) for sample in samples * _VARIANTS]
+    others = [text for domain, text in foreign if domain != domain_of(corpus)]
+    count = round(_FOREIGN_SHARE * len(samples))
+    samples += [Sample(text, None, lacks="relation") for text in others[:count]]
+    return list(maker.examples(samples)), maker.skipped
+
+
+class _Batches(torch.utils.data.IterableDataset[Batch]):
+    def __init__(
+        self, from_spider: Sequence[Example], generated: Sequence[Example], mixture: Mixture
+    ) -> None:
+        self._from_spider, self._generated, self._mixture = from_spider, generated, mixture
+
+    def __iter__(self) -> Iterator[Batch]:
+        chance, size = random.Random(torch.initial_seed()), self._mixture.batch_size
+        real = round(self._mixture.spider_share * size * _BUCKETS)
+        while True:
+            drawn = chance.choices(self._from_spider, k=real)
+            drawn += chance.choices(self._generated, k=size * _BUCKETS - real)
+            drawn.sort(key=lambda example: len(example.tags) + chance.gauss(0, 6))
+            for first in chance.sample(range(0, len(drawn), size), _BUCKETS):
+                yield collate(drawn[first : first + size])

@@ -1,0 +1,115 @@
+"""Running and parsing queries on a user's own `GraphView`, with the calls that it offers."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from pliant.models.graph.deltas import Object
+from pliant.models.graph.elements import Element, Entity, Fact
+from pliant.models.graph.store import Graph
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.view import (
+    Candidate,
+    Constraints,
+    GraphView,
+    Neighbour,
+    SearchableGraphView,
+    UnsupportedError,
+)
+from pliant.models.instants import Period
+
+_CANDIDATES_SAMPLED = 8
+_MEMBERS_SAMPLED = 100
+_ENTITIES_A_HOP = 8
+_FACTS_A_RELATION = 50
+_HOPS = 3
+
+
+class ExternalGraph:
+    """A `QueryableGraph` over a `GraphView`. It remembers entities, so it serves one request."""
+
+    def __init__(self, view: GraphView) -> None:
+        self._view = view
+        self._entities: dict[str, Entity] = {}
+        self._members: dict[str, list[str]] = {}
+        self.is_indexed_by_object = isinstance(view, SearchableGraphView)
+
+    def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
+        found = self._view.candidates(question, constraints)
+        for candidate in found:
+            type_ = candidate.entity.id
+            members = [replace(member, type=member.type or type_) for member in candidate.members]
+            self._entities |= {entity.id: entity for entity in members or [candidate.entity]}
+            self._members |= {members[0].type or type_: [m.id for m in members]} if members else {}
+        return found
+
+    def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
+        return self._remembered(self._view.neighbours(entity, relation, during))
+
+    def inverse_neighbours(
+        self, object_: Object, relation: str, during: Period
+    ) -> Sequence[Neighbour]:
+        if not isinstance(self._view, SearchableGraphView):
+            raise UnsupportedError("a hop back needs a graph with `inverse_neighbours`")
+        return self._remembered(self._view.inverse_neighbours(object_, relation, during))
+
+    def members(self, type_: str) -> Collection[str]:
+        if isinstance(self._view, SearchableGraphView):
+            return self._view.members(type_)
+        if type_ not in self._members:
+            self.candidates(type_, Constraints(Period(), several=True))
+        if type_ not in self._members:
+            raise UnsupportedError("a query about a type needs a graph with `members`")
+        return self._members[type_]
+
+    def subjects_of(self, relation: str) -> Collection[str]:
+        raise UnsupportedError("a graph of your own cannot list the subjects of a relation")
+
+    def entity(self, entity: str) -> Entity:
+        if entity not in self._entities:
+            self._relations_of(entity)
+        return self._entities.get(entity) or Entity(entity)
+
+    def sample(self, question: str, topic: str | None, taxonomy: Taxonomy) -> Graph:
+        """Return the surroundings of what a question names, as the parser's schema and names.
+
+        Queries do not run on the sample, which is incomplete, but on the view itself.
+        """
+        found = self.candidates(question, Constraints(Period(), topic, several=True))
+        strongest = sorted(found, key=lambda candidate: -candidate.strength)[:_CANDIDATES_SAMPLED]
+        graph = Graph()
+        graph.update((0, element) for element in self._surroundings(question, strongest))
+        graph.taxonomy = taxonomy
+        return graph
+
+    def _surroundings(self, question: str, candidates: Sequence[Candidate]) -> Iterator[Element]:
+        frontier: dict[str, Sequence[str]] = {}
+        for candidate in candidates:
+            entity, said = candidate.entity, question[slice(*candidate.mention)]
+            if not candidate.members:
+                yield replace(entity, aliases=(*entity.aliases, said))
+            members = candidate.members[:_MEMBERS_SAMPLED] or (entity,)
+            frontier |= {member.id: candidate.relations for member in members}
+        seen = set(frontier)
+        for hop in range(1, _HOPS + 1):
+            onward: dict[str, str] = {}
+            for subject, relations in frontier.items():
+                for relation in relations:
+                    for far in self.neighbours(subject, relation, Period())[:_FACTS_A_RELATION]:
+                        yield Fact(subject, relation, far.object, far.start, far.end)
+                        if isinstance(far.object, str) and far.object not in seen:
+                            onward.setdefault(relation, far.object)
+            reached = list(onward.values())[:_ENTITIES_A_HOP] if hop < _HOPS else []
+            frontier = {entity: self._relations_of(entity) for entity in reached}
+            seen.update(frontier)
+        yield from list(self._entities.values())
+
+    def _relations_of(self, entity: str) -> Sequence[str]:
+        found = self.candidates("", Constraints(Period(), entity))
+        return next((c.relations for c in found if c.entity.id == entity), ())
+
+    def _remembered(self, found: Sequence[Neighbour]) -> Sequence[Neighbour]:
+        for far in found:
+            if isinstance(far.object, str) and far.object not in self._entities:
+                self._entities[far.object] = Entity(far.object, far.title, type=far.type)
+        return found

@@ -1,0 +1,101 @@
+"""The small set of weights that adapts the shipped parser to one graph.
+
+The network stays frozen. Each keyword, type and relation gets a row of weights, whose product
+with some features of a decision is added to that action's logit.
+"""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from pliant.models.graph.schema import EntityType
+from pliant.models.nlu.actions import KEYWORDS, Keyword, Slot
+from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.network import Array, Scores
+from pliant.models.nlu.tokens import stem
+from pliant.models.policy.encoding import Vectors, unit
+from pliant.models.policy.tensors import dump_tensors, load_tensors
+
+HASHED_WIDTH = 192
+
+
+def action_names(question: Annotated) -> dict[int, str]:
+    """Name the actions that mean the same in every question about a graph."""
+    names = {int(keyword): f"keyword {keyword.name}" for keyword in Keyword}
+    for action, item in enumerate(question.items, KEYWORDS + len(question.tokens)):
+        if isinstance(item, EntityType):
+            names[action] = f"type {item.name or min(item.relations)}"
+        else:
+            names[action] = f"{'inverse' if item.inverse else 'relation'} {item.field.relation}"
+    return names
+
+
+class AdapterInputs:
+    """The features of one question's decisions, in five blocks.
+
+    These are the decoder's state, the word vectors that it attends to, the mean word vector, the
+    hashed words and word pairs of the question, and the decision's slot. The hashed block is
+    rotated by the slot, so that a word can count differently in different slots.
+    """
+
+    def __init__(self, question: Annotated) -> None:
+        said = [stem(word) for word in question.words]
+        is_free = np.ones(len(said), np.float32)
+        for operand in question.operands:
+            if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
+                length = operand.last + 1 - operand.first
+                said[operand.first : operand.last + 1] = [type(operand).__name__] * length
+                is_free[operand.first : operand.last + 1] = 0
+        hashed = np.zeros(HASHED_WIDTH, np.float32)
+        for gram in {*said, *map(" ".join, pairwise(["^", *said, "$"]))}:
+            code = zlib.crc32(gram.encode(errors="replace"))
+            hashed[code % HASHED_WIDTH] += (1 if code >> 31 else -1) * (0.6 if " " in gram else 1)
+        self._vectors = question.vectors
+        mean = unit(is_free @ question.vectors)
+        self._by_slot = np.stack(
+            [
+                np.concatenate([mean, np.roll(unit(hashed), 13 * slot), row])
+                for slot, row in enumerate(np.eye(len(Slot), dtype=np.float32))
+            ]
+        )
+
+    def __call__(self, scores: Scores, slots: Array) -> Array:
+        state = scores.hidden * scores.hidden.shape[-1] ** -0.5
+        attended = scores.attention @ self._vectors
+        return np.concatenate([state, attended, self._by_slot[slots]], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Adaptation:
+    """A row of weights for each named action, and a correction of the reranker's weights."""
+
+    network: str
+    """The digest of the parser that it was fitted for."""
+    rows: Mapping[str, Vectors]
+    reranker: Vectors
+
+    def weights_for(self, question: Annotated) -> Vectors:
+        """Return the rows of a question's actions, with shape (features, actions)."""
+        width = len(next(iter(self.rows.values())))
+        weights = np.zeros((KEYWORDS + len(question.nodes), width), np.float32)
+        for action, name in action_names(question).items():
+            if name in self.rows:
+                weights[action] = self.rows[name]
+        return weights.T
+
+    def to_bytes(self) -> bytes:
+        names = sorted(self.rows)
+        tensors = {f"row {n}": self.rows[name].astype(np.float16) for n, name in enumerate(names)}
+        return dump_tensors(
+            tensors | {"reranker": self.reranker}, network=self.network, names=names
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        tensors, header = load_tensors(data, "the parser's adaptation")
+        rows = {name: tensors[f"row {n}"] for n, name in enumerate(header["names"])}
+        return cls(header["network"], rows, tensors["reranker"])

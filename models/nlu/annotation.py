@@ -1,0 +1,139 @@
+"""A question with everything in it, and in the graph, that a query may refer to."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+
+import numpy as np
+
+from pliant.models.graph.schema import EntityType, Hop
+from pliant.models.graph.store import Graph
+from pliant.models.instants import Instant
+from pliant.models.nlu.extractors.literals import Literal, find_literals
+from pliant.models.nlu.lexicon import Item, Lexicon
+from pliant.models.nlu.linking.mentions import Mention, find_mentions, mention_of
+from pliant.models.nlu.tokens import Token, tokenize
+from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.policy.encoding import Vectors
+
+MAX_TOKENS = 96
+MAX_TYPES = 16
+MAX_HOPS = 64
+MAX_MENTIONS = 16
+MAX_LITERALS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    """A number or a date, at tokens `first` to `last`."""
+
+    first: int
+    last: int
+    literal: Literal
+
+
+Operand = Mention | Constant
+Node = Token | Item | Operand
+
+
+@dataclass(frozen=True, eq=False)
+class Annotated:
+    """The nodes that the parser can point at: tokens, then items of the schema, then operands."""
+
+    text: str
+    lexicon: Lexicon
+    tokens: list[Token]
+    words: list[str]
+    """For each token, the word that it is in."""
+    vectors: Vectors  # (tokens, width of a word vector)
+    items: list[Item]
+    matches: Vectors  # (tokens, items, MATCHES)
+    operands: list[Operand]
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return [*self.tokens, *self.items, *self.operands]
+
+    @property
+    def first_operand(self) -> int:
+        return len(self.tokens) + len(self.items)
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        """Return where some tokens are, in characters. A topic's place is empty."""
+        return (self.tokens[first].start, self.tokens[last].end) if first >= 0 else (0, 0)
+
+
+def annotate(
+    text: str,
+    topic: str | None,
+    graph: Graph,
+    lexicon: Lexicon,
+    vectors: WordVectors,
+    now: Instant,
+    zone: tzinfo,
+    favoured: Collection[str] = (),
+) -> Annotated | None:
+    """Link a question to a graph. None if the question is empty or too long, or the graph empty.
+
+    A large schema is cut down to the items that the question matches best, and `favoured` names
+    relations that must be among those.
+    """
+    tokens = tokenize(text)
+    if not (0 < len(tokens) <= MAX_TOKENS and lexicon.items):
+        return None
+    said = vectors.segment([token.folded for token in tokens])
+    token_vectors = np.stack([vectors.vector(word) for word in said])
+
+    mentions = find_mentions(text, tokens, graph, lexicon.words, vectors)
+    taken = {n for m in mentions if m.similarity > 0.9 for n in range(m.first, m.last + 1)}
+    mentions += lexicon.related_values(graph, tokens, token_vectors, taken)
+    mentions.sort(key=lambda m: -m.similarity * (2 + m.last - m.first))
+    del mentions[MAX_MENTIONS:]
+    if topic is not None:
+        mentions += filter(None, [mention_of(graph, [topic], (-1, -1), "topic")])
+    constants = [
+        Constant(covered[0], covered[-1], literal)
+        for literal in find_literals(text, now, zone)[:MAX_LITERALS]
+        if (covered := _tokens_in(tokens, literal))
+    ]
+
+    matches = lexicon.match(said, token_vectors)
+    kept = _most_relevant(lexicon, matches, mentions, favoured)
+    items = [lexicon.items[n] for n in kept]
+    operands: list[Operand] = [*mentions, *constants]
+    return Annotated(text, lexicon, tokens, said, token_vectors, items, matches[:, kept], operands)
+
+
+def _tokens_in(tokens: Sequence[Token], literal: Literal) -> list[int]:
+    return [n for n, t in enumerate(tokens) if t.start < literal.end and literal.start < t.end]
+
+
+def _most_relevant(
+    lexicon: Lexicon, matches: Vectors, mentions: Sequence[Mention], favoured: Collection[str]
+) -> list[int]:
+    """Return the places of the items to keep, in the lexicon's order."""
+    type_count = len(lexicon.schema.types)
+    if type_count <= MAX_TYPES and len(lexicon.items) - type_count <= MAX_HOPS:
+        return list(range(len(lexicon.items)))
+    nearest, _, lead, _, spelt, units = matches.max(axis=0).T
+    own = nearest + lead + spelt + units
+    for mention in mentions:
+        linked: list[Item] = [*mention.by_type, *map(Hop, mention.by_field)]
+        own[[lexicon.index[item] for item in linked if item in lexicon.index]] += mention.similarity
+    hops = [item for item in lexicon.items if isinstance(item, Hop)]
+    own[type_count:] += [3 * (hop.field.relation in favoured) - hop.inverse for hop in hops]
+
+    # A type counts for its best field too, and a field for its type.
+    owners = np.array([lexicon.index[_owner(hop)] for hop in hops], np.intp)
+    best_field = np.zeros(type_count, np.float32)
+    np.maximum.at(best_field, owners, own[type_count:])
+    of_types = own[:type_count] + best_field / 2
+    types = np.argsort(-of_types, kind="stable")[:MAX_TYPES]
+    of_hops = np.where(np.isin(owners, types), own[type_count:] + of_types[owners] / 2, -np.inf)
+    best = np.argsort(-of_hops, kind="stable")[:MAX_HOPS]
+    return sorted([*types.tolist(), *(best[np.isfinite(of_hops[best])] + type_count).tolist()])
+
+
+def _owner(hop: Hop) -> EntityType:
+    return hop.field.source

@@ -1,0 +1,101 @@
+"""Ranking plain lookups with the relation weights: one softmax over every entity and relation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pliant.models.graph.paths import Path, path_key, path_of
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.view import Candidate
+from pliant.models.graph.walking import Walker
+from pliant.models.instants import Period
+from pliant.models.policy.base import ABSENT
+from pliant.models.policy.belief import Belief, Reading
+from pliant.models.policy.policy import Policy, RowTable
+from pliant.models.text import mask
+
+_SHARPNESS = 6.0  # logits for each unit of a mention's strength
+_NOBODY_STRENGTH = 0.25  # a mention weaker than this is more likely a coincidence
+_PATHS_CHECKED = 8  # learned paths that are tried on the graph, likeliest first
+_PRIOR_WEIGHT = 0.5
+_MAX_PRIOR = 3.0
+_PRIORS = 4
+
+Odds = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class LookupRanker:
+    """Scores "relation of entity" for the entities that a question may name."""
+
+    policy: Policy
+    taxonomy: Taxonomy
+    walker: Walker
+    now: Period
+
+    def believe(self, text: str, candidates: Sequence[Candidate], paths: bool = True) -> Belief:
+        """Return a belief over lookups. With `paths`, those of several hops that have weights too."""
+        if not candidates:
+            return Belief()
+        table = self.policy.table(self.taxonomy, [r for c in candidates for r in c.relations])
+        masked = [mask(text, *candidate.mention) for candidate in candidates]
+        all_odds = np.exp(table.logits(self.policy.featurize(masked)).astype(np.float64))
+        strongest = max(candidate.strength for candidate in candidates)
+        readings, unknown_relation = [], 0.0
+        for candidate, odds in zip(candidates, all_odds, strict=True):
+            link = math.exp(_SHARPNESS * (candidate.strength - strongest))
+            keys = [*candidate.relations, *(self._paths(candidate, odds, table) if paths else ())]
+            weights = {path_of(key): float(odds[table.index[key]]) for key in keys}
+            unknown = self._unknown(odds, sum(weights.values()))
+            unknown_relation = max(unknown_relation, link * unknown)
+            readings += [
+                Reading(candidate, path, link * weight, self.examples(path))
+                for path, weight in weights.items()
+            ]
+        readings.sort(key=lambda reading: (-reading.probability, reading.entity, reading.path))
+        linked = unknown_relation + sum(reading.probability for reading in readings)
+        unknown_entity = linked * math.exp(_SHARPNESS * (_NOBODY_STRENGTH - strongest))
+        doubt = readings[0].candidate.doubt if readings else 0.0
+        unknown_entity += linked * doubt / (1 - doubt)
+        return Belief(tuple(readings), unknown_entity, unknown_relation).normalised()
+
+    def priors(self, masked: str) -> dict[str, float]:
+        """Return logits for the parser, for the few relations whose weights recognise a question.
+
+        This is how a taught wording, and a new relation's parent, reach every kind of query.
+        """
+        table = self.policy.table(self.taxonomy)
+        margins = table.logits(self.policy.featurize([masked]))[0] - self.policy.base.unknown[0]
+        relations = list(table.index)
+        return {
+            relations[row]: min(_MAX_PRIOR, _PRIOR_WEIGHT * float(margins[row]))
+            for row in np.argsort(-margins)[:_PRIORS].tolist()
+            if margins[row] > 0
+        }
+
+    def examples(self, path: Path) -> int:
+        """Return how many labelled dialogues the least trained weights behind a path have seen."""
+        rows = self.policy.rows
+        seen = [rows[key].examples if key in rows else 0 for key in (path_key(path), *path)]
+        return max(seen[0], min(seen[1:]))
+
+    def _paths(self, candidate: Candidate, odds: Odds, table: RowTable) -> list[str]:
+        learned = [key for key in table.paths if path_of(key)[0] in candidate.relations]
+        learned.sort(key=lambda key: -odds[table.index[key]])
+        return [
+            key
+            for key in learned[:_PATHS_CHECKED]
+            if self.walker.walk(candidate.entity.id, path_of(key), self.now)[-1]
+        ]
+
+    def _unknown(self, odds: Odds, present: float) -> float:
+        """Return the odds that the question asks for something that the entity lacks.
+
+        Such relations still compete, at a discount. That keeps the bot from answering with the
+        nearest thing that it does have.
+        """
+        absent = max(0.0, float(odds.sum()) - present)
+        return math.exp(ABSENT) * absent + math.exp(self.policy.base.unknown[0])

@@ -1,0 +1,225 @@
+"""The query parser: from a question to typed queries, with calibrated probabilities."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pliant.models.graph.schema import Hop
+from pliant.models.graph.store import Graph
+from pliant.models.graph.view import UnsupportedError
+from pliant.models.instants import Instant
+from pliant.models.nlu.actions import KEYWORDS, Keyword
+from pliant.models.nlu.adaptation import Adaptation, AdapterInputs
+from pliant.models.nlu.annotation import Annotated, annotate
+from pliant.models.nlu.choices import Choices
+from pliant.models.nlu.features import Features, featurize
+from pliant.models.nlu.lexicon import Lexicon
+from pliant.models.nlu.network import Array, Memory, Network, Scores
+from pliant.models.nlu.reranking import Signals
+from pliant.models.nlu.search import Beam, Derivation, log_softmax, search
+from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.policy.encoding import Vectors
+from pliant.models.policy.tensors import dump_tensors, load_tensors
+from pliant.models.query.executor import Executor
+from pliant.models.query.query import Query
+from pliant.models.query.results import BudgetError, Result
+from pliant.models.query.values import MixedUnitsError
+
+BEAM = Beam(width=8, margin=6.0)
+MAX_QUERIES_RUN = 10
+RANKING_BUDGET = 50_000
+"""For running one candidate. Only the query that is answered gets the full budget."""
+
+
+class Encoded(NamedTuple):
+    """A question after the network's encoder."""
+
+    question: Annotated
+    features: Features
+    memory: Memory
+    choices: Choices
+
+
+class Candidate(NamedTuple):
+    """A query that was run. With `failure` it could not be, and its result is empty."""
+
+    derivation: Derivation
+    query: Query
+    result: Result
+    failure: Exception | None = None
+
+
+class Ranking(NamedTuple):
+    """The candidates, and the signals of each, of the two refusals and of "some other query"."""
+
+    candidates: list[Candidate]
+    signals: Vectors  # (candidates + 3, SIGNALS)
+    lacking_words: str
+
+
+class Hypothesis(NamedTuple):
+    candidate: Candidate
+    probability: float
+
+
+@dataclass(frozen=True)
+class Parse:
+    """The likely queries, likeliest first, and the three ways in which none is right."""
+
+    question: Annotated
+    hypotheses: list[Hypothesis]
+    no_entity: float
+    no_relation: float
+    other: float
+    lacking_words: str
+
+
+class Parser:
+    """The shipped network and word vectors. It holds nothing of any one graph but caches."""
+
+    def __init__(
+        self, weights: Mapping[str, Vectors], vocabulary: Sequence[str], vectors: WordVectors
+    ) -> None:
+        self.weights, self.vectors = weights, vectors
+        self.vocabulary = {word: row for row, word in enumerate(vocabulary, 1)}
+        self.network = Network(weights, np)
+        self._lexicons: WeakKeyDictionary[Graph, Lexicon] = WeakKeyDictionary()
+
+    @classmethod
+    def from_bytes(cls, network: bytes, vectors: bytes) -> Self:
+        weights, header = load_tensors(network, "the query parser")
+        return cls(weights, header["vocabulary"], WordVectors.from_bytes(vectors))
+
+    def to_bytes(self) -> bytes:
+        """Return the network, without the word vectors."""
+        rounded = {name: tensor.astype(np.float16) for name, tensor in self.weights.items()}
+        return dump_tensors(rounded, vocabulary=list(self.vocabulary))
+
+    @cached_property
+    def digest(self) -> str:
+        """Names this network. An adaptation only fits the network that it was made for."""
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def warm(self, graph: Graph) -> None:
+        """Derive what depends on the graph's schema, so that no question waits for it."""
+        self.lexicon(graph)
+
+    def lexicon(self, graph: Graph) -> Lexicon:
+        schema, taxonomy, known = graph.schema(), graph.taxonomy, self._lexicons.get(graph)
+        if known is None or known.schema is not schema or known.taxonomy is not taxonomy:
+            known = self._lexicons[graph] = Lexicon(graph, schema, taxonomy, self.vectors)
+        return known
+
+    def encode(
+        self,
+        text: str,
+        topic: str | None,
+        graph: Graph,
+        now: Instant,
+        zone: tzinfo,
+        favoured: Sequence[str] = (),
+    ) -> Encoded | None:
+        """Link and encode a question. None if it is empty or too long, or the graph is empty."""
+        lexicon = self.lexicon(graph)
+        question = annotate(text, topic, graph, lexicon, self.vectors, now, zone, favoured)
+        if question is None:
+            return None
+        features = featurize(question, self.vocabulary)
+        batch = Features(*(array[None] for array in features))
+        masks = (np.ones((1, len(part)), np.float32) for part in (question.nodes, question.tokens))
+        return Encoded(question, features, self.network.encode(batch, *masks), Choices(question))
+
+    def derive(
+        self,
+        encoded: Encoded,
+        adaptation: Adaptation | None = None,
+        priors: Mapping[str, float] | None = None,
+        beam: Beam = BEAM,
+    ) -> list[Derivation]:
+        """Search for queries. `priors` are added to the logits of these relations' fields."""
+        question = encoded.question
+        bias = np.zeros(KEYWORDS + len(question.nodes), np.float32)
+        for action, item in enumerate(
+            question.items if priors else (), KEYWORDS + len(question.tokens)
+        ):
+            if priors and isinstance(item, Hop):
+                bias[action] = priors.get(item.field.relation, 0.0)
+        adjust: Callable[[Scores, Array], Array] = lambda scores, slots: bias  # noqa: E731
+        if adaptation and adaptation.rows:
+            inputs, weights = AdapterInputs(question), adaptation.weights_for(question)
+            adjust = lambda scores, slots: bias + inputs(scores, slots) @ weights  # noqa: E731
+        return search(self.network, encoded.memory, encoded.choices, beam, adjust)
+
+    def rank(self, encoded: Encoded, derivations: list[Derivation], executor: Executor) -> Ranking:
+        """Run the likeliest queries, and measure the signals that decide among them."""
+        tags = 0.5 + 0.5 * np.tanh(encoded.memory.tags[0] / 2)
+        signals = Signals(encoded.question, tags, encoded.features.links)
+        merged = _merged(derivations)
+        candidates = [
+            Candidate(derivation, query, *run_candidate(query, executor))
+            for query, derivation in merged.items()
+            if isinstance(query, Query)
+        ][:MAX_QUERIES_RUN]
+        refusals = (Keyword.NO_ENTITY, Keyword.NO_RELATION)
+        best = derivations[0].log_probability if derivations else -np.inf
+        rows = [
+            *(
+                signals.of_query(c.derivation, c.query, None if c.failure else c.result)
+                for c in candidates
+            ),
+            *(signals.of_refusal(merged.get(r) or Derivation((r,), -12.0, r)) for r in refusals),
+            signals.of_other(best),
+        ]
+        return Ranking(candidates, np.stack(rows), signals.lacking_words())
+
+    def parse(
+        self,
+        encoded: Encoded,
+        executor: Executor,
+        adaptation: Adaptation | None = None,
+        priors: Mapping[str, float] | None = None,
+    ) -> Parse:
+        ranking = self.rank(encoded, self.derive(encoded, adaptation, priors), executor)
+        weights = self.weights["reranker"] + (adaptation.reranker if adaptation else 0)
+        *chances, no_entity, no_relation, other = np.exp(log_softmax(ranking.signals @ weights))
+        hypotheses = [*map(Hypothesis, ranking.candidates, map(float, chances))]
+        hypotheses.sort(key=lambda hypothesis: -hypothesis.probability)
+        none = (float(no_entity), float(no_relation), float(other))
+        return Parse(encoded.question, hypotheses, *none, ranking.lacking_words)
+
+
+def answer_key(query: Query, result: Result, title: Callable[[str], str]) -> Hashable:
+    """Return what two queries have in common if a reader would see the same answer.
+
+    Queries with no rows are never the same: "none" means something else for each.
+    """
+    if not result.rows:
+        return query
+    rows = ((title(c) if isinstance(c, str) else str(c) for c in row) for row in result.rows)
+    return frozenset(tuple(sorted(row)) for row in rows)
+
+
+def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivation]:
+    """Add up the derivations of one query, keeping the likeliest one's actions."""
+    merged: dict[Query | Keyword, Derivation] = {}
+    for derivation in derivations:
+        if first := merged.get(derivation.outcome):
+            total = float(np.logaddexp(first.log_probability, derivation.log_probability))
+            merged[derivation.outcome] = first._replace(log_probability=total)
+        elif len(merged) < MAX_QUERIES_RUN + 2:
+            merged[derivation.outcome] = derivation
+    return merged
+
+
+def run_candidate(query: Query, executor: Executor) -> tuple[Result, Exception | None]:
+    """Return a query's rows. If it cannot be run, return no rows and the reason."""
+    try:
+        return executor.run(query, cite=False), None
+    except (BudgetError, MixedUnitsError, UnsupportedError) as error:
+        return Result([], 0, []), error

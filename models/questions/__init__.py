@@ -1,1 +1,0 @@
-"""What a question asks, beyond its relation: times, comparisons, negations and hops."""
