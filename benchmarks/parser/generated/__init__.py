@@ -9,8 +9,6 @@ from collections.abc import Callable
 from random import Random
 from typing import Literal
 
-from pliant.models.graph.store import Graph
-
 from benchmarks.parser.generated import listings, lookups, times
 from benchmarks.parser.generated.drafts import Draft, Twist
 from benchmarks.parser.generated.lexicon import lexicon_of
@@ -19,6 +17,7 @@ from benchmarks.parser.generated.styles import finish
 from benchmarks.parser.generated.templates import UnsuitableError
 from benchmarks.parser.generated.worlds import WorldBuilder
 from benchmarks.parser.samples import Corpus, Sample
+from pliant.models.graph.store import Graph
 
 _Form = Callable[[Draft], lookups.Question]
 _WEIGHTS: dict[_Form, int] = {
@@ -45,7 +44,7 @@ def generate(seed: int, language: Literal["en", "zh"], count: int) -> Corpus:
     rng, lexicon = Random(f"{language} {seed}"), lexicon_of(language)
     domain = list(lexicon.domains)[seed % len(lexicon.domains)]
     builder = WorldBuilder(lexicon, lexicon.domains[domain], rng)
-    while sum(side.is_forward for side in builder.world.sides) < 3:
+    while sum("inverse" not in side.words for side in builder.world.sides) < 3:
         builder = WorldBuilder(lexicon, lexicon.domains[domain], rng)
     graph = Graph()
     graph.update((1, element) for element in builder.elements)

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from benchmarks.parser.generated.drafts import Draft, equals, ids
+from benchmarks.parser.generated.quantities import OPERATOR_KEYS, operand_near
+from benchmarks.parser.generated.schema import GUARD, Kind, Side
+from benchmarks.parser.generated.templates import Slots, UnsuitableError
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import (
     Column,
@@ -22,11 +26,6 @@ from pliant.models.query.query import (
     Some,
     all_of,
 )
-
-from benchmarks.parser.generated.drafts import Draft, equals, ids
-from benchmarks.parser.generated.quantities import OPERATOR_KEYS, operand_near
-from benchmarks.parser.generated.schema import GUARD, Kind, Side
-from benchmarks.parser.generated.templates import Slots, UnsuitableError
 
 OPERATORS: tuple[Operator, ...] = (*("<", ">") * 5, *("<=", ">=", "=") * 3, "!=")
 
@@ -90,7 +89,9 @@ def _two_values(draft: Draft, kind: Kind, witness: Object) -> Filter:
     if mode in ("or", "nor"):
         condition = equals(side.column, [first, second], "=" if mode == "or" else "!=")
         value = draft.say("either", slots)
-        return Filter(condition, "is" if mode == "or" else "is not", slots | {"v": value})
+        if mode == "or":
+            return Filter(condition, "is", slots | {"v": value})
+        return Filter(condition, "neither", slots | {"v": value})
     again = Some(equals(side.column, [second]))
     joined = all_of(equals(side.column, [first]), again if mode == "both" else Not(again))
     return Filter(joined, mode, slots)
@@ -140,7 +141,9 @@ def flag(draft: Draft, kind: Kind, witness: Object) -> Filter:
 
 
 def _existence(draft: Draft, kind: Kind, witness: Object) -> Filter:
-    side = draft.side(kind, lambda s: (s.is_link or s.is_many or "text" in s.words) and not s.record)
+    side = draft.side(
+        kind, lambda s: (s.is_link or s.is_many or "text" in s.words) and not s.record
+    )
     if witness in side.facts and draft.chance(0.5):
         return Filter(Has(side.path), "has any", side.words)
     return Filter(Not(Some(Has(side.path))), "has none", side.words)
@@ -168,19 +171,24 @@ def _same(draft: Draft, kind: Kind, witness: Object) -> Filter:
     return Filter(condition, "same" if is_same else "different", {**side.words, "y": name})
 
 
+def _measure(side: Side) -> tuple[object, ...]:
+    entry = side.entry
+    return entry.kind, entry.unit, side.target or entry.family or "counts" in entry.words
+
+
 def _against_other_relation(draft: Draft, kind: Kind, witness: Object) -> Filter:
     """Such as "whose start year is after the end year of X"."""
     side = draft.side(kind, lambda s: s.is_forward and (s.is_ordered or s.is_link))
-    wanted = (side.entry.kind, side.entry.unit, side.target)
     other = side
-    if draft.chance(0.6):
-        other = draft.side(kind, lambda s: (s.entry.kind, s.entry.unit, s.target) == wanted)
+    if draft.chance(0.7):
+        other = draft.side(kind, lambda candidate: _measure(candidate) == _measure(side))
     if not other.is_forward:
         raise UnsuitableError
     query, name = _subquery(draft, other)
     operand = draft.say("the attribute", other.words, x=name)
     operator: Operator = draft.pick(OPERATORS[:-1]) if side.is_ordered else "="
-    slots = {**side.words, "v": operand, "test": draft.say(f"test {OPERATOR_KEYS[operator]}", side.words)}
+    test = draft.say(f"test {OPERATOR_KEYS[operator]}", side.words)
+    slots = {**side.words, "v": operand, "test": (test,)}
     return Filter(Compare(side.column, operator, query=query), "tested", slots)
 
 

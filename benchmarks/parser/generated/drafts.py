@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Literal, TypeVar
 
-from pliant.models.graph.deltas import Object, Value
-from pliant.models.query.query import Column, Compare, Operator
-
 from benchmarks.parser.generated.inflection import plural
 from benchmarks.parser.generated.schema import Kind, Side, World
 from benchmarks.parser.generated.templates import Slots, UnsuitableError, pick
 from benchmarks.parser.generated.worlds import invent_name
+from pliant.models.graph.deltas import Object, Value
+from pliant.models.query.query import Column, Compare, Operator
 
 Twist = Literal["pronoun", "unknown name", "absent relation"]
 PRONOUN = "§"
@@ -61,7 +60,10 @@ class Draft:
         if self.twist == "absent relation" and not self.absent and self.chance(0.6):
             self.absent = self.pick([side for side in kind.absent if side.facts and fits(side)])
             return self.absent
-        side = self.pick([s for s in kind.sides if s.facts and s not in self.used and fits(s)])
+        sides = [s for s in kind.sides if s.facts and s not in self.used and fits(s)]
+        side = self.pick(sides)
+        if "inverse" in side.words and self.used:  # rare among the conditions that people set
+            side = self.pick(sides)
         self.used.append(side)
         return side
 

@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from benchmarks.parser.generated.conditions import ANY, SIMPLE, Maker, draw_filter, over
+from benchmarks.parser.generated.drafts import Draft, equals
+from benchmarks.parser.generated.schema import GUARD, Kind, Side
+from benchmarks.parser.generated.templates import Slots, UnsuitableError
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import (
     Column,
@@ -16,11 +20,6 @@ from pliant.models.query.query import (
     all_of,
     conjuncts,
 )
-
-from benchmarks.parser.generated.conditions import ANY, SIMPLE, Maker, draw_filter, over
-from benchmarks.parser.generated.drafts import Draft, equals
-from benchmarks.parser.generated.schema import GUARD, Kind, Side
-from benchmarks.parser.generated.templates import Slots, UnsuitableError
 
 
 class Group(NamedTuple):
@@ -76,7 +75,9 @@ def _phrases(draft: Draft, kind: Kind, noun: str, texts: list[str]) -> tuple[str
             if text[0] == "+":
                 phrase = draft.say("before noun", a=text[1:], b=phrase)
                 continue
-            clause = text[1:] if text[0] == "=" else draft.say(f"clause {number}", kind.words, pred=text)
+            clause = (
+                text[1:] if text[0] == "=" else draft.say(f"clause {number}", kind.words, pred=text)
+            )
             tail = draft.say("clauses", a=tail, b=clause) if tail else clause
         phrases.append(draft.say("qualified", a=phrase, b=tail) if tail else phrase)
     return phrases[0], phrases[-1]

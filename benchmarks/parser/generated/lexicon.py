@@ -51,8 +51,9 @@ class Lexicon:
         phrases = read_data(language, "phrases") | read_data(language, "names")
         self._stop_words = set(phrases.pop("stop words").split())
         self.phrases = Phrasebook(phrases, inflect_english if self.is_english else inflect_chinese)
-        self._shared = read_data(language, "relations")
-        self.common = [self._entry(fields) for fields in self._shared.values()]
+        shared = read_data(language, "relations")
+        self._shared = {name: self._entry(fields) for name, fields in shared.items()}
+        self.common = list(self._shared.values())
         self.distractors = [entry for entry in self.common if entry.family == "generic"]
         self.domains = {
             name: [self._type(key, fields) for key, fields in types.items()]
@@ -67,13 +68,11 @@ class Lexicon:
 
     def _type(self, key: str, fields: dict[str, str | dict[str, str]]) -> TypeEntry:
         relations = [self._entry(value) for value in fields.values() if isinstance(value, dict)]
-        for reference in str(fields.get("has", "")).split():
-            name, _, target = reference.partition(">")
-            relations.append(self._entry(self._shared[name], target))
+        relations += [self._shared[name] for name in str(fields.get("has", "")).split()]
         nouns, styles = str(fields["noun"]).split("|"), str(fields["names"]).split()
         return TypeEntry(key, tuple(nouns), tuple(styles), str(fields.get("per", "个")), relations)
 
-    def _entry(self, fields: dict[str, str], target: str = "") -> Entry:
+    def _entry(self, fields: dict[str, str]) -> Entry:
         if unknown := set(fields) - _FIELDS - {"is", "unit", "like"}:
             raise ValueError(f"Unknown fields {unknown} in {fields}")
         kind, *rest = fields["is"].split()
@@ -81,7 +80,7 @@ class Lexicon:
         gap = "" if kind == "flag" else " _" if self.is_english else "_"
         for key in {"verb", "by"} & set(words):
             words[key] = tuple(verb if "_" in verb else verb + gap for verb in words[key])
-        arguments = (target,) if target else tuple(word for word in rest if word not in _TRAITS)
+        arguments = tuple(word for word in rest if word not in _TRAITS)
         return Entry(
             kind,
             arguments,

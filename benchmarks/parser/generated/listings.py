@@ -1,5 +1,12 @@
 """Questions about the items of a type: lists, counts, aggregates and rankings."""
 
+from benchmarks.parser.generated.conditions import ANY, comparison, equality, flag, towards
+from benchmarks.parser.generated.drafts import Draft
+from benchmarks.parser.generated.groups import Group, draw_few, draw_group, query_of, start_from
+from benchmarks.parser.generated.lookups import Question, columns, is_attribute, listed
+from benchmarks.parser.generated.quantities import OPERATOR_KEYS, say_number
+from benchmarks.parser.generated.schema import GUARD, Kind, Side
+from benchmarks.parser.generated.templates import Slots, UnsuitableError
 from pliant.models.query.query import (
     Aggregate,
     Column,
@@ -12,14 +19,6 @@ from pliant.models.query.query import (
     Some,
     all_of,
 )
-
-from benchmarks.parser.generated.conditions import ANY, comparison, equality, flag, towards
-from benchmarks.parser.generated.drafts import Draft
-from benchmarks.parser.generated.groups import Group, draw_few, draw_group, query_of, start_from
-from benchmarks.parser.generated.lookups import Question, columns, is_attribute, listed
-from benchmarks.parser.generated.quantities import OPERATOR_KEYS, say_number
-from benchmarks.parser.generated.schema import GUARD, Kind, Side
-from benchmarks.parser.generated.templates import Slots, UnsuitableError
 
 _COUNT = Column(aggregate="count")
 _AGGREGATES: tuple[Aggregate, ...] = ("avg", "avg", "avg", "sum", "sum", "max", "min")
@@ -67,7 +66,9 @@ def count_distinct(draft: Draft) -> Question:
     text = draft.say("count distinct", side.words, group.slots)
     query = Query(select=(Column(side.path, "count", distinct=True),), where=group.where)
     if side.source.label is None:
-        return text, Query(subject_of=(side.path[0].relation,), select=query.select, where=query.where)
+        return text, Query(
+            subject_of=(side.path[0].relation,), select=query.select, where=query.where
+        )
     return text, start_from(side.source, query)
 
 
@@ -160,7 +161,9 @@ def by_link_count(draft: Draft) -> Question:
     slots = _with_predicate(draft, group, draft.say("so many links", side.words, amount=amount))
     query = query_of(group, Query(having=having))
     if draft.chance(0.2):
-        outer = Query(query.type, (), query.subject_of, (_COUNT,), Compare(Column(), "=", query=query))
+        outer = Query(
+            query.type, (), query.subject_of, (_COUNT,), Compare(Column(), "=", query=query)
+        )
         return draft.say("count", slots), outer
     return draft.say("list", slots), query
 
@@ -196,7 +199,9 @@ def grouped(draft: Draft) -> Question:
         having, slots["amount"] = _threshold(draft, _COUNT)
         query = Query(select=(key.column,), having=having)
     group = draw_few(draft, key.source, 0.2)
-    return draft.say(f"group {mode}", towards(key, is_up), group.slots, slots), query_of(group, query)
+    return draft.say(f"group {mode}", towards(key, is_up), group.slots, slots), query_of(
+        group, query
+    )
 
 
 def set_operation(draft: Draft) -> Question:

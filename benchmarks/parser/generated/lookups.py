@@ -1,13 +1,12 @@
 """Questions about entities that they name."""
 
-from pliant.models.graph.deltas import Object
-from pliant.models.query.query import Aggregate, Column, Order, Query, all_of
-
 from benchmarks.parser.generated import conditions
 from benchmarks.parser.generated.drafts import PRONOUN, Draft, equals, ids
 from benchmarks.parser.generated.groups import about, follow, start_from
 from benchmarks.parser.generated.schema import GUARD, Kind, Side
 from benchmarks.parser.generated.templates import UnsuitableError
+from pliant.models.graph.deltas import Object
+from pliant.models.query.query import Aggregate, Column, Order, Query, all_of
 
 Question = tuple[str, Query]
 
@@ -43,7 +42,9 @@ def hops(draft: Draft) -> Question:
     while True:
         last = sides[-1]
         assert last.target
-        text = draft.say("the attribute", last.words, x=text, short=GUARD if not sides[1:] else None)
+        text = draft.say(
+            "the attribute", last.words, x=text, short=GUARD if not sides[1:] else None
+        )
         draft.used = [side for side in last.target.sides if side.entry is last.entry]
         draft.used = [side for side in draft.used if side is not last]
         is_last = len(sides) == length - 1
@@ -147,7 +148,9 @@ def yes_or_no(draft: Draft) -> Question:
     witness = node if draft.chance(0.6) else draft.pick(kind.members)
     makers = conditions.ANY + (conditions.flag, conditions.against_entity, conditions.equality) * 25
     part = conditions.draw_filter(draft, kind, witness, makers)
-    if part.key in ("flag not", "is not", "has none", "linked not") and draft.chance(0.85):
+    if part.key in ("flag not", "is not", "neither", "has none", "linked not") and draft.chance(
+        0.85
+    ):
         raise UnsuitableError
     if part.key in ("is", "flag") and draft.chance(0.25):
         return draft.say(f"ask {part.key}", part.slots, x=name), about(ids(node), part.condition)

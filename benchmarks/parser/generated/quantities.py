@@ -4,13 +4,12 @@ import calendar
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pliant.models.graph.deltas import Object, Value
-from pliant.models.query.query import Operator
-from pliant.models.query.units import scale_of
-
 from benchmarks.parser.generated.drafts import Draft
 from benchmarks.parser.generated.schema import GUARD, Side
 from benchmarks.parser.generated.worlds import round_off
+from pliant.models.graph.deltas import Object, Value
+from pliant.models.query.query import Operator
+from pliant.models.query.units import scale_of
 
 THIS_YEAR = 2026
 OPERATOR_KEYS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -87,7 +86,9 @@ def operand_near(draft: Draft, side: Side, fact: Object, operator: Operator) -> 
     direction = {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(operator, 0)
     if side.entry.kind == "number":
         number = float(fact.value)
-        moved = round_off(number * (1 + direction * draft.rng.uniform(0.1, 0.5)), draft.pick((1, 2)))
+        moved = round_off(
+            number * (1 + direction * draft.rng.uniform(0.1, 0.5)), draft.pick((1, 2))
+        )
         if isinstance(fact.value, int) and number < 20:
             moved = max(1, int(number) + direction * draft.rng.randint(1, 2))
         return _amount(draft, side, moved if direction else round_off(number, 6))

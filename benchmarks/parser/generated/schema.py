@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from benchmarks.parser.generated.lexicon import Entry, Lexicon, Words
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import Column, Steps
-
-from benchmarks.parser.generated.lexicon import Entry, Lexicon, Words
 
 GUARD = ("",)
 """The value of a slot that says nothing, but admits the templates that have it."""

@@ -2,12 +2,11 @@
 
 from collections import Counter
 
+from benchmarks.parser.generated.lexicon import Entry, Words
+from benchmarks.parser.generated.schema import GUARD, Kind, Side, World
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import Step
 from pliant.models.query.units import scale_of
-
-from benchmarks.parser.generated.lexicon import Entry, Words
-from benchmarks.parser.generated.schema import GUARD, Kind, Side, World
 
 _NAMING_SLOTS = ("noun", "verb", "by", "ask", "high", "low", "counts")
 

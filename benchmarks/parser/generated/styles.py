@@ -67,10 +67,10 @@ def _with_slips(draft: Draft, text: str) -> str:
 
 
 def _chinese(draft: Draft, text: str) -> str:
-    text = re.sub("的的(?!士)", "的", text)
+    text = re.sub(r"([的在是])\1", r"\1", text)
     is_question = _CHINESE_QUESTION.search(text)
     if is_question and text[-1] not in "吗呢" and draft.chance(0.15):
         text += draft.pick("呢呢啊呀")
-    if draft.chance(0.22):
+    if draft.chance(0.22) and not re.search("知道|告诉我|了解", text):
         text = draft.say("chat" if is_question else "chat command", q=text)
     return text + ("" if draft.chance(0.4) else draft.pick("？？？?") if is_question else "。")

@@ -4,15 +4,14 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from pliant.models.graph.deltas import Object
-from pliant.models.query.query import Column, Compare, During, Order, Query
-
 from benchmarks.parser.generated.drafts import Draft, equals, ids
 from benchmarks.parser.generated.groups import start_from
 from benchmarks.parser.generated.lookups import Question, is_attribute
 from benchmarks.parser.generated.quantities import THIS_YEAR, say_day
 from benchmarks.parser.generated.schema import GUARD, Side
 from benchmarks.parser.generated.templates import UnsuitableError
+from pliant.models.graph.deltas import Object
+from pliant.models.query.query import Column, Compare, During, Order, Query
 
 _PERIODS = ("year",) * 6 + ("month", "month", "day", "day", "before", "after", "since", "between")
 _PERIODS += ("last year", "this year", "ever", "ever", "now")
@@ -68,7 +67,9 @@ def at_time(draft: Draft) -> Question:
     during, mode, when = _period(draft, day)
     slots = {**side.source.words, **side.words, "when": when}
     slots[mode if mode in ("ever", "now") else "period"] = GUARD
-    form = draft.pick(("lookup",) * 5 + ("list", "list", "ask", "count")) if side.target else "lookup"
+    form = (
+        draft.pick(("lookup",) * 5 + ("list", "list", "ask", "count")) if side.target else "lookup"
+    )
     if form != "list" and form != "count":
         slots["x"] = draft.name(node, side.source)
     if form == "lookup":
@@ -90,7 +91,9 @@ def succession(draft: Draft) -> Question:
     slots = {**side.words, "x": draft.name(node, side.source)}
     start = Column(side.path, validity="start")
     query = Query(entities=ids(node), select=(side.column,), during=During())
-    mode = draft.pick(("first", "first", "last", "before", "before", "after", "start", "start", "end"))
+    mode = draft.pick(
+        ("first", "first", "last", "before", "before", "after", "start", "start", "end")
+    )
     if mode in ("first", "last"):
         order = Order(start, mode == "last", top=1)
         return draft.say(f"held {mode}", slots), replace(query, order=order)
@@ -102,6 +105,8 @@ def succession(draft: Draft) -> Question:
     text = draft.say(f"held {mode}", slots, v=draft.name(held, side.target))
     began = replace(query, select=(start,), where=equals(side.column, [held]))
     if mode in ("start", "end"):
-        return text, began if mode == "start" else replace(began, select=(Column(side.path, validity="end"),))
+        return text, began if mode == "start" else replace(
+            began, select=(Column(side.path, validity="end"),)
+        )
     where = Compare(start, "<" if mode == "before" else ">", query=began)
     return text, replace(query, where=where, order=Order(start, mode == "before", top=1))

@@ -3,15 +3,14 @@
 from datetime import date, timedelta
 from random import Random
 
-from pliant.models.graph.deltas import Object, Value
-from pliant.models.graph.elements import Element, Entity, Fact, Relation
-from pliant.models.instants import ALWAYS, FOREVER, parse_instant
-from pliant.models.query.query import Step
-
 from benchmarks.parser.generated.inflection import plural
 from benchmarks.parser.generated.lexicon import Entry, Lexicon, TypeEntry
 from benchmarks.parser.generated.schema import GUARD, Kind, Side, Spell, World
 from benchmarks.parser.generated.sides import add_derived_sides, forward_words, is_unlike, settle
+from pliant.models.graph.deltas import Object, Value
+from pliant.models.graph.elements import Element, Entity, Fact, Relation
+from pliant.models.instants import ALWAYS, FOREVER, parse_instant
+from pliant.models.query.query import Step
 
 _YES_AND_NO: list[tuple[Object, Object | None]] = [
     ("yes", "no"),
@@ -99,13 +98,13 @@ class WorldBuilder:
         rng, kind = self._rng, self._kinds[type_.key]
         entries, dropped = list(type_.relations), []
         if rng.random() < 0.25 and not kind.is_record:
-            entries += rng.sample(self._lexicon.distractors, 2)
+            entries += [e for e in rng.sample(self._lexicon.distractors, 2) if e not in entries]
         share = rng.uniform(0.6, 0.95)
         for entry in entries:
             label = rng.choice(entry.labels)
             relation = label.replace(" ", "_")
             earlier, owner = self._relations.get(relation, (entry, None))
-            can_share = self.world.is_typed and earlier.words == entry.words and not entry.traits
+            can_share = self.world.is_typed and earlier is entry and not entry.traits
             is_free = owner is None or (can_share and owner is not kind and entry.kind != "link")
             if not is_free or (rng.random() > share and "owner" not in entry.traits):
                 dropped.append(entry)

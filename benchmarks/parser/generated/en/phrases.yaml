@@ -169,6 +169,7 @@ is not: |
   {single}{verb:(anything but|something other than|anything except) {v}}
   2*{adjectival}{implicit}!is {v}|{adjectival}{implicit}+non {v}|{implicit}{place}(!is in|is outside) {v}
   {implicit}{many}=without {v}|{implicit}{single}{adjectival}=(except|excluding|other than) [the] {v} ones
+neither: '{verb.not:{a} or {b}}|{verb:neither {a} nor {b}}|=whose {noun} is (neither {a} nor|not {a} or) {b}'
 both: |
   4*{verb:[both] {a} and {b}}
   have [both] {a} and {b} as {noun.s}|have [the] {noun.s} {a} and {b}|=that [both] {a} and {b} {by.many:}

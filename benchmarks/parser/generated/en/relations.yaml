@@ -51,7 +51,6 @@ due: {is: date 2025 2027, noun: due date|deadline, label: due by, verb: is due|i
 expires: {is: date 2025 2030, noun: expiry date|expiration date, label: valid until|expiry, verb: expire|run out|lapse}
 color: {is: category adj, noun: color|colour|shade, label: finish, values: red|blue|green|black|white|silver|yellow|grey|navy blue|pink|brown|orange, verb: come in|is painted|is colored, ask: what color is _}
 material: {is: category adj, noun: material, label: construction|composition, values: wood|steel|leather|plastic|glass|cotton|aluminium|oak|concrete|ceramic|wool|stone, verb: is made of|is made from|is built from|consist of, ask: what is _ made of}
-size: {is: category adj, like: size, noun: size, label: size class, values: small|medium|large|extra large|compact|XL, verb: come in size, ask: what size is _}
 status: {is: category adj dated, like: state, noun: status|state, label: stage|current status, values: open|closed|pending|cancelled|approved|on hold|delayed|completed|in progress|draft, verb: is marked|is marked as, ask: where do things stand with _}
 level: {is: category adj, noun: level|difficulty|skill level, values: beginner|intermediate|advanced|expert|easy|hard, verb: is graded|is classed as, ask: how hard is _|how difficult is _}
 gender: {is: category adj, noun: gender|sex, values: male|female, ask: is _ a man or a woman}

@@ -17,7 +17,7 @@ staff:
     names: person
     has: salary hired age email phone gender birthplace school
     manager: {is: link person dated, like: leader, noun: 上级|领导|上司|经理, label: 直属上级|汇报对象, verb: 向_汇报|归_管|在_手下, by: 管理|带|管着, back: 下属|手下}
-    dept: {is: link department adj dated, noun: 部门|所属部门|团队, verb: 在_工作|属于|在_上班|是_的, by: 有, back: 成员, ask: _在哪上班}
+    dept: {is: link department adj dated, noun: 部门|所属部门|团队, verb: 在_工作|属于|在_上班|是_的, back: 成员, ask: _在哪上班}
     job: {is: category adj head dated, noun: 职位|岗位|职务, values: 工程师|分析师|设计师|会计|实习生|产品经理|律师, verb: 担任|做|当, ask: _是做什么的|_干什么工作}
     skills: {is: category many, noun: 技能|特长, values: Python|Excel|日语|谈判|摄影|演讲, verb: 会|擅长|懂}
     remote: {is: flag, label: 远程办公|是否远程, verb: 在家办公|可以远程办公, high: 远程}

@@ -1,7 +1,7 @@
 # Model-written templates of Chinese questions, with the keys and slots of en/phrases.yaml.
 # per: the measure word of the type. kind_per: that of a relation's objects.
 # open_verb, open_by: the predicates that end with their operand, which can then be left out.
-stop words: 的 是 了 在 有 多少 什么 哪里 哪儿 哪个 哪 谁 吗 几 怎么样 怎么 由 于 被 时候 要 能 可以 多 过 个
+stop words: 属于 位于 的 是 了 在 有 多少 什么 哪里 哪儿 哪个 哪 谁 吗 几 怎么样 怎么 由 于 被 时候 要 能 可以 多 过 个
 show: 列出|找出|查一下|给我|帮我找|推荐|显示|查询|搜一下|我想找|我要|看看|告诉我|帮我查查|请列出|我想看看|给我找一下|筛选出|罗列一下
 tell: 告诉我|查一下|帮我查一下|我想知道|说一下|给我|查询|看下|介绍一下|说说|报一下
 all: '||||所有|全部|所有的'
@@ -91,7 +91,7 @@ in record: |
   2*{pred.ing}(的时候|时|那次)[，]{question}|{implicit}在{v}，{question}
 columns of entity: '{x}的{columns}(分别是什么|是什么|是多少|分别是多少|)|<tell>{x}的{columns}'
 bare list: '{xs}|<show>{xs}|(叫|名为){xs}的{type}'
-which of: '{xs}(，|中|里面)哪{per}{pred}|{xs}，{people}谁{pred}'
+which of: '{xs}(，|，|中)哪{per}{pred}|{xs}，{people}谁{pred}'
 choice: |
   5*{both}[，|相比，|比，](哪个|哪{per}|哪一个|{people}谁|{people}谁){pred}
   2*(哪个|哪{per}{type}|{people}谁){pred}，{xs}|{both}(中|之间|里|当中)(哪个|{people}谁){pred}
@@ -117,29 +117,30 @@ is not: |
   3*{noun}(不是|不为){v}
   =不是{v}{open_by.ing:}|{adjectival}{implicit}(+非{v}|不是{v}的)|{implicit}{place}不在{v}|{many}{noun}(里没有|不含|不包括){v}
   {single}{adjectival}{implicit}=(除了|除){v}(以外|之外)
+neither: '{verb.not:{v}}|{noun}[既]不是{a}也不是{b}|{noun}不是{v}'
 both: '{verb:{a}和{b}}|同时{verb:{a}和{b}}|{noun}(既有{a}又有{b}|同时有{a}和{b})|={a}和{b}都{open_by.ing:}'
 but: '{verb:{a}}但(没有|不包括){b}|{noun}有{a}(但|却|而)没有{b}'
 or: '{a.ing}(或|或者|或者是){b}|要么{a}要么{b}'
 amount: |
   6*{noun}{versus}
   5*{verb:{amount}}
-  7*{bare}有{amount}{counts}|{bare}{le}有{n}{counts}(及以下|以内)|{bare}{ge}(有{n}{counts}及以上|至少有{n}{counts})
+  7*{bare}有{amount}{counts}|{bare}{le}有{n}{counts}(以下|以内)|{bare}{ge}(有{n}{counts}以上|至少有{n}{counts})
   4*{implicit}{measured}{amount}|{unitless}{amount}
-  2*{strict}比{n}{adj}|{noun}{amount}
+  2*{strict}{measured}比{n}{adj}|{noun}{amount}
 amount eq: '{n}|{n}|{n}|(正好|刚好){n}'
 amount ne: 不是{n}
-amount lt: 不到{n}|不到{n}|{n}以下|{n}以下|少于{n}|不足{n}|低于{n}|不满{n}
+amount lt: 不到{n}|不到{n}|少于{n}|不足{n}|低于{n}|不满{n}
 amount gt: 超过{n}|超过{n}|多于{n}|大于{n}|高于{n}
-amount le: 不超过{n}|不超过{n}|{n}以内|最多{n}|{n}及以下|至多{n}|{n}之内
-amount ge: '{n}以上|{n}以上|至少{n}|不少于{n}|{n}及以上|不低于{n}|起码{n}'
-amount between: '{a}到{b}|{a}到{b}之间|{a}至{b}'
+amount le: 不超过{n}|不超过{n}|最多{n}|至多{n}|{measured}{n}(以内|之内)|{measured}{n}以下|{measured}{n}[及]以下
+amount ge: '{measured}{n}以上|{measured}{n}以上|至少{n}|不少于{n}|{measured}{n}[及]以上|不低于{n}|起码{n}'
+amount between: '{a}到{b}|{measured}{a}到{b}之间|{a}至{b}'
 amount either: '{a}或{b}|{a}或者{b}'
 versus eq: (是|为|等于|正好是|刚好是){n}
 versus ne: (不是|不等于){n}
-versus lt: (低于|低于|小于|不到|少于|不足|<){n}|在{n}以下|比{n}(低|少|小)
+versus lt: (低于|低于|小于|不到|少于|不足|<){n}|比{n}(低|少|小)
 versus gt: (高于|大于|超过|超过|多于|>){n}|比{n}(高|多|大)
-versus le: (不超过|不超过|不高于|不大于|最多|小于等于|<=){n}|在{n}(以内|及以下)
-versus ge: (不低于|至少|不少于|达到|大于等于|不小于|>=){n}|在{n}(以上|及以上)
+versus le: (不超过|不超过|不高于|不大于|最多|小于等于|<=){n}|[在]{n}(以内|及以下|以下|以下)
+versus ge: (不低于|至少|不少于|达到|大于等于|不小于|>=){n}|[在]{n}(以上|以上|及以上)
 versus between: 在{a}(到|和|至){b}之间|介于{a}和{b}之间
 versus either: 是{a}或{b}
 tally eq: '{n}|(正好|恰好|刚好){n}'
@@ -287,7 +288,7 @@ group each: (每个|各|各个){noun}的{ts}[的]{measure}[分别是多少|是�
 group best: 哪个{noun}的{ts}{measure}最({up}高|{down}低)|{ts}{measure}最({up}高|{down}低)的{noun}是哪个
 values both: 哪些{noun}(既有{a}又有{b}|同时有{a}和{b})
 values but: 哪些{noun}有{a}(但|却)没有{b}
-values none: 哪些{noun}没有{b}|[<show>]没有{b}的{noun}
+values none: 哪些{noun}没有{b}
 
 # Times
 year: '{year}年'

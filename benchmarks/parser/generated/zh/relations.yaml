@@ -35,7 +35,7 @@ level: {is: category adj, noun: 难度|级别|等级, values: 初级|中级|高�
 gender: {is: category adj, noun: 性别, values: 男|女, ask: _是男是女|_是男的还是女的}
 nationality: {is: link country adj, like: place, noun: 国籍, verb: 是_人|来自, ask: _是哪国人|_是哪个国家的}
 language: {is: category adj, noun: 语言|语种, values: 汉语|英语|日语|法语|粤语|韩语|德语, verb: 使用|用的是}
-city: {is: link city adj, like: place, noun: 城市|所在地|所在城市|位置, verb: 位于|在|坐落在|地处, by: 有, ask: _在哪|_在哪里|_在什么地方|_在哪个城市}
+city: {is: link city adj, like: place, noun: 城市|所在地|所在城市|位置, verb: 位于|在|坐落在|地处, ask: _在哪|_在哪里|_在什么地方|_在哪个城市}
 origin: {is: link country adj, like: place, noun: 产地|原产地|原产国, verb: 产自|来自|是_产的|从_进口, by: 出产|出口, ask: _是哪里产的|_是哪儿来的}
 birthplace: {is: link city, like: place, noun: 出生地|籍贯|老家|家乡, verb: 出生在|是_人|来自|生在, ask: _是哪里人|_在哪出生的}
 headquarters: {is: link city dated, like: place, noun: 总部|总部所在地|驻地, verb: 位于|设在|在, ask: _在哪里|_总部在哪}
