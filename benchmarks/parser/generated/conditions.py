@@ -207,7 +207,8 @@ def _besides(draft: Draft, kind: Kind, witness: Object) -> Filter:
 
 def _text(draft: Draft, kind: Kind, witness: Object) -> Filter:
     """A part of the item's name, or of a text."""
-    column, words, text = Column(), {"noun": (draft.say("name noun"),)}, draft.world.names[witness]
+    words: Slots = {"noun": draft.say("name noun")}
+    column, text = Column(), draft.world.names[witness]
     if draft.chance(0.25):
         side = draft.side(kind, lambda side: side.entry.kind == "text")
         column, words, text = side.column, side.words, str(draft.object(side, witness))

@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.parser.generated.templates import read_data
 
-_IRREGULAR = {
+_IRREGULAR: dict[str, dict[str, str]] = {
     table: dict(pair.split(":") for pair in pairs.split())
     for table, pairs in read_data("en", "irregular").items()
 }

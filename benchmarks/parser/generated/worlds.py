@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from random import Random
 
 from benchmarks.parser.generated.inflection import plural
-from benchmarks.parser.generated.lexicon import Entry, Lexicon, TypeEntry
+from benchmarks.parser.generated.lexicon import Entry, Lexicon, TypeEntry, Words
 from benchmarks.parser.generated.schema import GUARD, Kind, Side, Spell, World
 from benchmarks.parser.generated.sides import add_derived_sides, forward_words, is_unlike, settle
 from pliant.models.graph.deltas import Object, Value
@@ -153,7 +153,7 @@ class WorldBuilder:
             names = [invent_name(self._lexicon, style, rng) for _ in range(rng.randint(3, 8))]
         else:
             names = rng.sample(pool, min(len(pool), rng.randint(3, 7)))
-        words = {"people" if style == "person" else "things": GUARD}
+        words: Words = {"people" if style == "person" else "things": GUARD}
         if "head" in entry.traits:
             words["countable"] = GUARD
         kind = Kind(None, words, style, is_category=True)
