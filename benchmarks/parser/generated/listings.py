@@ -150,7 +150,7 @@ def by_link_count(draft: Draft) -> Question:
     if draft.chance(0.5):
         is_up = draft.chance(0.65)
         order = Order(column, is_up, top=1)
-        slots = {**group.slots, "best": draft.say("most links", towards(side, is_up))}
+        slots: Slots = {**group.slots, "best": draft.say("most links", towards(side, is_up))}
         phrase = draft.say("best phrase", slots)
         if draft.chance(0.15):
             shown = draft.side(kind, is_attribute)

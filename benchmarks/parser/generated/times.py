@@ -13,7 +13,16 @@ from benchmarks.parser.generated.templates import UnsuitableError
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import Column, Compare, During, Order, Query
 
-_PERIODS = ("year",) * 6 + ("month", "month", "day", "day", "before", "after", "since", "between")
+_PERIODS: tuple[str, ...] = ("year",) * 6 + (
+    "month",
+    "month",
+    "day",
+    "day",
+    "before",
+    "after",
+    "since",
+    "between",
+)
 _PERIODS += ("last year", "this year", "ever", "ever", "now")
 
 
