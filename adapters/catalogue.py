@@ -1,9 +1,11 @@
 """The bases that ship with the package, and the encoders that they need."""
 
+from functools import cache
 from importlib.resources import files
 
 from pliant.adapters.encoders import ALIASES, full_name, load_encoder
 from pliant.adapters.files.source import Source
+from pliant.models.nlu.parser import Parser
 from pliant.models.policy.base import Base
 from pliant.models.policy.encoding import NGRAM, Encoder
 from pliant.models.replies.selector import Network
@@ -37,12 +39,22 @@ class ShippedCatalogue:
             return Network.from_bytes(stored)
         return Network.untrained(load_encoder(full_name(self._setting)))
 
+    def parser(self) -> Parser:
+        return _shipped_parser()
+
     def _shipped(self, pattern: str) -> bytes | None:
         for alias in SHIPPED:
             stored = files("pliant.adapters") / "bases" / pattern.format(alias)
             if full_name(alias) == full_name(self._setting) and stored.is_file():
                 return stored.read_bytes()
         return None
+
+
+@cache
+def _shipped_parser() -> Parser:
+    folder = files("pliant.adapters") / "bases"
+    network, vectors = folder / "parser.safetensors", folder / "word-vectors.safetensors"
+    return Parser.from_bytes(network.read_bytes(), vectors.read_bytes())
 
 
 def subscribed(log: Log, encoder_setting: str) -> Subscription:

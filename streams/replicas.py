@@ -10,6 +10,7 @@ import structlog
 
 from pliant.models.errors import FormatError, InputError
 from pliant.models.graph.store import Graph
+from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.policy.base import Base
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.manifest import Digest, Manifest
@@ -116,6 +117,7 @@ class PolicyLoader:
         self._rows: dict[Digest, Row] = {}
         self._heads: dict[Digest, Weights] = {}
         self._selectors: dict[Digest, Selector] = {}
+        self._adaptations: dict[Digest | None, Adaptation | None] = {None: None}
 
     def load(self, version: int, manifest: Manifest) -> Policy:
         featurize = self._base[1] if self._base and self._base[0] == manifest.base else None
@@ -123,6 +125,8 @@ class PolicyLoader:
         wanted |= set(manifest.heads.values()) - self._heads.keys()
         wanted |= set(manifest.domains.values()) - self._selectors.keys()
         wanted |= {manifest.base} if manifest.base and not featurize else set()
+        if manifest.parser and manifest.parser not in self._adaptations:
+            wanted.add(manifest.parser)
         blobs = fetch_artifacts(self._log, wanted)
         if featurize is None:
             stored = blobs[manifest.base] if manifest.base else None
@@ -143,6 +147,9 @@ class PolicyLoader:
             or Selector.from_bytes(blobs[name], self._catalogue.encoder)
             for name in manifest.domains.values()
         }
+        if manifest.parser and manifest.parser not in self._adaptations:
+            adaptation = self._read_adaptation(version, blobs[manifest.parser])
+            self._adaptations = {None: None, manifest.parser: adaptation}
         self._base, self._rows, self._heads = (manifest.base, featurize), rows, heads
         return Policy(
             version,
@@ -150,7 +157,17 @@ class PolicyLoader:
             {each: rows[name] for each, name in manifest.rows.items()},
             {task: heads[name] for task, name in manifest.heads.items()},
             {task: selectors[name] for task, name in manifest.domains.items()},
+            parser=self._catalogue.parser(),
+            adaptation=self._adaptations[manifest.parser],
         )
+
+    def _read_adaptation(self, version: int, stored: bytes) -> Adaptation | None:
+        """Return None for an adaptation of another parser than the shipped one."""
+        adaptation = Adaptation.from_bytes(stored)
+        if adaptation.network == self._catalogue.parser().digest:
+            return adaptation
+        _logger.warning("ignored an adaptation that was fitted for another parser", version=version)
+        return None
 
 
 def _skipped(record: Record, error: Exception) -> None:

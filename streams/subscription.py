@@ -96,6 +96,7 @@ class Subscription:
         if changes := [record for record in records if record.partition == GRAPH]:
             update_graph(self.graph, changes)
             self.graph.warm()
+            self.policy.parser.warm(self.graph)
             for policy in (self.policy, *([self._canary.policy] if self._canary else ())):
                 policy.table(self.graph.taxonomy)
         for version in versions_in(record for record in records if record.partition == VERSIONS):
@@ -138,4 +139,5 @@ class Subscription:
     def _warmed(self, policy: Policy) -> Policy:
         policy.table(self.graph.taxonomy)
         policy.featurize(["warm up"])
+        policy.parser.warm(self.graph)
         return policy

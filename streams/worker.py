@@ -128,7 +128,8 @@ class Worker:
             self._configure(partition, ConfigureScorer(self.settings.scorer))
         owed = []
         if isinstance(fold.agent, Steward):
-            self._configure(partition, ConfigureSteward(self.settings.steward))
+            shipped = self._catalogue.parser().digest
+            self._configure(partition, ConfigureSteward(self.settings.steward, shipped))
             owed = reconcile(self.log, fold, fold.agent)
         self._commit([fold], owed)
         self.folds[partition] = fold

@@ -32,6 +32,9 @@ class Catalogue(Protocol):
     def reply_network(self) -> Network:
         """What a domain of stock replies starts from."""
 
+    def parser(self) -> "Parser":
+        """The shipped query parser, which is the same for every encoder."""
+
 
 class RowTable:
     """A row for every relation of a taxonomy, stacked."""

@@ -19,6 +19,7 @@ from pliant.models.learning.corpus import Labelled, Question
 from pliant.models.learning.descent import Journal
 from pliant.models.learning.disputes import settle_disputes
 from pliant.models.learning.gate import BaseEvidence, refuse_row
+from pliant.models.nlu.training.inner_loop import AdaptationTrainer
 from pliant.models.policy.base import Base
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.manifest import Digest, Manifest, digest
@@ -29,6 +30,7 @@ from pliant.models.release.trusted import Exam
 from pliant.streams.agents.casebook import Casebook
 from pliant.streams.agents.domain_trainer import fit_domain
 from pliant.streams.agents.jobs import Job, Tending
+from pliant.streams.agents.parser_trainer import fit_parser
 from pliant.streams.entries import (
     BaseTrained,
     ChallengerTended,
@@ -59,10 +61,14 @@ class Trainer:
         self._settings = settings
         self._trusted = trusted
         self._casebook = Casebook(graph)
+        self._parser_trainer = AdaptationTrainer(graph, settings.zone)
 
     def work(self, job: Job, live: Policy) -> Product | None:
         if job.tickets:
             return self._fit_rows(job, live)
+        if job.parser:
+            exam = self._exam(job, live)
+            return fit_parser(job.parser, live, self._parser_trainer, exam.lost_by, job.time)
         if job.domain:
             return fit_domain(job.domain, live, self._catalogue)
         if job.head:
