@@ -43,7 +43,7 @@ class Suite:
 
     def shortened(self) -> "Suite":
         """Return a small sample of the suite, for `--quick`."""
-        return replace(self, rounds=self.rounds[:1], probes=25, graph_count=2)
+        return replace(self, rounds=self.rounds[:1], probes=40, graph_count=1)
 
 
 SPIDER = Suite("spider", "spider", "validation", {0: 45, 16: 50}, {0: 65, 16: 65}, (16,))

@@ -22,7 +22,7 @@ def beside(data: Path, name: str) -> Path:
     """Return the path of a file beside the data folder, or exit if the file is missing."""
     path = data.resolve().parent / name
     if not path.exists():
-        raise SystemExit(f"this part needs {path}; see docs/benchmarks.md")
+        raise SystemExit(f"this part needs {path}; see docs/question-benchmark.md")
     return path
 
 

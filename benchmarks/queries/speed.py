@@ -153,7 +153,7 @@ def feedback_targets(data: Path, trial: Trial, swaps: int) -> list[Target]:
 def measure(data: Path, quick: bool) -> list[Target]:
     """Measure in one process whatever `--jobs` is, so that timings do not compete for a core."""
     conversations = acceptance(data, "questions").lines(data / "spider" / "questions.jsonl.gz")
-    trials = trials_of(conversations, SPIDER.split)[: 2 if quick else None]
+    trials = trials_of(conversations, SPIDER.split)[: 1 if quick else None]
     targets = [ratio_target("plain lookups", lookup_timings(data, quick), 2)]
     timings = []
     for trial in trials:
