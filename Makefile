@@ -37,6 +37,7 @@ schemas: $(READY)
 base: $(READY) data
 	$(BIN)/python -m benchmarks.default_base "$(DATA)"
 	$(BIN)/python -m benchmarks.replies.default_network "$(DATA)"
+	$(BIN)/python -m benchmarks.parser "$(DATA)"
 
 bench-loop: $(READY) data
 	$(BIN)/python -m benchmarks.loop "$(DATA)" $(ARGS)

@@ -37,7 +37,6 @@ from pliant.models.policy.actions import Action, Head, Situation
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.head import LearnedHead, pick
 from pliant.models.policy.network import Weights, action_logits
-from pliant.models.policy.policy import Policy
 from pliant.models.policy.rule import RuleHead
 from pliant.models.policy.state import encode
 from pliant.streams.embedded.log import SqliteLog
@@ -106,7 +105,9 @@ def read_material(address: str) -> Material:
     rounds = _SETTINGS.trainer.meta_rounds
     base, _ = meta_train(live.base, encoder, questions, taxonomy, rounds, Journal())
     featurize = Featurizer(base, encoder)
-    policy = Policy(0, featurize, fit_all(featurize, questions, taxonomy))
+    policy = live.variant(
+        featurize=featurize, rows=fit_all(featurize, questions, taxonomy), heads={}
+    )
     return replace(material, stage=replace(material.stage, policy=policy))
 
 

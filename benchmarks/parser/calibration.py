@@ -28,7 +28,7 @@ def calibrated(parser: Parser, corpora: Sequence[Corpus]) -> Parser:
         samples = [*corpus.samples, *(Sample(text, None, lacks="relation") for text in foreign)]
         outcomes += _outcomes(parser, corpus._replace(samples=samples))
     weights = fit_reranker(outcomes, UNTRAINED, np.full(len(UNTRAINED), 1.0, np.float32))
-    return Parser({**parser.weights, "reranker": weights}, list(parser.vocabulary), parser.vectors)
+    return parser.with_weights({"reranker": weights})
 
 
 def _outcomes(parser: Parser, corpus: Corpus) -> Iterator[Outcome]:

@@ -1,4 +1,4 @@
-"""The first stage of building the parser: training its network on Spider and generated questions."""
+"""The first stage of building the parser: training its network on questions about many graphs."""
 
 import itertools
 import os
@@ -22,21 +22,22 @@ from benchmarks.parser.samples import Sample
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.training.examples import Batch, Example, collate
-from pliant.models.nlu.training.pretraining import Plan, initial_weights, pretrain
+from pliant.models.nlu.training.pretraining import Plan, Weights, initial_weights, pretrain
 from pliant.models.nlu.word_vectors import WordVectors
 
-_VARIANTS = 4  # of each Spider question
+_VARIANTS = 3  # of each Spider question
 _FOREIGN_SHARE = 0.04
-_BUCKETS = 16  # batches that are drawn together and sorted by size, to save padding
+_BUCKETS = 96  # parts of batches that are drawn together and sorted by size, to save padding
 
 
 class Mixture(NamedTuple):
     """How many graphs are generated, and how a batch is drawn."""
 
-    english_graphs: int = 2000
-    chinese_graphs: int = 600
+    english_graphs: int = 1100
+    chinese_graphs: int = 260
     spider_share: float = 0.35
-    batch_size: int = 128
+    part_size: int = 24
+    parts_a_batch: int = 3
 
 
 def gather(
@@ -90,7 +91,7 @@ def train(
     batches = torch.utils.data.DataLoader(stream, batch_size=None, num_workers=workers)
     began, losses = time.monotonic(), []
 
-    def report(step: int, loss: torch.Tensor) -> None:
+    def report(step: int, loss: torch.Tensor, _: Weights) -> None:
         losses.append(loss)
         if (step + 1) % max(1, plan.steps // 10) == 0:
             mean, seconds = float(torch.stack(losses).mean()), time.monotonic() - began
@@ -126,18 +127,23 @@ def _examples(
     return list(maker.examples(samples)), maker.skipped
 
 
-class _Batches(torch.utils.data.IterableDataset[Batch]):
+class _Batches(torch.utils.data.IterableDataset[list[Batch]]):
     def __init__(
         self, from_spider: Sequence[Example], generated: Sequence[Example], mixture: Mixture
     ) -> None:
         self._from_spider, self._generated, self._mixture = from_spider, generated, mixture
 
-    def __iter__(self) -> Iterator[Batch]:
-        chance, size = random.Random(torch.initial_seed()), self._mixture.batch_size
+    def __iter__(self) -> Iterator[list[Batch]]:
+        chance, size = random.Random(torch.initial_seed()), self._mixture.part_size
         real = round(self._mixture.spider_share * size * _BUCKETS)
         while True:
             drawn = chance.choices(self._from_spider, k=real)
             drawn += chance.choices(self._generated, k=size * _BUCKETS - real)
-            drawn.sort(key=lambda example: len(example.tags) + chance.gauss(0, 6))
-            for first in chance.sample(range(0, len(drawn), size), _BUCKETS):
-                yield collate(drawn[first : first + size])
+            drawn.sort(key=lambda example: len(example.tags))
+            for first in range(0, len(drawn), 4 * size):
+                alike = drawn[first : first + 4 * size]
+                drawn[first : first + 4 * size] = sorted(alike, key=lambda e: len(e.actions))
+            firsts = chance.sample(range(0, len(drawn), size), _BUCKETS)
+            parts = (collate(drawn[first : first + size]) for first in firsts)
+            while batch := list(itertools.islice(parts, self._mixture.parts_a_batch)):
+                yield batch

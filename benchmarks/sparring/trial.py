@@ -27,7 +27,6 @@ from pliant.models.learning.descent import Journal
 from pliant.models.learning.gate import BaseEvidence
 from pliant.models.policy.base import Base
 from pliant.models.policy.features import Featurizer
-from pliant.models.policy.policy import Policy
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.shadow import judge_shadow
 from pliant.models.sparring.examiner import Mark
@@ -74,7 +73,10 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     minutes = (time.process_time() - started) / 60
 
     sparred = replace(live.base, head=verdict.head) if ours.best_round else live.base
-    shadow = Shadow(material, Policy(0, Featurizer(sparred, live.featurize.encoder), {})).score()
+    shadow = Shadow(
+        material,
+        live.variant(featurize=Featurizer(sparred, live.featurize.encoder), rows={}, heads={}),
+    ).score()
     evidence = BaseEvidence.of_head(verdict.evidence)
     print(
         f"Seed {plan.seed}: {verdict.evidence}. In shadow it",

@@ -66,7 +66,7 @@ class Hearing:
         return Understood(belief, text, (candidate.entity.id,))
 
     def addition(self, first: Understood, text: str, topic: str | None, loose: bool) -> Understood:
-        """Read what the user added: a question asked anew, or the name that the first one lacked."""
+        """Read what the user added: a new question, or the name that the first one lacked."""
         candidates = self._candidates(text, topic, loose)
         named = [candidate for candidate in candidates if candidate.mention != (0, 0)]
         start, end = named[0].mention if named else (0, 0)

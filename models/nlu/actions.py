@@ -1,4 +1,4 @@
-"""The actions from which the parser builds a query: keywords, and pointers to a question's nodes."""
+"""The actions that build a query: keywords, and pointers to a question's nodes."""
 
 from enum import IntEnum, auto
 from typing import Literal
@@ -99,7 +99,7 @@ class Fit(IntEnum):
 USED = len(Fit)
 """Added to the fit of an action that the query has taken before."""
 
-AGGREGATES: dict[Keyword, tuple[Aggregate, bool]] = {
+AGGREGATES: dict[int, tuple[Aggregate, bool]] = {
     Keyword.COUNT: ("count", False),
     Keyword.COUNT_DISTINCT: ("count", True),
     Keyword.SUM: ("sum", False),
@@ -107,7 +107,7 @@ AGGREGATES: dict[Keyword, tuple[Aggregate, bool]] = {
     Keyword.MIN: ("min", False),
     Keyword.MAX: ("max", False),
 }
-VALIDITIES: dict[Keyword, Literal["start", "end"]] = {Keyword.BEGAN: "start", Keyword.ENDED: "end"}
+VALIDITIES: dict[int, Literal["start", "end"]] = {Keyword.BEGAN: "start", Keyword.ENDED: "end"}
 OPERATORS: dict[Keyword, Operator] = {
     Keyword.EQUAL: "=",
     Keyword.UNEQUAL: "!=",

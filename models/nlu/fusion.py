@@ -57,7 +57,7 @@ class Fusion:
 
         def kept(reading: Reading) -> float:
             if not reading.is_lookup:
-                return keep_complex
+                return float(keep_complex)
             return 1 - (trust * found if reading.is_empty else of_found)
 
         readings = {(r.entity, r.path): r.weighted(moved) for r in ranked.readings}
@@ -128,10 +128,13 @@ def _split_by_namesake(
     path, is_empty = main_path(query), not (result.rows or failure)
     named = [_candidate(parse, entity(id_)) for id_ in query.entities]
     are_namesakes = len({candidate.mention for candidate in named}) == 1
-    if are_namesakes and query == Query(entities=query.entities, select=query.select):
-        if path and query.select == lookup("", path).select:
-            share = probability / len(named)
-            return [Reading(one, path, share, examples(path), is_empty=is_empty) for one in named]
+    if (
+        are_namesakes
+        and path
+        and query == Query(entities=query.entities, select=lookup("", path).select)
+    ):
+        share = probability / len(named)
+        return [Reading(one, path, share, examples(path), is_empty=is_empty) for one in named]
     about = named[0] if named else Candidate(Entity(query.type or query.subject_of[0]), ())
     assert as_lookup(query) is None
     return [Reading(about, path, probability, SEASONED, query, is_empty)]

@@ -52,7 +52,7 @@ _MAX_VIAS = 3
 _CONNECTIVES = (K.WHERE, K.NOT, K.ALSO, K.NOT_SAME, K.ALSO_SAME)
 _ORDERS = (K.ASCENDING, K.DESCENDING)
 _TIMES = (K.IN, K.BEFORE, K.AFTER, K.SINCE, K.UNTIL, K.BETWEEN)
-_MODIFIERS = (*AGGREGATES, *VALIDITIES)
+_MODIFIERS = tuple(map(K, (*AGGREGATES, *VALIDITIES)))
 
 _Nodes = Callable[[], NDArray[np.uint8]]
 
@@ -69,7 +69,7 @@ class _IncompleteError(Exception):
 
 
 def follow(choices: Choices, actions: Sequence[int]) -> Query | K | Decision:
-    """Return what some legal actions make: a query, a refusal, or else the decision that is next."""
+    """Return what some legal actions make: a query, a refusal, or else the next decision."""
     reader = _Reader(choices, actions, is_recording=False)
     try:
         return reader.read()
@@ -234,16 +234,15 @@ class _Reader:
         self, slot: Slot, root: EntityType, instead: tuple[K, ...], may_aggregate: bool = True
     ) -> Target | None:
         """Return a column, or None if one of the keywords in `instead` stands in its place."""
-        modifiers = _MODIFIERS if may_aggregate else tuple(VALIDITIES)
+        modifiers = _MODIFIERS if may_aggregate else (K.BEGAN, K.ENDED)
         items = partial(self._choices.items, root, None)
         action = self._take(slot, (*instead, *modifiers, K.VIA), items)
         if action in instead:
             return None
         modifier = K(action) if action in modifiers else None
         hops = self._path(slot, root, modifier, None if modifier else action)
-        aggregate, distinct = AGGREGATES[modifier] if modifier in AGGREGATES else (None, False)
-        validity = VALIDITIES[modifier] if modifier in VALIDITIES else None
-        return Target(Column(_steps(hops), aggregate, distinct, validity), root, hops)
+        aggregate, distinct = AGGREGATES.get(action, (None, False))
+        return Target(Column(_steps(hops), aggregate, distinct, VALIDITIES.get(action)), root, hops)
 
     def _path(
         self, slot: Slot, root: EntityType, modifier: K | None = None, action: int | None = None
@@ -296,12 +295,27 @@ def _assembled(query: Query, root: EntityType, terms: Sequence[Condition]) -> Qu
             having.append(term)
         else:
             where.append(term)
+    if not (having or query.order or entities):
+        where += _required_joins(query, where)
     query = replace(query, where=all_of(*where), having=all_of(*having))
     if any(column.validity for part in with_subqueries(query) for column in columns_of(part)):
         query = replace(query, during=query.during or During())
     if entities:
         return replace(query, type=None, entities=entities)
     return query if root.name else replace(query, subject_of=_relations_needed(query, root))
+
+
+def _required_joins(query: Query, where: Sequence[Condition]) -> list[Condition]:
+    """Return conditions that leave out of a list of groups those with nothing to summarise."""
+    if all(column.aggregate for column in query.select):
+        return []
+    tested = [column.path for column in columns_of(Query(where=all_of(*where)))]
+    joins = (
+        column.path if column.path[-1].inverse else column.path[:-1]
+        for column in query.select
+        if column.aggregate and any(step.inverse for step in column.path)
+    )
+    return [Has(j) for j in dict.fromkeys(joins) if all(path[: len(j)] != j for path in tested)]
 
 
 def _relations_needed(query: Query, root: EntityType) -> tuple[str, ...]:

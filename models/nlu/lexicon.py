@@ -127,7 +127,8 @@ class Lexicon:
                     )
 
     def _split(self, text: str) -> list[str]:
-        return list(dict.fromkeys(self._vectors.segment(words(text))))
+        parts = [part for word in words(text) for part in self._vectors.split_compound(word)]
+        return list(dict.fromkeys(self._vectors.segment(parts)))
 
     def _label(self, item: Item) -> list[str]:
         if isinstance(item, Hop):

@@ -37,7 +37,7 @@ class LookupRanker:
     now: Period
 
     def believe(self, text: str, candidates: Sequence[Candidate], paths: bool = True) -> Belief:
-        """Return a belief over lookups. With `paths`, those of several hops that have weights too."""
+        """Return a belief over lookups. `paths` includes learned ones of several hops."""
         if not candidates:
             return Belief()
         table = self.policy.table(self.taxonomy, [r for c in candidates for r in c.relations])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pliant.models.nlu.features import Features
 
-HEADS = 8
+HEADS = 4
 ILLEGAL = -1e4
 
 Array = Any
@@ -52,7 +52,7 @@ class Network:
     def encode(self, features: Features, is_node: Array, is_token: Array) -> Memory:
         """Encode a batch. The two masks are 1 at nodes and at tokens, and 0 at padding."""
         w, xp = self.weights, self.xp
-        batch, tokens, count, _ = features.links.shape
+        batch, tokens, *_ = features.links.shape
         nodes = self.dropout(features.vectors) @ w["vectors"] + features.flags @ w["flags"]
         nodes = self.dropout(nodes + w["words"][features.words])
         node_mask = ((1 - is_node) * ILLEGAL)[:, None, None, :]

@@ -58,7 +58,7 @@ def nodes_of(mention: Mention, target: Target) -> tuple[Object, ...]:
     """Return what a mention stands for in a column."""
     if target.field in mention.by_field:
         return mention.by_field[target.field]
-    return mention.by_type[target.type] if target.type in mention.by_type else ()
+    return mention.by_type.get(target.type, ()) if target.type else ()
 
 
 def comparison(operand: Operand, target: Target, operator: Operator) -> Condition:

@@ -1,5 +1,6 @@
 """Finding the actions that make a given query, so that the query can be a training label."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from pliant.models.graph.schema import EntityType, Hop, text_of
@@ -30,8 +31,8 @@ from pliant.models.query.query import (
 from pliant.models.query.values import TEXT_OPERATORS, cell_of, holds
 
 _OPERATOR_KEYWORDS = {operator: keyword for keyword, operator in OPERATORS.items()}
-_MODIFIERS: dict[object, K] = {meaning: keyword for keyword, meaning in AGGREGATES.items()}
-_MODIFIERS |= {meaning: keyword for keyword, meaning in VALIDITIES.items()}
+_MODIFIERS: dict[object, K] = {meaning: K(keyword) for keyword, meaning in AGGREGATES.items()}
+_MODIFIERS |= {meaning: K(keyword) for keyword, meaning in VALIDITIES.items()}
 
 
 class InexpressibleError(Exception):
@@ -112,7 +113,7 @@ class _Writer:
         if isinstance(atom, Or):
             parts = sorted((self._atom(root, part) for part in atom.conditions), key=self._position)
             actions = parts[0]
-            for previous, part in zip(parts, parts[1:], strict=False):
+            for previous, part in itertools.pairwise(parts):
                 is_alike = previous[:-1] == part[:-1] and part[-1] in self._operands
                 actions = actions + ([K.ANOTHER, part[-1]] if is_alike else [K.OR, *part])
             return actions

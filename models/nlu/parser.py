@@ -84,9 +84,15 @@ class Parser:
     """The shipped network and word vectors. It holds nothing of any one graph but caches."""
 
     def __init__(
-        self, weights: Mapping[str, Vectors], vocabulary: Sequence[str], vectors: WordVectors
+        self,
+        weights: Mapping[str, Vectors],
+        vocabulary: Sequence[str],
+        vectors: WordVectors,
+        off_topic: Sequence[str] = (),
     ) -> None:
         self.weights, self.vectors = weights, vectors
+        self.off_topic = off_topic
+        """Questions on assorted subjects, which keep an adaptation from accepting everything."""
         self.vocabulary = {word: row for row, word in enumerate(vocabulary, 1)}
         self.network = Network(weights, np)
         self._lexicons: WeakKeyDictionary[Graph, Lexicon] = WeakKeyDictionary()
@@ -94,12 +100,25 @@ class Parser:
     @classmethod
     def from_bytes(cls, network: bytes, vectors: bytes) -> Self:
         weights, header = load_tensors(network, "the query parser")
-        return cls(weights, header["vocabulary"], WordVectors.from_bytes(vectors))
+        return cls(
+            weights,
+            header["vocabulary"],
+            WordVectors.from_bytes(vectors),
+            header.get("off_topic", ()),
+        )
 
     def to_bytes(self) -> bytes:
         """Return the network, without the word vectors."""
         rounded = {name: tensor.astype(np.float16) for name, tensor in self.weights.items()}
-        return dump_tensors(rounded, vocabulary=list(self.vocabulary))
+        return dump_tensors(
+            rounded, vocabulary=list(self.vocabulary), off_topic=list(self.off_topic)
+        )
+
+    def with_weights(self, weights: Mapping[str, Vectors]) -> "Parser":
+        """Return a parser in which these weights are added or replaced."""
+        return Parser(
+            {**self.weights, **weights}, list(self.vocabulary), self.vectors, self.off_topic
+        )
 
     @cached_property
     def digest(self) -> str:

@@ -40,7 +40,7 @@ class WordVectors:
         self.width: int = table.shape[1]
         self.vector = lru_cache(_CACHED_WORDS)(self._vector)
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         return word in self._rows
 
     def knows(self, word: str) -> bool:
@@ -69,6 +69,18 @@ class WordVectors:
             found += ["".join(run)] * len(run)
         return found
 
+    def split_compound(self, word: str) -> list[str]:
+        """Return the two words of a label such as "campusfee", or else the word itself."""
+        if (
+            word.isascii()
+            and word.isalpha()
+            and len(word) <= _LONGEST_WORD
+            and not self.knows(word)
+        ):
+            halves = self._halves(word)
+            return halves if halves and max(map(len, halves)) > 3 else [word]
+        return [word]
+
     def _vector(self, word: str) -> Vectors:
         """Return a unit vector for any word: its own, or else that of what it is made from."""
         rows = [self._rows[part] for part in self._known_parts(word)]
@@ -84,14 +96,17 @@ class WordVectors:
             return []
         if stem := self._stem(word):
             return [stem]
-        splits = sorted(range(2, len(word) - 1), key=lambda cut: abs(2 * cut - len(word)))
-        pairs = ((word[:cut], word[cut:]) for cut in splits)
-        halves = next((pair for pair in pairs if all(map(self._is_part, pair))), None)
+        halves = self._halves(word)
         if len(word) >= _SHORTEST_MISSPELLING and not (halves and min(map(len, halves)) > 3):
             similar = self._by_initial.get(word[0], [])
             if found := process.extractOne(word, similar, scorer=OSA.distance, score_cutoff=1):
                 return [found[0]]
-        return list(halves or ())
+        return halves
+
+    def _halves(self, word: str) -> list[str]:
+        cuts = sorted(range(2, len(word) - 1), key=lambda cut: abs(2 * cut - len(word)))
+        pairs = ([word[:cut], word[cut:]] for cut in cuts)
+        return next((pair for pair in pairs if all(map(self._is_part, pair))), [])
 
     def _stem(self, word: str) -> str | None:
         stems = [word.removesuffix(old) + new for old, new in _ENDINGS if word.endswith(old)]

@@ -74,6 +74,10 @@ class Executor:
         """Return the name of an entity."""
         return self._traversal.item(entity).title
 
+    def forget(self) -> None:
+        """Drop the cached facts."""
+        self._traversal.forget()
+
     def run(self, query: Query, cite: bool = True) -> Result:
         """Return the rows of a query, and with `cite` also the facts that they rest on."""
         self._traversal.renew_budget()
@@ -84,7 +88,8 @@ class Executor:
             return Result([], 0, [], error.args)
         rows: dict[tuple[Cell, ...], list[Solution]] = {}
         for cells, solutions in table.rows.items():
-            rows.setdefault(tuple(cell and cell.object for cell in cells), []).extend(solutions)
+            row = tuple(cell.object if cell else None for cell in cells)
+            rows.setdefault(row, []).extend(solutions)
         if query.ask:
             rows = {(bool(rows),): [solution for some in rows.values() for solution in some]}
         page = list(rows)[query.offset :][: query.limit]

@@ -59,6 +59,9 @@ class Traversal:
     def renew_budget(self) -> None:
         self._left = self._budget
 
+    def forget(self) -> None:
+        self._hops, self._items = {}, {}
+
     def item(self, entity: str) -> Neighbour:
         if entity not in self._items:
             found = self._graph.entity(entity)

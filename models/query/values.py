@@ -75,7 +75,7 @@ def sort_keys(cells: Sequence[Neighbour | None]) -> list[SortKey | None]:
     """Return what each cell sorts by. Among numbers, a text such as "n/a" counts as no value."""
     numbers = [cell for cell in cells if cell and number_of(cell) is not None]
     if not numbers:
-        return [cell and folded_text(cell) for cell in cells]
+        return [folded_text(cell) if cell else None for cell in cells]
     _require_one_dimension(numbers)
     return [size_of(cell) if cell and number_of(cell) is not None else None for cell in cells]
 

@@ -29,7 +29,10 @@ GRAPH = graph_of(
     add("b2", "language", "Polish"),
     add("m3", "language", "$answers"),
 )
-POLICY = Policy(7, Featurizer(ShippedCatalogue("ngram").built_in_base(), NgramEncoder()), {})
+CATALOGUE = ShippedCatalogue("ngram")
+POLICY = Policy(
+    7, Featurizer(CATALOGUE.built_in_base(), NgramEncoder()), {}, parser=CATALOGUE.parser()
+)
 VAGUE = "who is the director or editor or writer or producer of Heat"
 
 

@@ -77,7 +77,10 @@ GRAPH = graph_of(
     add("星河公司", "总裁", "张三", valid_from="2005", valid_to="2012"),
     add("星河公司", "总裁", "李四", valid_from="2012"),
 )
-POLICY = Policy(0, Featurizer(ShippedCatalogue("ngram").built_in_base(), NgramEncoder()), {})
+CATALOGUE = ShippedCatalogue("ngram")
+POLICY = Policy(
+    0, Featurizer(CATALOGUE.built_in_base(), NgramEncoder()), {}, parser=CATALOGUE.parser()
+)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ _OPENING_QUOTES = "\"'“‘《「"
 
 @dataclass(frozen=True, eq=False)
 class Mention:
-    """Tokens `first` to `last`, with what they may stand for. A topic has no tokens: both are -1."""
+    """Tokens `first` to `last`, with what they may stand for. For a topic, both are -1."""
 
     first: int
     last: int

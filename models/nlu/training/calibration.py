@@ -17,10 +17,12 @@ class Outcome(NamedTuple):
 
     signals: Vectors
     is_right: Sequence[bool]
+    answers: Sequence[int] = ()
+    """For each candidate, the first one that gives the same answer."""
 
 
 def fit_reranker(outcomes: Sequence[Outcome], prior: Vectors, precision: Vectors) -> Vectors:
-    """Return the weights that maximise the right rows' total probability, under a Gaussian prior."""
+    """Maximise the right rows' total probability, under a Gaussian prior on the weights."""
     shape = (len(outcomes), max(len(outcome.signals) for outcome in outcomes))
     signals = np.zeros((*shape, len(prior)))
     of_all, of_right = np.full(shape, ILLEGAL), np.full(shape, ILLEGAL)

@@ -30,7 +30,7 @@ class Problem(NamedTuple):
 
 
 class MetaParameters(NamedTuple):
-    """How the inner loop steps: a preconditioner of its gradients, and a step size for each step."""
+    """How the inner loop steps: a preconditioner of its gradients, and the size of each step."""
 
     log_scales: torch.Tensor  # (2, features) for the rows of keywords, and for those of items
     log_steps: torch.Tensor  # (steps,)
@@ -41,7 +41,9 @@ class MetaParameters(NamedTuple):
         return cls(*(torch.tensor(weights[f"meta.{name}"]) for name in cls._fields))
 
     @classmethod
-    def plain(cls, features: int, steps: int, rate: float, decay: float) -> "MetaParameters":
+    def plain(
+        cls, features: int, steps: int = 16, rate: float = 1.0, decay: float = 0.2
+    ) -> "MetaParameters":
         """Return the parameters of ordinary fine-tuning: one step size for everything."""
         return cls(
             torch.zeros(2, features), torch.full((steps,), rate).log(), torch.tensor([decay]).log()

@@ -7,25 +7,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant.models.nlu.adaptation import Adaptation, AdapterInputs, action_names
+from pliant.models.nlu.adaptation import AdapterInputs, action_names
 from pliant.models.nlu.grammar import decisions_of
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.oracle import InexpressibleError, actions_of
 from pliant.models.nlu.parser import Encoded, Parser, run_candidate
-from pliant.models.nlu.search import Beam
+from pliant.models.nlu.search import Beam, Derivation
 from pliant.models.policy.encoding import Vectors
 from pliant.models.query.executor import Executor
 from pliant.models.query.matching import Gold, is_answer, normalise
 from pliant.models.query.query import Query
+from pliant.models.query.results import Result
 from pliant.models.query.validation import load_query
 
 Actions = tuple[int, ...]
 
-BEAMS = (Beam(width=24, margin=10.0), Beam(width=96, margin=18.0))
-"""The second is searched only if the first holds no query that gives the right answer."""
+WIDE_BEAM = Beam(width=48, margin=14.0)
 
 _MAX_RIGHT = 4
-_MAX_QUERIES_RUN = 300
+_MAX_QUERIES_RUN = 200
 _RIVAL_MARGIN = 4.0
 
 
@@ -52,6 +52,7 @@ class Judge:
         self.query = load_query(label.query) if label.query else None
         self.refused = [load_query(text) for text in label.refused]
         self._executor = executor
+        self._verdicts: dict[Query, bool] = {}
         self._gold: Gold | None = None if label.rows is None else normalise(label.rows)
         if self.query:
             rows = run_candidate(self.query, executor)[0].rows
@@ -63,34 +64,27 @@ class Judge:
         """Whether queries can be told apart by their rows. Too many give none at all."""
         return bool(self._gold and self._gold.rows)
 
-    def is_right(self, query: Query) -> bool:
+    def is_right(self, query: Query, result: Result | None = None) -> bool:
         if query == self.query:
             return True
         if not (self._gold and self._gold.rows) or query in self.refused:
             return False
-        rows = run_candidate(query, self._executor)[0].rows
-        return is_answer(rows, self._gold, self._executor.title)
+        if query not in self._verdicts:
+            rows = (result or run_candidate(query, self._executor)[0]).rows
+            self._verdicts[query] = is_answer(rows, self._gold, self._executor.title)
+        return self._verdicts[query]
 
 
-def right_derivations(
-    parser: Parser, encoded: Encoded, judge: Judge, adaptation: Adaptation | None
-) -> list[Actions]:
-    """Return the derivation of a label's query, or else the likeliest that give its answer."""
-    if judge.query and (found := derivation_of(judge.query, encoded)):
-        return [found]
-    for beam in BEAMS if judge.knows_answer else ():
-        right: dict[Query, Actions] = {}
-        best = -np.inf
-        for actions, score, query in parser.derive(encoded, adaptation, beam=beam)[
-            :_MAX_QUERIES_RUN
-        ]:
-            if len(right) == _MAX_RIGHT or score < best - _RIVAL_MARGIN:
-                break
-            if isinstance(query, Query) and query not in right and judge.is_right(query):
-                right[query], best = actions, max(best, score)
-        if right:
-            return list(right.values())
-    return []
+def right_among(derivations: Sequence[Derivation], judge: Judge) -> list[Actions]:
+    """Return the likeliest of some derivations, given in that order, whose queries are right."""
+    right: dict[Query, Actions] = {}
+    best = -np.inf
+    for actions, score, query in derivations[:_MAX_QUERIES_RUN]:
+        if len(right) == _MAX_RIGHT or score < best - _RIVAL_MARGIN:
+            break
+        if isinstance(query, Query) and query not in right and judge.is_right(query):
+            right[query], best = actions, max(best, score)
+    return list(right.values())
 
 
 def derivation_of(query: Query, encoded: Encoded) -> Actions | None:

@@ -67,7 +67,9 @@ def collate(examples: Sequence[Example]) -> Batch:
     columns = zip(*(example.features for example in examples), strict=True)
     features = Features(*map(_padded, columns))
     _, actions, slots, fits, tags = zip(*examples, strict=True)
-    batch = Example(features, *map(_padded, (actions, slots, fits)), _padded(tags, UNTAGGED))
+    batch = Example(
+        features, _padded(actions), _padded(slots), _padded(fits), _padded(tags, UNTAGGED)
+    )
     lengths = [(len(e.features.words), len(e.features.links), len(e.actions)) for e in examples]
     masks = (torch.arange(max(n)) < torch.tensor(n)[:, None] for n in zip(*lengths, strict=True))
     is_node, is_token, is_step = masks

@@ -1,7 +1,7 @@
 """Training the parser's network on questions about many graphs, by teacher forcing."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from pliant.models.nlu.training.muon import Muon
 
 Weights = dict[str, torch.Tensor]
 
-_LINK_WIDTH = 24
-_AVERAGED_SHARE = 0.05  # of the steps, over which the returned weights are averaged
+_LINK_WIDTH = 16
+_AVERAGED_SHARE = 0.03  # of the steps, over which the returned weights are averaged
 
 
 class Plan(NamedTuple):
@@ -27,7 +27,7 @@ class Plan(NamedTuple):
     width: int = 128
     encoder_layers: int = 4
     decoder_blocks: int = 2
-    learning_rate: float = 2e-3
+    learning_rate: float = 2.5e-3
     weight_decay: float = 0.1
     dropout: float = 0.1
     word_dropout: float = 0.06
@@ -68,8 +68,9 @@ def initial_weights(plan: Plan, vector_width: int, vocabulary_size: int) -> Weig
         "gru.bias": torch.zeros(3 * width),
     }
     weights |= {name: matrix(width, width) for name in ("actions", "pointers", "token_keys")}
-    for head, distance in enumerate((-1, 1, -2, 2)):
-        weights["pairs"][FIRST_DISTANCE + REACH + distance, [head, HEADS + head]] += 4
+    for head, distances in {0: [-1], 1: [1], HEADS: [-3, -2, -1, 1, 2, 3]}.items():
+        for distance in distances:
+            weights["pairs"][FIRST_DISTANCE + REACH + distance, head] += 4
     stacks = {"encoder": plan.encoder_layers, "decoder": plan.decoder_blocks}
     for stack, count in stacks.items():
         for name in (f"{stack}.{n}" for n in range(count)):
@@ -79,9 +80,9 @@ def initial_weights(plan: Plan, vector_width: int, vocabulary_size: int) -> Weig
                 weights[f"{name}.q"] = matrix(width, width)
                 weights[f"{name}.kv"] = matrix(width, 2 * width)
             weights[f"{name}.out"] = matrix(width, width, 0.4)
-            weights[f"{name}.up"] = matrix(width, 3 * width)
-            weights[f"{name}.bias"] = torch.zeros(3 * width)
-            weights[f"{name}.down"] = matrix(3 * width, width, 0.4)
+            weights[f"{name}.up"] = matrix(width, 2 * width)
+            weights[f"{name}.bias"] = torch.zeros(2 * width)
+            weights[f"{name}.down"] = matrix(2 * width, width, 0.4)
     return weights
 
 
@@ -99,13 +100,14 @@ def teacher_forced(network: Network, batch: Batch) -> tuple[Memory, Scores]:
 
 def pretrain(
     weights: Weights,
-    batches: Iterable[Batch],
+    batches: Iterable[Sequence[Batch]],
     plan: Plan,
     device: torch.device,
-    on_step: Callable[[int, torch.Tensor], None],
+    on_step: Callable[[int, torch.Tensor, Weights], None],
 ) -> Weights:
     """Train for `plan.steps` batches, and return a moving average of the weights.
 
+    A batch comes in parts, each of questions of one size, so that little of it is padding.
     The layers' matrices are trained with Muon, which needs fewer steps, and the rest with AdamW.
     """
     weights = {name: tensor.to(device).requires_grad_() for name, tensor in weights.items()}
@@ -115,11 +117,16 @@ def pretrain(
     )
     muon = Muon(layers, plan.weight_decay)
     adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    network = Network(weights, torch, partial(functional.dropout, p=plan.dropout))
+    network = Network(weights, torch, partial(_dropout, rate=plan.dropout))
     average = [tensor.detach().clone() for tensor in weights.values()]
-    for step, batch in zip(range(plan.steps), batches, strict=False):
-        loss = _loss(network, _with_words_hidden(widened(batch, device), plan), plan)
-        loss.backward()  # type: ignore[no-untyped-call]
+    for step, parts in zip(range(plan.steps), batches, strict=False):
+        total = torch.zeros((), device=device)
+        for part in parts:
+            loss = _loss(network, _with_words_hidden(widened(part, device), plan), plan) / len(
+                parts
+            )
+            loss.backward()  # type: ignore[no-untyped-call]
+            total += loss.detach()
         torch.nn.utils.clip_grad_norm_(weights.values(), 5.0)
         rate = plan.learning_rate * _rate_at(step, plan.steps)
         adam.param_groups[0]["lr"] = 1.5 * rate
@@ -129,8 +136,14 @@ def pretrain(
         with torch.no_grad():
             share = min(1.0, 1 / (_AVERAGED_SHARE * plan.steps))
             torch._foreach_lerp_(average, list(weights.values()), share)
-        on_step(step, loss.detach())
+        on_step(step, total, dict(zip(weights, average, strict=True)))
     return {name: tensor.cpu() for name, tensor in zip(weights, average, strict=True)}
+
+
+def _dropout(rows: torch.Tensor, rate: float) -> torch.Tensor:
+    """Drop the same units at every node of a question, which needs far fewer random numbers."""
+    kept = torch.rand_like(rows[:, :1]) >= rate
+    return rows * (kept / (1 - rate))
 
 
 def _rate_at(step: int, steps: int) -> float:

@@ -1,0 +1,72 @@
+"""Rebuild the query parser that ships in adapters/bases: `make base DATA=folder`.
+
+It is trained on the `train` split of Spider and CoSQL and on generated questions, and on nothing
+else. docs/parser.md describes the stages.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+from benchmarks.parser import pretraining
+from benchmarks.parser.calibration import calibrated
+from benchmarks.parser.corpora import generated_sources, spider_sources
+from benchmarks.parser.meta_training import meta_train, task_of, with_opaque_labels
+from benchmarks.parser.word_vectors import distil
+from pliant.models.nlu.parser import Parser
+from pliant.models.nlu.training.descent import MetaParameters
+from pliant.models.nlu.training.pretraining import Plan
+from pliant.models.nlu.word_vectors import WordVectors
+
+BASES = Path(__file__).parents[2] / "adapters" / "bases"
+STAGES = ("vectors", "network", "finish")
+STEPS = 6000
+META_STEPS = 120
+
+_OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
+
+
+def finished(parser: Parser, data: Path) -> Parser:
+    """Add the reranker, the inner loop's step sizes and the off-topic questions to a network."""
+    real = [source.load(data) for source in spider_sources(data, held_out=True)]
+    generated = [*generated_sources("en", 16, True), *generated_sources("zh", 4, True)]
+    parser = calibrated(parser, [*real, *(source.load(data, 40) for source in generated)])
+
+    shifted = [with_opaque_labels(source.load(data, 90)) for source in generated[::2]]
+    tasks = [task_of(parser, corpus) for corpus in (*real, *shifted)]
+    start = MetaParameters.plain(tasks[0][0].right[0].inputs.shape[1])
+    parser = parser.with_weights(meta_train(tasks, start, META_STEPS).as_weights())
+
+    english, chinese = (
+        generated_sources(language, _OFF_TOPIC_QUESTIONS[language], held_out=False)
+        for language in ("en", "zh")
+    )
+    mixed = [english.pop() if n % 4 < 3 else chinese.pop() for n in range(len(english + chinese))]
+    parser.off_topic = [source.load(data, 1).samples[0].question for source in mixed]
+    return parser
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("data", type=Path)
+    arguments.add_argument(
+        "--from", dest="first", choices=STAGES, default=STAGES[0], help="keep the earlier stages"
+    )
+    args = arguments.parse_args()
+    stages, started = STAGES[STAGES.index(args.first) :], time.monotonic()
+    vectors_file, parser_file = BASES / "word-vectors.safetensors", BASES / "parser.safetensors"
+    if "vectors" in stages:
+        vectors_file.write_bytes(distil().to_bytes())
+    if "network" in stages:
+        vectors, mixture = WordVectors.from_bytes(vectors_file.read_bytes()), pretraining.Mixture()
+        examples = pretraining.gather(args.data, vectors_file, mixture)
+        parser_file.write_bytes(
+            pretraining.train(*examples, vectors, mixture, Plan(STEPS)).to_bytes()
+        )
+    parser = Parser.from_bytes(parser_file.read_bytes(), vectors_file.read_bytes())
+    parser_file.write_bytes(finished(parser, args.data).to_bytes())
+    print(f"{parser_file.name}: built in {(time.monotonic() - started) / 60:.0f} min")
+
+
+if __name__ == "__main__":
+    main()
