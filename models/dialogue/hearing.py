@@ -87,7 +87,8 @@ class Hearing:
         policy = self._stage.policy
         if not understood.belief.readings:
             return np.zeros(policy.base.width, np.float32)
-        return policy.featurize([mask(understood.text, *understood.mention)])[0]
+        features: Vectors = policy.featurize([mask(understood.text, *understood.mention)])[0]
+        return features
 
     def subgraph(self, reading: Reading) -> Subgraph:
         name, policy = (reading.entity, reading.key), self._stage.policy

@@ -116,7 +116,7 @@ def _most_relevant(
     type_count = len(lexicon.schema.types)
     if type_count <= MAX_TYPES and len(lexicon.items) - type_count <= MAX_HOPS:
         return list(range(len(lexicon.items)))
-    nearest, _, lead, _, spelt, units = matches.max(axis=0).T
+    nearest, _, lead, _, spelt, units, _ = matches.max(axis=0).T
     own = nearest + lead + spelt + units
     for mention in mentions:
         linked: list[Item] = [*mention.by_type, *map(Hop, mention.by_field)]

@@ -73,8 +73,13 @@ class Choices:
             self._items[start, modifier] = self._of_items(fits)
         return self._items[start, modifier]
 
-    def operands(self, target: Target, operator: Operator) -> Fits:
-        return self._of_operands([fit_of(o, target, operator) for o in self.question.operands])
+    def operands(self, target: Target, operator: Operator, listed: Sequence[int] = ()) -> Fits:
+        """Return the operands that fit a comparison, but none that overlaps a listed one."""
+        fits = self._of_operands([fit_of(o, target, operator) for o in self.question.operands])
+        first = self.question.first_operand
+        for action in listed:
+            fits[first:][self._overlaps[action - KEYWORDS - first]] = Fit.ILLEGAL
+        return fits
 
     def dates(self) -> Fits:
         return self._of_operands([Fit.LEGAL * is_date for is_date in self._dates])

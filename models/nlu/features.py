@@ -10,7 +10,7 @@ import numpy as np
 from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
-from pliant.models.nlu.lexicon import MATCHES, Item
+from pliant.models.nlu.lexicon import LABEL_SHAPES, MATCHES, Item
 from pliant.models.nlu.linking.mentions import Match, Mention
 from pliant.models.nlu.operands import Target, fit_of
 from pliant.models.query.query import Column
@@ -20,7 +20,7 @@ LINKS = MATCHES + 2
 """Measures of a token and a node: the matches, "names one of its values", and "is its span"."""
 
 _MATCH_KINDS = get_args(Match)
-_TOKEN_FLAGS, _ITEM_FLAGS, _OPERAND_FLAGS = 14, 18, 12 + len(_MATCH_KINDS)
+_TOKEN_FLAGS, _ITEM_FLAGS, _OPERAND_FLAGS = 15, LABEL_SHAPES + 16, 12 + len(_MATCH_KINDS)
 FLAGS = _TOKEN_FLAGS + _ITEM_FLAGS + _OPERAND_FLAGS + 2 * LINKS
 
 REACH = 6
@@ -69,10 +69,9 @@ def featurize(question: Annotated, vocabulary: Mapping[str, int]) -> Features:
     flags = np.zeros((count, FLAGS), np.float32)
     own = flags[:, 2 * LINKS :]
     own[:tokens, :_TOKEN_FLAGS] = [_token_flags(question, n) for n in range(tokens)]
-    own[tokens:first_operand, _TOKEN_FLAGS:-_OPERAND_FLAGS] = [
-        _item_flags(item, lexicon.schema, int(length))
-        for item, length in zip(question.items, lexicon.label_lengths[places], strict=True)
-    ]
+    own[tokens:first_operand, _TOKEN_FLAGS:-_OPERAND_FLAGS] = np.hstack(
+        [lexicon.label_shapes[places], [_item_flags(i, lexicon.schema) for i in question.items]]
+    )
     for n, operand in enumerate(question.operands):
         own[first_operand + n, -_OPERAND_FLAGS:] = _operand_flags(question, operand)
     first_hop = tokens + sum(isinstance(item, EntityType) for item in question.items)
@@ -118,6 +117,7 @@ def _token_flags(question: Annotated, place: int) -> list[float]:
         word.endswith("er"),
         word.endswith("s"),
         word.endswith("ed"),
+        word.endswith("ing"),
         not word.isascii() and is_chinese(word),
         1 / (1 + place),
         1 / (len(question.tokens) - place),
@@ -125,18 +125,16 @@ def _token_flags(question: Annotated, place: int) -> list[float]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _item_flags(item: Item, schema: Schema, label_length: int) -> list[float]:
-    common = [min(label_length, 4) / 4, label_length == 0]
+def _item_flags(item: Item, schema: Schema) -> list[float]:
     if isinstance(item, EntityType):
         own = [field for field in schema.fields if field.source == item]
         links = sum(field.target is not None for field in own)
         incoming = sum(field.target == item for field in schema.fields)
         sizes = [math.log1p(count) / 2 for count in (len(own), links, incoming)]
-        return [*common, 1.0, *sizes, *[0.0] * (_ITEM_FLAGS - 6)]
+        return [1.0, *sizes, *[0.0] * 12]
     field = item.field
     are_years = bool(field.numbers) and all(1000 <= n <= 2100 for n in field.numbers)
     return [
-        *common,
         *[0.0] * 4,
         1.0,
         item.inverse,

@@ -128,11 +128,8 @@ def _split_by_namesake(
     path, is_empty = main_path(query), not (result.rows or failure)
     named = [_candidate(parse, entity(id_)) for id_ in query.entities]
     are_namesakes = len({candidate.mention for candidate in named}) == 1
-    if (
-        are_namesakes
-        and path
-        and query == Query(entities=query.entities, select=lookup("", path).select)
-    ):
+    plain = Query(entities=query.entities, select=lookup("", path).select)
+    if are_namesakes and path and query == plain:
         share = probability / len(named)
         return [Reading(one, path, share, examples(path), is_empty=is_empty) for one in named]
     about = named[0] if named else Candidate(Entity(query.type or query.subject_of[0]), ())

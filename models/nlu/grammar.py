@@ -177,21 +177,18 @@ class _Reader:
         if action == K.SUBQUERY:
             inner = self._query(self._take(Slot.START, (), self._choices.types), is_nested=True)
             return Compare(target.column, operator, query=inner), self._take(Slot.CLAUSE, onward)
-        return self._alternatives(action, target, operator, operands, onward)
+        return self._alternatives(action, target, operator, onward)
 
     def _alternatives(
-        self,
-        action: int,
-        target: Target,
-        operator: Operator,
-        operands: _Nodes,
-        onward: tuple[K, ...],
+        self, action: int, target: Target, operator: Operator, onward: tuple[K, ...]
     ) -> tuple[Condition, int]:
-        condition = comparison(self._operand(action), target, operator)
+        condition, listed = comparison(self._operand(action), target, operator), [action]
         more = (K.ANOTHER,) if len(self._question.operands) > 1 else ()
+        operands = partial(self._choices.operands, target, operator, listed)
         while (clause := self._take(Slot.CLAUSE, (*more, *onward))) == K.ANOTHER:
-            operand = self._operand(self._take(Slot.OPERAND, (), operands))
-            condition = either(condition, comparison(operand, target, operator), operator)
+            listed.append(self._take(Slot.OPERAND, (), operands))
+            other = comparison(self._operand(listed[-1]), target, operator)
+            condition = either(condition, other, operator)
         return condition, clause
 
     def _words(self) -> str:

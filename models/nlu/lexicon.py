@@ -18,8 +18,10 @@ from pliant.models.text import FUNCTION_WORDS, is_chinese, spell_out, words
 
 Item = EntityType | Hop
 
-MATCHES = 6
+MATCHES = 7
 """How many measures `Lexicon.match` gives for a token and an item."""
+
+LABEL_SHAPES = 9
 
 _MAX_LABEL_WORDS = 8
 _MAX_HINT_WORDS = 24
@@ -55,7 +57,7 @@ class Lexicon:
         self._shares = np.array(weights, np.float32)[self._labels]
         self._shares /= np.maximum(self._shares.sum(axis=1, keepdims=True), 1e-6)
         self.vectors = unit(np.einsum("il,ilw->iw", self._shares, self._word_vectors[self._labels]))
-        self.label_lengths = np.array([len(label) for label in labels])
+        self.label_shapes = np.array([_shape(label) for label in labels], np.float32)
         self.words = {part for label in labels for word in label for part in words(word)}
         self.words |= {word + "s" for word in self.words}
         self._spelling = lru_cache(_CACHED_WORDS)(self._compare_spelling)
@@ -75,7 +77,8 @@ class Lexicon:
 
         The measures are: the best cosine with a word of the label; the cosine with the whole
         label; how far that cosine is behind the token's best; the best match in spelling; that
-        match times the share of the label that the nearby tokens spell; a match with the unit.
+        match times the share of the label that the nearby tokens spell; a match with the unit;
+        whether the label has the word in the same inflection.
         """
         cosines = vectors @ self._word_vectors.T
         spelling = np.stack([self._spelling(word) for word in said])
@@ -95,7 +98,9 @@ class Lexicon:
         best = np.maximum(whole, _HINT_WEIGHT * nearest)
         lead = np.exp(10 * (best - best.max(axis=1, keepdims=True))) * np.maximum(best, 0)
         units = spelling[:, self._units].max(axis=2)
-        return np.stack([nearest, whole, lead, spelt, spelt * covered, units], axis=2)
+        numbers = np.array([self._words.get(word, -1) for word in said])
+        same = (numbers[:, None, None] == self._labels).any(axis=2)
+        return np.stack([nearest, whole, lead, spelt, spelt * covered, units, same], axis=2)
 
     def related_values(
         self, graph: Graph, tokens: Sequence[Token], vectors: Vectors, taken: set[int]
@@ -167,6 +172,23 @@ class Lexicon:
                 is_known = 0 < len(name) <= 2 and all(word in self._vectors for word in name)
                 if is_known and (not is_initial or len(field.sample) <= 4):
                     yield node, name
+
+
+def _shape(label: Sequence[str]) -> list[float]:
+    """Return a label's length and grammatical form, which tell "owns" from "owned by"."""
+    first, last = (label[0], label[-1]) if label else ("", "")
+    head = next((word for word in label if word not in FUNCTION_WORDS), "")
+    return [
+        min(len(label), 4) / 4,
+        not label,
+        last == "by",
+        last == "of",
+        last in FUNCTION_WORDS,
+        first in ("is", "has"),
+        head.endswith("s"),
+        head.endswith(("ed", "en")),
+        head.endswith(("er", "or")),
+    ]
 
 
 def _is_categorical(field: Field) -> bool:

@@ -13,6 +13,7 @@ from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.lexicon import MATCHES
 from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
 from pliant.models.query.query import Query, as_lookup
@@ -45,7 +46,7 @@ UNTRAINED = np.array([name.endswith("log-probability") for name in SIGNALS], np.
 UNTRAINED[SIGNALS.index("other")] = -3
 
 _OF_QUERY = SIGNALS.index("refusal: log-probability")
-_NEAREST, _SPELT_IN_FULL, _NAMES_VALUE = 0, 4, 6
+_NEAREST, _SPELT_IN_FULL, _NAMES_VALUE = 0, 4, MATCHES
 
 
 def used_nodes(question: Annotated, actions: Sequence[int]) -> NDArray[np.bool]:

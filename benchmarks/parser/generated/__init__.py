@@ -22,7 +22,9 @@ from pliant.models.graph.store import Graph
 _Form = Callable[[Draft], lookups.Question]
 _WEIGHTS: dict[_Form, int] = {
     lookups.lookup: 44, lookups.hops: 12, lookups.count_of_entity: 4, lookups.record_lookup: 12,
-    lookups.several_columns: 2, lookups.several_entities: 4, lookups.choice: 5,
+    lookups.peer_lookup: 22, lookups.peer_hops: 12, lookups.absent_hop: 4,
+    lookups.lookup_besides: 2, lookups.several_columns: 2, lookups.several_entities: 4,
+    lookups.choice: 7,
     lookups.yes_or_no: 14, listings.items: 50, listings.count: 11, listings.exists: 3,
     listings.attributes: 8, listings.count_distinct: 2, listings.aggregate: 8,
     listings.superlative: 20, listings.sorting: 4, listings.by_link_count: 9, listings.grouped: 6,
@@ -78,6 +80,8 @@ def _write(draft: Draft, form: _Form) -> Sample:
     if draft.topic and length > _MAX_WORDS_WITH_PRONOUN:
         raise UnsuitableError
     question = finish(draft, text)
+    if draft.absent and draft.topic:
+        return Sample(question, None, draft.topic[0], "relation", _absent_words(draft, question))
     if draft.topic:
         if draft.chance(0.1):
             return Sample(question, None, lacks="entity")

@@ -55,10 +55,14 @@ class Lexicon:
         self._shared = {name: self._entry(fields) for name, fields in shared.items()}
         self.common = list(self._shared.values())
         self.distractors = [entry for entry in self.common if entry.family == "generic"]
+        peers = [fields for fields in shared.values() if fields.get("like") == "peer"]
+        self.peers = [self._entry(f) for fields in peers for f in (fields, _reversed(fields))]
         self.domains = {
             name: [self._type(key, fields) for key, fields in types.items()]
             for name, types in read_data(language, "domains").items()
         }
+        own = (entry for types in self.domains.values() for t in types for entry in t.relations)
+        self.links = [e for e in (*own, *self.peers) if e.kind == "link" and "noun" in e.words]
 
     def content_words(self, text: str) -> set[str]:
         """Return the words that are not stop words. In Chinese, the runs between those."""
@@ -99,9 +103,12 @@ class Lexicon:
                 if "_" not in verb[:-1] and kind != "number":
                     finite = inflect_english("one", verb.rstrip(" _"), "", Random(0)).strip()
                     labels.append(re.sub("^(is|was) ", "", finite))
+            labels += [f"{noun} of" for noun in words.get("back", ())[:1]]
             for noun in words.get("counts", ())[:1]:
                 nouns = inflect_english("s", noun, "", Random(0))
                 labels += [nouns, nouns, f"num {nouns}", f"number of {nouns}"]
+        elif not labels:
+            labels = [verb.replace("_", "") for verb in words.get("verb", ())]
         return tuple(labels)
 
     def _vocabulary(self, words: Words) -> frozenset[str]:
@@ -113,6 +120,12 @@ class Lexicon:
             for key, names in forms.items():
                 texts += [inflect_english(f, t, "", rng) for t in words.get(key, ()) for f in names]
         return frozenset(self.content_words(" ".join(texts)))
+
+
+def _reversed(fields: dict[str, str]) -> dict[str, str]:
+    """Return a link as seen from its object: "is cited by" for "cites"."""
+    opposites = {"noun": "back", "back": "noun", "verb": "by", "by": "verb"}
+    return {opposites.get(key, key): text for key, text in fields.items()}
 
 
 lexicon_of = cache(Lexicon)

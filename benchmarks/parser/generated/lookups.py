@@ -23,19 +23,31 @@ def _source(draft: Draft) -> Kind:
     return draft.pick(draft.world.sides).source
 
 
-def lookup(draft: Draft) -> Question:
-    side = draft.side(_source(draft), has_value)
-    node = draft.subject(side)
-    name = draft.name(node, side.source)
+def _ask_for(draft: Draft, side: Side, subject: str) -> str:
     key = "lookup" if side.is_forward or side.record else "lookup back"
-    if name == PRONOUN and draft.chance(0.4):
+    if subject == PRONOUN and draft.chance(0.4):
         key = "lookup elliptic"
-    return draft.say(key, side.source.words, side.words, x=name), follow(node, [side], Column())
+    return draft.say(key, side.source.words, side.words, x=subject)
 
 
-def hops(draft: Draft) -> Question:
+def _peer_link(draft: Draft) -> Side:
+    return draft.pick([side for side in draft.world.sides if side.is_between_peers and side.facts])
+
+
+def lookup(draft: Draft, side: Side | None = None) -> Question:
+    side = side or draft.side(_source(draft), has_value)
+    node = draft.subject(side)
+    return _ask_for(draft, side, draft.name(node, side.source)), follow(node, [side], Column())
+
+
+def peer_lookup(draft: Draft) -> Question:
+    """A lookup between entities of one type, where only the wording tells the direction."""
+    return lookup(draft, _peer_link(draft))
+
+
+def hops(draft: Draft, first: Side | None = None) -> Question:
     """A lookup of two or three hops."""
-    sides = [draft.side(draft.kind(), lambda side: side.is_link)]
+    sides = [first or draft.side(draft.kind(), lambda side: side.is_link)]
     node = draft.subject(sides[0])
     text = draft.name(node, sides[0].source)
     length = draft.pick((2, 2, 2, 2, 3))
@@ -50,8 +62,32 @@ def hops(draft: Draft) -> Question:
         is_last = len(sides) == length - 1
         sides.append(draft.side(last.target, has_value if is_last else lambda side: side.is_link))
         if is_last:
-            key = "lookup" if sides[-1].is_forward or sides[-1].record else "lookup back"
-            return draft.say(key, sides[-1].words, x=text), follow(node, sides, Column())
+            return _ask_for(draft, sides[-1], text), follow(node, sides, Column())
+
+
+def peer_hops(draft: Draft) -> Question:
+    """Hops of which the first stays within one type, so that leaving it out gives an answer too."""
+    return hops(draft, _peer_link(draft))
+
+
+def absent_hop(draft: Draft) -> Question:
+    """Two hops, of which the graph lacks the first. The query is the half that must not be run."""
+    side = draft.side(_source(draft), is_attribute)
+    node, draft.absent = draft.subject(side), draft.pick(side.source.absent_links)
+    name = draft.name(node, side.source)
+    text = draft.say("the attribute", draft.absent.words, x=name, short=GUARD)
+    return _ask_for(draft, side, text), follow(node, [side], Column())
+
+
+def lookup_besides(draft: Draft) -> Question:
+    side = draft.side(_source(draft), lambda s: s.is_forward and s.is_many and s.target)
+    assert side.target
+    node = draft.subject(side)
+    known = draft.object(side, node)
+    question = _ask_for(draft, side, draft.name(node, side.source))
+    text = draft.say("lookup besides", question=question, y=draft.name(known, side.target))
+    where = equals(side.column, [known], "!=")
+    return text, Query(entities=ids(node), select=(side.column,), where=where)
 
 
 def count_of_entity(draft: Draft) -> Question:

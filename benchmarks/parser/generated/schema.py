@@ -24,6 +24,8 @@ class Kind:
     sides: "list[Side]" = field(default_factory=list)
     absent: "list[Side]" = field(default_factory=list)
     """Relations that people may ask about, but that the graph has nothing like."""
+    absent_links: "list[Side]" = field(default_factory=list)
+    """The same for links to other entities. They have no facts."""
     is_category: bool = False
 
     @property
@@ -65,6 +67,10 @@ class Side:
     @property
     def is_ordered(self) -> bool:
         return self.entry.kind in ("number", "year", "date")
+
+    @property
+    def is_between_peers(self) -> bool:
+        return self.target is self.source and not self.record
 
     @property
     def is_link(self) -> bool:

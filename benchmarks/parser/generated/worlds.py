@@ -72,6 +72,10 @@ class WorldBuilder:
             absent = {entry: self._draw_side(entry, kind, "") for entry in dict.fromkeys(entries)}
             settle(kind, list(absent.values()))
             kind.absent = [absent[entry] for entry in entries]
+            links = [e for e in rng.sample(lexicon.links, 12) if is_unlike(e, self.world)]
+            kind.absent_links = [
+                Side((Step(""),), e, kind, kind, forward_words(e, kind, ""), False) for e in links
+            ]
         self.world.all_names = "\n".join(self.world.names.values()).lower()
 
     def _make_kind(self, entry: TypeEntry) -> Kind:
@@ -99,6 +103,8 @@ class WorldBuilder:
         entries, dropped = list(type_.relations), []
         if rng.random() < 0.25 and not kind.is_record:
             entries += [e for e in rng.sample(self._lexicon.distractors, 2) if e not in entries]
+        if rng.random() < 0.25 and not kind.is_record:
+            entries.append(rng.choice(self._lexicon.peers))
         share = rng.uniform(0.6, 0.95)
         for entry in entries:
             label = rng.choice(entry.labels)
@@ -120,7 +126,9 @@ class WorldBuilder:
     def _draw_side(self, entry: Entry, source: Kind, relation: str) -> Side:
         """Without a relation's id, the side is absent from the graph and nothing is declared."""
         rng, target = self._rng, None
-        if entry.kind == "link" and entry.arguments[0] in self._kinds:
+        if entry.family == "peer":
+            target = source
+        elif entry.kind == "link" and entry.arguments[0] in self._kinds:
             target = self._kinds[entry.arguments[0]]
         elif entry.kind in ("link", "category"):
             target = self._category(entry, relation)

@@ -85,6 +85,7 @@ def find_mentions(
         for span in spans
         if len(span.words) <= _MAX_INEXACT_WORDS * (2 if is_chinese(span.key) else 1)
         and span.words[0] not in FUNCTION_WORDS
+        and span.words[-1] != "s"
         and not any(found.first <= span.first and span.last <= found.last for found in exact)
     ]
     inexact = list(_inflected(loose, graph))
@@ -121,6 +122,8 @@ def _exact(
         is_marked = start > 0 and (text[start].isupper() or text[start - 1] in _OPENING_QUOTES)
         if FUNCTION_WORDS.issuperset(span.words) and (not is_marked or span.key == "s"):
             continue
+        if span.words[-1] == "s":  # "Alien's" and "Aliens" have one key
+            nodes = [n for n in nodes if any(words(m)[-1:] == ["s"] for m in graph.names_of(n))]
         if len(nodes) > 1:  # "C" and "C++" have one key
             rest = text[start:].casefold()
             lengths = [

@@ -121,7 +121,8 @@ class AdaptationTrainer:
         """Return each lesson's case, and whether it is fresh."""
         if (lexicon := parser.lexicon(self._graph)) is not self._lexicon:
             self._lexicon, self._cases, self._off_topic = lexicon, {}, None
-        known, self._cases, self._executors, fresh = self._cases, {}, {}, {}
+        known, self._cases, self._executors = self._cases, {}, {}
+        fresh: dict[_Case, bool] = {}
         has_history = any(schema_field.is_dated for schema_field in lexicon.schema.fields)
         for question, label, is_fresh, time in lessons:
             key = (question, label)
@@ -217,7 +218,7 @@ def _compared(
         weights = parser.weights["reranker"] + (adaptation.reranker if adaptation else 0)
         chances = np.exp(log_softmax(outcome.signals @ weights))[: len(outcome.answers)]
         by_answer = np.bincount(np.array(outcome.answers, int), chances, minlength=1)
-        is_right = bool(outcome.answers) and outcome.is_right[by_answer.argmax()]
+        is_right = bool(outcome.answers) and outcome.is_right[int(by_answer.argmax())]
         return is_right, not is_right and bool(by_answer.max() >= _CONFIDENT)
 
     pairs = [

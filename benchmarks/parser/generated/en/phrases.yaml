@@ -113,6 +113,9 @@ lookup elliptic: |
   3*(and|what about|how about|and what about) (the|{x}'s) {noun}
   {noun}|and {noun}|the {noun}|{x}'s {noun}|what is the {noun}|{noun} too
   2*[and] how many {counts.s}|{many}(and|what about) (the|{x}'s) {noun.s}|{temporal}{verb.ing:} when
+lookup besides: |
+  3*{question}[,] (besides|other than|apart from|except|aside from|not counting) {y}
+  (besides|other than|apart from) {y}, {question}
 lookup several: |
   3*[what are|show|give me|list|tell me] the {noun.s} (of|for) {x}
   {noun} (of|for) {x}|{ask:{x}}|{ask:{x}}|how many {counts.s} do {x} have|<who> {by.one:{x}}

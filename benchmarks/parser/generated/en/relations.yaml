@@ -6,7 +6,8 @@
 # noun: what people call it. label: what only a schema would call it. counts: what a number counts.
 # verb: predicates of the subject. by: predicates of the object. back: nouns for the subject.
 # ask: whole questions. high, low: adjectives. like: a family of relations that can stand for each
-#   other. Those of the family "generic" are added to any type now and then.
+#   other. Those of the families "generic" and "peer" are added to any type now and then. A peer
+#   relation links two entities of one type, and is also used in reverse.
 price: {is: number 5 900 dated, unit: $, like: money, noun: price|cost|price tag, label: retail price|msrp|unit price|list price, verb: cost|sell for|is priced at|go for, ask: how much is _|how much does _ cost|what does _ cost|how much for _|what does _ go for|how expensive is _|what would i pay for _, high: expensive|pricey|costly|dear, low: cheap|cheap|affordable|inexpensive}
 fee: {is: number 10 400, unit: €, like: money, noun: fee|cost|price|charge|rate, label: fee amount, verb: cost|charge, ask: how much is _|how much does _ charge|what do i pay for _, high: expensive|pricey, low: cheap|affordable}
 weight: {is: number 1 90, unit: kg, like: weight, noun: weight|mass, label: net weight|wt, verb: weigh|come in at, ask: how heavy is _|how much does _ weigh|what does _ weigh, high: heavy, low: light}
@@ -97,3 +98,37 @@ organic: {is: flag, label: is organic|bio, verb: is organic|is certified organic
 retired: {is: flag, like: state, label: is retired, verb: is retired|^retire, high: retired}
 public: {is: flag, label: is public|listed, verb: is public|is publicly traded, high: public|listed, low: private}
 pets: {is: flag, label: pets allowed|allows pets, verb: allow pets|take dogs|accept animals|permit pets, high: pet friendly|dog friendly}
+cites: {is: link self many, like: peer, noun: citation|source, verb: cite|refer to, by: is cited by|is referred to by, back: citer}
+needs: {is: link self many, like: peer, noun: dependency|prerequisite, verb: depend on|require|need, by: is required by|is needed by, back: dependent}
+blocks: {is: link self many, like: peer, noun: blockee, verb: block|hold up, by: is blocked by|is held up by, back: blocker}
+mentors: {is: link self, like: peer, noun: mentee|apprentice, verb: mentor|coach, by: is mentored by|is coached by, back: mentor}
+replaces: {is: link self, like: peer, noun: predecessor|forerunner, verb: replace|supersede, by: is replaced by|is superseded by, back: replacement|successor}
+controls: {is: link self many, like: peer, noun: subsidiary|holding, verb: control|govern, by: is controlled by|is governed by, back: controller}
+possesses: {is: link self many, like: peer, noun: asset|possession, verb: own|possess, by: is owned by|belong to, back: owner}
+feeds: {is: link self, like: peer, noun: destination|outlet, verb: feed|flow into, by: is fed by|draw from, back: feeder|tributary}
+follows: {is: link self many, like: peer, noun: followee, verb: follow|subscribe to, by: is followed by, back: follower|subscriber}
+contains: {is: link self many, like: peer, noun: component|part, verb: contain|include, by: is part of|is contained in, back: container}
+inherits: {is: link self, like: peer, noun: parent|ancestor, verb: inherit from|descend from|extend, by: is extended by, back: child|heir}
+calls: {is: link self many, like: peer, noun: callee, verb: call|invoke, by: is called by|is invoked by, back: caller}
+funds: {is: link self many, like: peer, noun: beneficiary|grantee, verb: fund|sponsor|pay, by: is funded by|is sponsored by, back: funder|sponsor}
+serves: {is: link self many, like: peer, noun: client|customer, verb: serve|sell to, by: is served by|buy from, back: server|provider}
+beat: {is: link self many, like: peer, noun: victim, verb: ^beat|^defeat, by: ^lose to|was defeated by, back: conqueror}
+acquired: {is: link self, like: peer, noun: acquisition, verb: ^acquire|^buy, by: was acquired by|was bought by, back: acquirer|buyer}
+reviews_peer: {is: link self, like: peer, noun: reviewee, verb: audit|inspect, by: is audited by|is inspected by, back: auditor|inspector}
+backs_up: {is: link self, like: peer, noun: principal, verb: cover for|stand in for, by: is covered by, back: deputy|backup|stand-in}
+precedes: {is: link self, like: peer, noun: next one|continuation, verb: precede|come before, by: come after|is preceded by, back: previous one}
+causes: {is: link self many, like: peer, noun: effect|consequence, verb: cause|lead to|trigger, by: is caused by|result from, back: cause}
+adapts: {is: link self, like: peer, noun: original|basis, verb: is based on|derive from, by: is the basis for, back: adaptation|derivative}
+likes: {is: link self many, like: peer, noun: favourite, verb: like|admire, by: is liked by|is admired by, back: fan|admirer}
+trains: {is: link self many, like: peer, noun: trainee|pupil, verb: train|teach, by: is trained by|learn from, back: trainer|teacher}
+supervises: {is: link self many, like: peer, noun: supervisee, verb: supervise|oversee, by: answer to|is supervised by, back: supervisor}
+eats: {is: link self many, like: peer, noun: prey, verb: eat|hunt, by: is eaten by|is hunted by, back: predator}
+hosts: {is: link self many, like: peer, noun: guest, verb: host|house, by: is hosted by|run on, back: host}
+monitors: {is: link self many, like: peer, noun: target, verb: monitor|watch, by: is monitored by|is watched by, back: watcher}
+imports: {is: link self many, like: peer, noun: import, verb: import|use, by: is imported by|is used by, back: importer|user}
+recommends: {is: link self many, like: peer, noun: recommendation, verb: recommend|endorse, by: is recommended by|is endorsed by, back: endorser}
+escalates: {is: link self, like: peer, noun: escalation contact, verb: escalate to|hand over to, by: take over from}
+owes: {is: link self many, like: peer, noun: creditor|lender, verb: owe|borrow from, by: lend to|is owed by, back: debtor|borrower}
+north: {is: link self many, like: peer, verb: is north of|lie north of, by: is south of|lie south of}
+inside: {is: link self, like: peer, verb: is inside|is within, by: surround|enclose}
+ahead: {is: link self many, like: peer, verb: is ahead of|is in front of, by: is behind|trail}

@@ -76,6 +76,7 @@ lookup elliptic: |
   3*{noun}呢
   2*{noun}<is what>|{ask:}
   {x}的{noun}呢|有(多少|几){counts}|知道{noun}吗|{verb:<who>}|{temporal}{verb:什么时候}
+lookup besides: 除了{y}[以外]，{question}|除{y}外{question}|{question}，{y}除外|{question}，不算{y}
 lookup several: |
   3*{x}的{noun}(分别|各|分别|)(是什么|{number}是多少|{who}是谁)
   <tell>{x}的{noun}|{ask:{x}分别}|{x}(分别|各){verb:<who>}|{x}(各|分别)有多少{counts}

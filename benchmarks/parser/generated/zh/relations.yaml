@@ -65,3 +65,15 @@ waterproof: {is: flag, noun: 防水功能, label: 防水|是否防水, verb: 防
 parking: {is: flag, noun: 停车位|车位|停车场, verb: 有车位|能停车|可以停车}
 public: {is: flag, label: 是否上市|上市, verb: 上市了|是上市公司, high: 上市, low: 未上市}
 retired: {is: flag, like: state, label: 是否退役|已退役, verb: 退役了, high: 退役, low: 现役}
+cites: {is: link self many, like: peer, noun: 引用对象|参考来源, verb: 引用了|参考了, by: 被_引用|被_参考, back: 引用者}
+needs: {is: link self many, like: peer, noun: 依赖|前置条件, verb: 依赖|需要, by: 被_依赖|支撑, back: 依赖方}
+controls: {is: link self many, like: peer, noun: 下级|下属单位, verb: 控制|管辖, by: 受_控制|隶属于, back: 上级|上级单位}
+replaces: {is: link self, like: peer, noun: 前身|前任, verb: 取代了|接替了, by: 被_取代|由_接替, back: 继任者|替代者}
+contains: {is: link self many, like: peer, noun: 组成部分|子项, verb: 包含|包括, by: 属于|是_的一部分, back: 父项}
+causes: {is: link self many, like: peer, noun: 后果|结果, verb: 导致|引起, by: 由_引起|源于, back: 起因|原因}
+funds: {is: link self many, like: peer, noun: 资助对象, verb: 资助|赞助, by: 由_资助|受_赞助, back: 赞助方|资助方}
+beat: {is: link self many, like: peer, noun: 手下败将, verb: 战胜了|打败了, by: 输给了|被_打败}
+acquired: {is: link self, like: peer, noun: 收购对象, verb: 收购了|兼并了, by: 被_收购, back: 收购方}
+trains: {is: link self many, like: peer, noun: 徒弟|学生, verb: 指导|教过, by: 师从|由_指导, back: 师傅|导师}
+follows: {is: link self many, like: peer, noun: 关注对象, verb: 关注|订阅了, by: 被_关注, back: 粉丝|关注者}
+serves: {is: link self many, like: peer, noun: 客户|服务对象, verb: 给_供货|为_服务, by: 由_供货|从_进货, back: 供货方}
