@@ -15,9 +15,9 @@ from benchmarks.targets import Target, report
 DEVELOPMENT = "-development"
 
 
-def measure_lazily(module: str, data: Path, quick: bool) -> list[Target]:
-    """Import a part only when it runs, since it needs the training code and PyTorch."""
-    return list(import_module(f"benchmarks.queries.{module}").measure(data, quick))
+def measure_lazily(module: str, *arguments: object) -> list[Target]:
+    """Import a part only when it runs, since the released code lacks what it imports."""
+    return list(import_module(f"benchmarks.queries.{module}").measure(*arguments))
 
 
 def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Target]]]:
@@ -34,6 +34,7 @@ def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Tar
         "arrivals-development": partial(arrivals.measure, data, quick, jobs, development=True),
         "speed": partial(speed.measure, data, quick),
         "methods": partial(measure_lazily, "methods", data, quick),
+        "methods-development": partial(measure_lazily, "methods", data, quick, True),
         "thresholds": partial(measure_lazily, "thresholds", data, quick),
     }
 
@@ -76,7 +77,7 @@ def measure_released(data: Path, names: list[str], quick: bool, jobs: int) -> No
     for name in names:
         if name.startswith("arrivals"):
             arrivals.measure(data, quick, jobs, name.endswith(DEVELOPMENT), baseline_only=True)
-        elif name not in ("methods", "thresholds"):
+        elif not name.startswith(("methods", "thresholds")):
             others.append(name)
     if others:
         flags = ["--jobs", str(jobs), "--only", *others, *(["--quick"] if quick else [])]

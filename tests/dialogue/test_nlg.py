@@ -36,6 +36,7 @@ NAMES = Names(
     lambda entity: TITLES.get(entity, entity),
 )
 PRICE, MAKER, BOSS = (Column((Step(name),)) for name in ("price", "maker", "reports_to"))
+OWNS = Column((Step("owns"),))
 STAFF = Column((Step("reports_to", inverse=True),))
 MADE = Column((Step("maker", inverse=True),))
 COUNT = Column(aggregate="count")
@@ -74,6 +75,13 @@ def reply(query, rows, facts=(), lacking=None, templates=None, limit=None):
         (Query(entities=("e1",), select=(STAFF,)), "things that report to Oren Tace"),
         (Query("person", where=Compare(BOSS, "=", ("e1",))), "people that report to Oren Tace"),
         (Query(entities=("Acme",), select=(MADE,)), "things whose maker is Acme"),
+        (Query(subject_of=("maker",), where=ACME), "things whose maker is Acme"),
+        (
+            Query(subject_of=("price",), where=ACME),
+            "things that have any price whose maker is Acme",
+        ),
+        (Query(subject_of=("owns",), where=Compare(OWNS, "=", ("Acme",))), "things that own Acme"),
+        (Query(entities=("e1",), select=(OWNS,)), "what Oren Tace owns"),
         (phones(during=During("2010-01-01", "2011-01-01")), "phones, in 2010"),
         (DEARER, "whether the price of Lark is over the price of Wren"),
     ],

@@ -22,6 +22,7 @@ from pliant.models.query.query import (
     Some,
     Step,
     conditions_of,
+    conjuncts,
 )
 from pliant.models.text import spell_out
 
@@ -108,12 +109,21 @@ class _Describer:
                 return self._say("filtered_among", entities=entities, clause=clause)
             is_ranked = query.order and len(query.entities) > 1 and query.select == (Column(),)
             items = self._say("among", entities=entities) if is_ranked else entities
-        elif query.subject_of:
+        elif query.subject_of and not self._implies_subjects():
             labels = [self._label(Step(relation)) for relation in query.subject_of]
             items = self._say("subjects", labels=self._list(labels, "any"))
         else:
             items = self._kind(query.type)
         return self._say("filtered", items=items, clause=clause) if clause else items
+
+    def _implies_subjects(self) -> bool:
+        """Whether the rest of the query only holds of the subjects that it starts from."""
+        query = self._query
+        tests = [c for c in conjuncts(query.where) if isinstance(c, Has | Compare)]
+        paths = [test.path if isinstance(test, Has) else test.column.path for test in tests]
+        paths += [query.order.column.path] if query.order and query.order.top else []
+        paths += [column.path for column in query.select if len(query.select) == 1]
+        return any(path[:1] == (Step(r),) for path in paths for r in query.subject_of)
 
     def _selected(self) -> str:
         (first, *others), items = self._query.select, self._items()

@@ -7,6 +7,7 @@ from dataclasses import replace
 import msgspec
 
 from pliant.models.dialogue.nlg.descriptions import Names, describe
+from pliant.models.dialogue.nlg.phrases import is_verbal
 from pliant.models.dialogue.wording import Templates
 from pliant.models.graph.paths import path_key
 from pliant.models.graph.taxonomy import Taxonomy
@@ -23,8 +24,10 @@ from pliant.models.query.query import (
 def option_label(query: Query, names: Names, templates: Templates) -> str:
     """Return `describe` of a query, or for a plain lookup the `option` template."""
     if found := as_lookup(query):
-        entity, path = found
-        return templates.say_option(names.title(entity), names.taxonomy[path_key(path)].title)
+        entity, label = names.title(found[0]), names.taxonomy[path_key(found[1])].title
+        has_default_wording = templates.option == Templates().option
+        if not (is_verbal(label) and has_default_wording):  # which would say "reports to of Ada"
+            return templates.say_option(entity, label)
     return describe(query, names, templates.language)
 
 

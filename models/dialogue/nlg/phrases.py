@@ -101,6 +101,9 @@ PHRASES = {
 }
 
 _VERBAL = re.compile(r"[a-z]+( [a-z]+)* (to|by|in|at|for|of|on|with|from)")
+_VERBS = """borders causes cites contains employs follows funds has includes knows leads likes loves
+makes manages mentors operates owns precedes produces replaces requires runs sells succeeds
+supervises supplies supports teaches treats uses"""
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _UNCOUNTED = frozenset(["people", "staff", "data", "children", "men", "women"])
 _AUXILIARIES = {"is": "are", "was": "were", "has": "have"}
@@ -128,22 +131,22 @@ def plural(noun: str) -> str:
 
 
 def is_verbal(label: str) -> bool:
-    """Return whether a label reads as a verb, as "reports to" and "directed by" do."""
-    return _VERBAL.fullmatch(label) is not None
+    """Return whether a label reads as a verb, as "owns", "reports to" and "directed by" do."""
+    return _VERBAL.fullmatch(label) is not None or label in _VERBS.split()
 
 
 def conjugate(label: str, is_plural: bool) -> str:
     """Return a verbal label as the predicate of a sentence.
 
-    >>> conjugate("reports to", True), conjugate("directed by", False)
-    ('report to', 'is directed by')
+    >>> conjugate("reports to", True), conjugate("directed by", False), conjugate("owns", True)
+    ('report to', 'is directed by', 'own')
     """
     verb, _, rest = label.partition(" ")
     if verb in _AUXILIARIES:
-        return f"{_AUXILIARIES[verb] if is_plural else verb} {rest}"
+        return f"{_AUXILIARIES[verb] if is_plural else verb} {rest}".rstrip()
     if not verb.endswith("s") or verb.endswith("ss") or rest == "of":
         return f"{'are' if is_plural else 'is'} {label}"
     if not is_plural:
         return label
     stem = re.sub("(?<=..)ies$", "y", verb)
-    return re.sub("(?<=ch|sh|ss|go)es$|s$", "", stem) + " " + rest
+    return re.sub("(?<=ch|sh|ss|go)es$|s$", "", stem) + label.removeprefix(verb)

@@ -1,0 +1,149 @@
+"""The meta-trained inner loop against fine-tuning, and against training from nothing.
+
+Every method gets the same questions of a new graph, labelled with their answers alone, and then
+makes one guess at each probe. Each rival's settings were chosen by `methods-development`.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from benchmarks.parser.samples import NOW
+from benchmarks.queries.graphs import OVERNIGHT, OVERNIGHT_DEVELOPMENT
+from benchmarks.queries.offline import Asked, Domain, adapted, domains_of
+from benchmarks.targets import Target, above
+from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.models.nlu.adaptation import Adaptation
+from pliant.models.nlu.parser import RANKING_BUDGET, Parser
+from pliant.models.nlu.reranking import UNTRAINED
+from pliant.models.nlu.training.descent import MetaParameters
+from pliant.models.nlu.training.evidence import WIDE_BEAM, Judge, right_among
+from pliant.models.nlu.training.examples import Example, collate, example_of
+from pliant.models.nlu.training.pretraining import Plan, initial_weights, pretrain
+from pliant.models.query.executor import Executor
+
+SIZES = (8, 32)
+OURS = "meta-trained inner loop"
+
+_DRAWS = 2
+_BATCH = 16
+_RESAMPLES = 10_000
+
+Learner = Callable[[Parser, Domain, Sequence[Asked]], tuple[Parser, Adaptation | None]]
+
+
+def meta_trained(
+    parser: Parser, domain: Domain, labelled: Sequence[Asked]
+) -> tuple[Parser, Adaptation | None]:
+    return parser, adapted(parser, domain.graph, labelled)
+
+
+def plain_steps(
+    rate: float, parser: Parser, domain: Domain, labelled: Sequence[Asked]
+) -> tuple[Parser, Adaptation | None]:
+    """Fit the same small set of weights, with one step size in place of the meta-learned ones."""
+    plain = MetaParameters.plain(parser.weights["meta.log_scales"].shape[1], rate=rate)
+    return meta_trained(parser.with_weights(plain.as_weights()), domain, labelled)
+
+
+def whole_network(
+    plan: Plan, is_pretrained: bool, parser: Parser, domain: Domain, labelled: Sequence[Asked]
+) -> tuple[Parser, Adaptation | None]:
+    """Train every weight of the network, from the shipped values or from random ones.
+
+    A random network finds no query for an answer, so it is given those that the shipped one finds.
+    """
+    torch.manual_seed(0)
+    start = initial_weights(plan, parser.vectors.width, len(parser.vocabulary))
+    if is_pretrained:
+        start = {name: torch.tensor(parser.weights[name]) for name in start}
+    chance, examples = random.Random(0), _examples(parser, domain, labelled)
+    if examples:
+        batches = ([collate(chance.choices(examples, k=_BATCH))] for _ in range(plan.steps))
+        start = pretrain(start, batches, plan, torch.device("cpu"), lambda *_: None)
+    weights = {name: tensor.numpy() for name, tensor in start.items()}
+    return parser.with_weights(weights | ({} if is_pretrained else {"reranker": UNTRAINED})), None
+
+
+def _fine_tuned(steps: int, rate: float) -> Learner:
+    return partial(whole_network, Plan(steps, learning_rate=rate, label_dropout=0.1), True)
+
+
+def _from_nothing(steps: int, rate: float) -> Learner:
+    return partial(whole_network, Plan(steps, learning_rate=rate, label_dropout=0.1), False)
+
+
+RIVALS: dict[str, Learner] = {
+    "pre-trained, same weights by plain steps": partial(plain_steps, 1.0),
+    "pre-trained, whole network fine-tuned": _fine_tuned(30, 5e-4),
+    "from nothing": _from_nothing(80, 2.5e-3),
+}
+RIVALS_TO_TUNE: dict[str, Learner] = {
+    **{f"plain steps of {rate}": partial(plain_steps, rate) for rate in (0.5, 1.0, 2.0)},
+    **{f"fine-tuned at {rate}": _fine_tuned(30, rate) for rate in (2e-4, 5e-4, 1.2e-3)},
+    **{f"from nothing at {rate}": _from_nothing(80, rate) for rate in (2.5e-3, 6e-3)},
+}
+
+
+def first_guesses(parser: Parser, adaptation: Adaptation | None, domain: Domain) -> list[bool]:
+    """Return whether the likeliest query of each probe gives the right answer."""
+    executor, marks = Executor(domain.graph, NOW, budget=RANKING_BUDGET), []
+    for question, label in domain.probes:
+        encoded = parser.encode(question, None, domain.graph, NOW, UTC)
+        guesses = parser.parse(encoded, executor, adaptation).hypotheses[:1] if encoded else []
+        judge = Judge(label, executor)
+        marks.append(any(judge.is_right(g.candidate.query, g.candidate.result) for g in guesses))
+    return marks
+
+
+def paired_interval(differences: Sequence[float]) -> tuple[float, float]:
+    """Return the 95% bootstrap interval of the mean of paired differences, in points."""
+    resampled = np.random.default_rng(0).choice(differences, (_RESAMPLES, len(differences)))
+    low, high = np.percentile(100 * resampled.mean(axis=1), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def measure(data: Path, quick: bool, development: bool = False) -> list[Target]:
+    """Compare on Overnight's test graphs, or try the rivals' settings on its development ones."""
+    torch.set_flush_denormal(True)
+    suite = OVERNIGHT_DEVELOPMENT if development else OVERNIGHT
+    learners = {OURS: meta_trained, **(RIVALS_TO_TUNE if development else RIVALS)}
+    parser, draws = ShippedCatalogue("english").parser(), 1 if quick or development else _DRAWS
+    marks: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in SIZES}
+    for domain in domains_of(suite.shortened() if quick else suite, data):
+        for size in SIZES:
+            supports = [domain.past[draw * size :][:size] for draw in range(draws)]
+            for name, learn in learners.items():
+                runs = [first_guesses(*learn(parser, domain, s), domain) for s in supports]
+                marks[size][name] += np.mean(runs, axis=0).tolist()
+    return [target for size in SIZES for target in _compared(size, marks[size])]
+
+
+def _compared(size: int, marks: Mapping[str, Sequence[float]]) -> list[Target]:
+    print(f"methods, after {size}: % of first guesses right, and the lead of the {OURS}")
+    targets = []
+    for name, own in marks.items():
+        line = f"  {name:<44}{100 * np.mean(own):5.1f}"
+        if name != OURS:
+            lead = np.subtract(marks[OURS], own).tolist()
+            low, high = paired_interval(lead)
+            line += f"  {100 * np.mean(lead):+5.1f} ({low:+.1f} to {high:+.1f})"
+            targets.append(above(f"methods, after {size}: least lead over {name}", low, 0))
+        print(line, flush=True)
+    return targets
+
+
+def _examples(parser: Parser, domain: Domain, labelled: Sequence[Asked]) -> list[Example]:
+    """Return each question with the likeliest derivation that gives its answer, if one does."""
+    executor, examples = Executor(domain.graph, NOW, budget=RANKING_BUDGET), []
+    for question, label in labelled:
+        if encoded := parser.encode(question, None, domain.graph, NOW, UTC):
+            right = right_among(parser.derive(encoded, beam=WIDE_BEAM), Judge(label, executor))
+            examples += [example_of(encoded.question, a, parser.vocabulary) for a in right[:1]]
+    return examples

@@ -1,0 +1,71 @@
+"""A benchmark's graphs and questions in one process, with no stream between label and parser."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from datetime import UTC
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.parser.samples import NOW
+from benchmarks.queries.deployment import deployed
+from benchmarks.queries.graphs import Suite, trials_of
+from benchmarks.queries.scripts import acceptance
+from pliant.adapters.catalogue import subscribed
+from pliant.adapters.settings import Settings
+from pliant.adapters.wiring import open_log
+from pliant.models.graph.store import Graph
+from pliant.models.nlu.adaptation import Adaptation
+from pliant.models.nlu.labels import ParserLabel
+from pliant.models.nlu.parser import Parser
+from pliant.models.nlu.training.inner_loop import AdaptationTrainer, Lesson
+
+
+class Asked(NamedTuple):
+    """A question, labelled with its answer alone."""
+
+    question: str
+    label: ParserLabel
+
+
+class Domain(NamedTuple):
+    """One graph, with questions to learn from, to score, and about other graphs."""
+
+    name: str
+    graph: Graph
+    past: list[Asked]
+    probes: list[Asked]
+    foreign: list[str]
+
+
+def domains_of(suite: Suite, data: Path) -> Iterator[Domain]:
+    """Yield the suite's graphs, with the questions that the acceptance script draws for each."""
+    script = acceptance(data, "questions")
+    conversations = script.lines(data / suite.folder / "questions.jsonl.gz")
+    for trial in trials_of(conversations, suite.split)[: suite.graph_count]:
+        with tempfile.TemporaryDirectory() as scratch:
+            deltas = script.graph_of(data / suite.folder, trial.graph, Path(scratch))
+        with (
+            deployed(deltas, "encoder: ngram") as (address, _),
+            closing(open_log(address, Settings())) as log,
+        ):
+            graph = subscribed(log, "ngram").graph
+        past, probes = (_asked(trial.conversations, use) for use in ("past", "probe"))
+        yield Domain(trial.graph, graph, past, probes[: suite.probes], trial.foreign)
+
+
+def adapted(parser: Parser, graph: Graph, labelled: Sequence[Asked]) -> Adaptation | None:
+    """Return what the stream's inner loop fits to these questions. No gate checks it."""
+    if not labelled:
+        return None
+    lessons = [Lesson(question, label, is_fresh=True) for question, label in labelled]
+    return AdaptationTrainer(graph, UTC).fit(parser, lessons, None, NOW)[0]
+
+
+def _asked(conversations: Sequence[dict[str, Any]], use: str) -> list[Asked]:
+    turns = [talk["turns"][0] for talk in conversations if talk["use"] == use]
+    return [
+        Asked(turn["question"], ParserLabel(rows=tuple(tuple(map(str, r)) for r in turn["rows"])))
+        for turn in turns
+        if turn["rows"]
+    ]
