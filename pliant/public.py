@@ -7,7 +7,13 @@ from pliant.models.dialogue.suggestions import Suggestion
 from pliant.models.errors import InputError, PliantError
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.elements import Entity
-from pliant.models.graph.view import Candidate, Constraints, GraphView, Neighbour
+from pliant.models.graph.view import (
+    Candidate,
+    Constraints,
+    GraphView,
+    Neighbour,
+    SearchableGraphView,
+)
 from pliant.models.instants import Period
 from pliant.models.policy.actions import Action, Head, Situation
 
@@ -27,6 +33,7 @@ __all__ = [
     "Period",
     "PliantError",
     "Reply",
+    "SearchableGraphView",
     "Settings",
     "Situation",
     "Suggestion",

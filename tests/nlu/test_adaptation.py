@@ -1,0 +1,89 @@
+from datetime import UTC
+
+import numpy as np
+import pytest
+import torch
+
+from pliant.models.nlu.adaptation import Adaptation
+from pliant.models.nlu.labels import ParserLabel
+from pliant.models.nlu.training.descent import _gradient, log_likelihoods, problem_of, row_names
+from pliant.models.nlu.training.evidence import evidence_of
+from pliant.models.nlu.training.inner_loop import AdaptationTrainer, Lesson
+from pliant.models.query.executor import Executor
+from pliant.models.query.validation import dump_query
+from tests.nlu.library import BOOKS, GRAPH, NOW, PARSER, encoded
+
+
+def parse(question, adaptation=None):
+    return PARSER.parse(encoded(question), Executor(GRAPH, NOW), adaptation)
+
+
+def first_guess(question, adaptation=None):
+    return {row[0] for row in parse(question, adaptation).hypotheses[0].candidate.result.rows}
+
+
+def fit(labels):
+    lessons = [Lesson(question, label, is_fresh=True) for question, label in labels.items()]
+    return AdaptationTrainer(GRAPH, UTC).fit(PARSER, lessons, None, NOW)
+
+
+def scarce(bound):
+    """Only the answers can tell that "scarce, at 20" means "qz7 under 20"."""
+    return {title for title, (*_, copies) in BOOKS.items() if copies < bound}
+
+
+@pytest.fixture(scope="module")
+def taught():
+    asked = {
+        "which books are scarce, at 20": 20,
+        "scarce books at 15": 15,
+        "list the books that are scarce at 30": 30,
+        "show books scarce at 25": 25,
+    }
+    return fit({q: ParserLabel(rows=tuple((t,) for t in scarce(n))) for q, n in asked.items()})
+
+
+def test_answers_alone_teach_a_wording_for_other_questions(taught):
+    question = "what books are scarce at 35"
+    assert first_guess(question) != scarce(35)
+    assert first_guess(question, taught[0]) == scarce(35)
+
+
+def test_the_gate_is_told_of_the_gain_on_held_out_questions(taught):
+    assert (taught[1].questions, taught[1].lost) == (4, 0)
+    assert taught[1].gained >= 2
+
+
+def test_other_questions_keep_their_meaning(taught):
+    assert first_guess("which books have more than 500 pages", taught[0]) == {
+        "Winter Post",
+        "Iron Garden",
+    }
+    foreign = parse("what is the average salary of the pilots", taught[0])
+    assert all(hypothesis.probability < 0.5 for hypothesis in foreign.hypotheses)
+
+
+def test_an_adaptation_survives_storage(taught):
+    stored = Adaptation.from_bytes(taught[0].to_bytes())
+    assert stored.network == PARSER.digest
+    assert first_guess("what books are scarce at 35", stored) == scarce(35)
+
+
+def test_a_refused_query_becomes_less_likely():
+    question = "books with 300 pages"
+    best = parse(question).hypotheses[0]
+    adaptation, _ = fit({question: ParserLabel(refused=(dump_query(best.candidate.query),))})
+    after = {h.candidate.query: h.probability for h in parse(question, adaptation).hypotheses}
+    assert after.get(best.candidate.query, 0) < best.probability
+
+
+def test_the_written_gradient_is_that_of_the_likelihood():
+    questions = []
+    for question in map(encoded, ("books by Mei Arden", "longest book")):
+        right = [derivation.actions for derivation in PARSER.derive(question)[1:3]]
+        questions.append(evidence_of(PARSER, question, right, []))
+    names = row_names(questions)
+    problem = problem_of(questions, names)
+    rows = 0.1 * torch.randn(len(names) + 1, problem.inputs.shape[1], generator=torch.Generator())
+    (expected,) = torch.autograd.grad(-log_likelihoods(problem, rows.requires_grad_()).sum(), rows)
+    np.testing.assert_allclose(_gradient(problem, rows.detach()), expected, atol=1e-4)
