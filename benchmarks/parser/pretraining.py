@@ -33,9 +33,9 @@ _BUCKETS = 96  # parts of batches that are drawn together and sorted by size, to
 class Mixture(NamedTuple):
     """How many graphs are generated, and how a batch is drawn."""
 
-    english_graphs: int = 1100
-    chinese_graphs: int = 260
-    spider_share: float = 0.35
+    english_graphs: int = 1200
+    chinese_graphs: int = 460
+    spider_share: float = 0.3
     part_size: int = 24
     parts_a_batch: int = 3
 

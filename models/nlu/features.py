@@ -1,7 +1,8 @@
 """An annotated question as the arrays that the network reads. None depends on a graph's names."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
@@ -10,7 +11,7 @@ import numpy as np
 from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
-from pliant.models.nlu.lexicon import LABEL_SHAPES, MATCHES, Item
+from pliant.models.nlu.lexicon import ENDS_WITH_BY, LABEL_SHAPES, MATCHES, Item
 from pliant.models.nlu.linking.mentions import Match, Mention
 from pliant.models.nlu.operands import Target, fit_of
 from pliant.models.query.query import Column
@@ -19,9 +20,15 @@ from pliant.models.text import FUNCTION_WORDS, is_chinese
 LINKS = MATCHES + 2
 """Measures of a token and a node: the matches, "names one of its values", and "is its span"."""
 
+_NEGATING = """not no non never without neither nor t dont doesnt didnt isnt arent wasnt werent
+hasnt havent cant cannot wont 不 没 无 非 未"""
 _MATCH_KINDS = get_args(Match)
-_TOKEN_FLAGS, _ITEM_FLAGS, _OPERAND_FLAGS = 15, LABEL_SHAPES + 16, 12 + len(_MATCH_KINDS)
+_TOKEN_FLAGS, _ITEM_FLAGS, _OPERAND_FLAGS = 19, LABEL_SHAPES + 22, 12 + len(_MATCH_KINDS)
 FLAGS = _TOKEN_FLAGS + _ITEM_FLAGS + _OPERAND_FLAGS + 2 * LINKS
+
+_QUOTED = re.compile(r"""(?<=["“《「])[^"”》」]+(?=["”》」])|(?<=(?<!\w)')[^']+(?='(?!\w))""")
+_NEGATIONS = frozenset(_NEGATING.split())
+_CLOSENESS = np.array([0, 1, 0.8, 0.5, 0.25, 0], np.float32)  # by distance in words
 
 REACH = 6
 """Distances between tokens are told apart up to here."""
@@ -68,9 +75,14 @@ def featurize(question: Annotated, vocabulary: Mapping[str, int]) -> Features:
 
     flags = np.zeros((count, FLAGS), np.float32)
     own = flags[:, 2 * LINKS :]
-    own[:tokens, :_TOKEN_FLAGS] = [_token_flags(question, n) for n in range(tokens)]
+    quoted = [found.span() for found in _QUOTED.finditer(question.text)]
+    own[:tokens, :_TOKEN_FLAGS] = [_token_flags(question, n, quoted) for n in range(tokens)]
     own[tokens:first_operand, _TOKEN_FLAGS:-_OPERAND_FLAGS] = np.hstack(
-        [lexicon.label_shapes[places], [_item_flags(i, lexicon.schema) for i in question.items]]
+        [
+            lexicon.label_shapes[places],
+            [_item_flags(item, lexicon.schema) for item in question.items],
+            _word_order(question, lexicon.label_shapes[places, ENDS_WITH_BY]),
+        ]
     )
     for n, operand in enumerate(question.operands):
         own[first_operand + n, -_OPERAND_FLAGS:] = _operand_flags(question, operand)
@@ -102,7 +114,34 @@ def _holders(question: Annotated, operand: Operand) -> list[float]:
     ]
 
 
-def _token_flags(question: Annotated, place: int) -> list[float]:
+def _word_order(question: Annotated, is_passive_label: Any) -> Any:
+    """Return how closely each item's words precede an operand, and how closely they follow one.
+
+    This tells "who owns X" from "what does X own". Both come three times: by meaning, by spelling,
+    and where "by" is in only one of the label and the question, which reverses the direction.
+    """
+    is_new_word = [n == 0 or not _continues_word(question, n) for n in range(len(question.tokens))]
+    places = np.cumsum(is_new_word)
+    precedes, follows, is_free = np.zeros(len(places)), np.zeros(len(places)), np.ones(len(places))
+    for operand in question.operands:
+        if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
+            gaps = (places[operand.first] - places, places - places[operand.last])
+            precedes, follows = np.maximum([precedes, follows], _CLOSENESS[np.clip(gaps, 0, 5)])
+            is_free[operand.first : operand.last + 1] = 0
+    sides = (np.stack([precedes, follows]) * is_free)[:, :, None]
+    by_meaning = (sides * question.matches[:, :, 2]).max(axis=1)
+    by_spelling = (sides * question.matches[:, :, 4]).max(axis=1)
+    is_passive = any(token.folded in ("by", "被", "由") for token in question.tokens)
+    return np.vstack([by_meaning, by_spelling, by_meaning * (is_passive_label != is_passive)]).T
+
+
+def _continues_word(question: Annotated, place: int) -> bool:
+    """Whether a token is a later character of a Chinese word."""
+    word = question.words[place] if 0 < place < len(question.words) else None
+    return word == question.words[place - 1] and word != question.tokens[place].folded
+
+
+def _token_flags(question: Annotated, place: int, quoted: Sequence[tuple[int, int]]) -> list[float]:
     token, text = question.tokens[place], question.text
     said, word = text[token.start : token.end], token.folded
     return [
@@ -119,6 +158,10 @@ def _token_flags(question: Annotated, place: int) -> list[float]:
         word.endswith("ed"),
         word.endswith("ing"),
         not word.isascii() and is_chinese(word),
+        word in _NEGATIONS,
+        _continues_word(question, place),
+        _continues_word(question, place + 1),
+        any(start <= token.start < end for start, end in quoted),
         1 / (1 + place),
         1 / (len(question.tokens) - place),
     ]

@@ -22,6 +22,8 @@ MATCHES = 7
 """How many measures `Lexicon.match` gives for a token and an item."""
 
 LABEL_SHAPES = 9
+ENDS_WITH_BY = 2
+"""The place of that flag among a label's shapes."""
 
 _MAX_LABEL_WORDS = 8
 _MAX_HINT_WORDS = 24

@@ -21,10 +21,10 @@ from pliant.models.graph.store import Graph
 
 _Form = Callable[[Draft], lookups.Question]
 _WEIGHTS: dict[_Form, int] = {
-    lookups.lookup: 44, lookups.hops: 12, lookups.count_of_entity: 4, lookups.record_lookup: 12,
-    lookups.peer_lookup: 22, lookups.peer_hops: 12, lookups.absent_hop: 4,
+    lookups.lookup: 44, lookups.hops: 16, lookups.count_of_entity: 4, lookups.record_lookup: 12,
+    lookups.peer_lookup: 28, lookups.peer_hops: 12, lookups.absent_hop: 4,
     lookups.lookup_besides: 2, lookups.several_columns: 2, lookups.several_entities: 4,
-    lookups.choice: 7,
+    lookups.two_questions: 3, lookups.choice: 7,
     lookups.yes_or_no: 14, listings.items: 50, listings.count: 11, listings.exists: 3,
     listings.attributes: 8, listings.count_distinct: 2, listings.aggregate: 8,
     listings.superlative: 20, listings.sorting: 4, listings.by_link_count: 9, listings.grouped: 6,

@@ -140,6 +140,11 @@ def flag(draft: Draft, kind: Kind, witness: Object) -> Filter:
     return Filter(Not(Some(Has(side.path))), "flag not", side.words)
 
 
+def _free(draft: Draft, kind: Kind, witness: Object) -> Filter:
+    side = draft.side(kind, lambda side: "free" in side.entry.traits and "implicit" in side.words)
+    return Filter(Compare(side.column, "=", value=0), "free", side.words)
+
+
 def _existence(draft: Draft, kind: Kind, witness: Object) -> Filter:
     side = draft.side(
         kind, lambda s: (s.is_link or s.is_many or "text" in s.words) and not s.record
@@ -209,13 +214,13 @@ def _text(draft: Draft, kind: Kind, witness: Object) -> Filter:
     """A part of the item's name, or of a text."""
     words: Slots = {"noun": draft.say("name noun")}
     column, text = Column(), draft.world.names[witness]
-    if draft.chance(0.25):
+    if draft.chance(0.35):
         side = draft.side(kind, lambda side: side.entry.kind == "text")
         column, words, text = side.column, side.words, str(draft.object(side, witness))
     operator: Operator = draft.pick(("contains", "contains", "starts_with", "ends_with"))
     pieces = text.split()
     if len(pieces) == 1 or draft.chance(0.3):
-        size = draft.rng.randint(1, 3 if draft.is_english else 2)
+        size = draft.pick((1, 2, 3) if draft.is_english else (1, 2, 2, 2, 3))
         pieces = [text[:size].strip(), text[-size:].strip()]
     part = {"starts_with": pieces[0], "ends_with": pieces[-1]}.get(operator, draft.pick(pieces))
     if not part.isalnum():
@@ -265,11 +270,11 @@ def over(kind: Kind, query: Query, relation: Side | None) -> Query:
 
 _WEIGHTS: dict[Maker, int] = {
     equality: 26, comparison: 24, flag: 12, through_link: 12, _inequality: 5, _two_values: 7,
-    _two_bounds: 6, _existence: 5, against_entity: 6, _same: 4, _against_other_relation: 4,
-    _against_average: 2, _besides: 1, _text: 3, _either: 4,
+    _two_bounds: 6, _existence: 6, against_entity: 6, _same: 4, _against_other_relation: 4,
+    _against_average: 2, _besides: 1, _text: 5, _either: 4, _free: 6,
 }  # fmt: skip
 ANY = tuple(maker for maker, weight in _WEIGHTS.items() for _ in range(weight))
-SIMPLE = (equality,) * 6 + (comparison,) * 3 + (flag,) * 3 + ANY[::12]
+SIMPLE = (equality,) * 6 + (comparison,) * 3 + (flag,) * 3 + (_free,) + ANY[::12]
 
 
 def draw_filter(draft: Draft, kind: Kind, witness: Object, makers: tuple[Maker, ...]) -> Filter:

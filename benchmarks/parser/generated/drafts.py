@@ -15,6 +15,7 @@ Twist = Literal["pronoun", "unknown name", "absent relation"]
 PRONOUN = "§"
 """Stands for the topic until the sentence is whole, since its case depends on its place."""
 
+_SUFFIXES = "市省区县镇部组队片级色语奖类型版府苑"  # which people often leave off a Chinese name
 _T = TypeVar("_T")
 
 
@@ -91,6 +92,8 @@ class Draft:
             name = self.unknown_name = self._unknown(name, kind)
         elif self.is_english and self.chance(0.1):
             name = self._varied(name, kind)
+        elif not self.is_english and len(name) > 2 and name[-1] in _SUFFIXES and self.chance(0.3):
+            name = name[:-1] if self.world.all_names.count(name[:-1]) == 1 else name
         self.verbatim.append(name)
         if not kind.is_category and kind.name_style != "numbered" and self.chance(0.1):
             return self.say("named", kind.words, name=name)

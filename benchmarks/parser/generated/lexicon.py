@@ -14,7 +14,8 @@ from benchmarks.parser.generated.templates import Phrasebook, read_data
 
 Words = dict[str, tuple[str, ...]]
 
-_TRAITS = {"many", "dated", "adj", "head", "bare", "owner"}
+_TRAITS = {"many", "dated", "adj", "head", "bare", "owner", "free"}
+_NEIGHBOURHOOD_SHARE = {True: 0.1, False: 0.3}  # by whether the language is English
 _FIELDS = {"noun", "label", "verb", "by", "back", "ask", "high", "low", "counts", "values"}
 
 
@@ -57,12 +58,20 @@ class Lexicon:
         self.distractors = [entry for entry in self.common if entry.family == "generic"]
         peers = [fields for fields in shared.values() if fields.get("like") == "peer"]
         self.peers = [self._entry(f) for fields in peers for f in (fields, _reversed(fields))]
+        self._neighbourhoods = [f for f in shared.values() if f.get("like") == "neighbourhood"]
         self.domains = {
             name: [self._type(key, fields) for key, fields in types.items()]
             for name, types in read_data(language, "domains").items()
         }
         own = (entry for types in self.domains.values() for t in types for entry in t.relations)
         self.links = [e for e in (*own, *self.peers) if e.kind == "link" and "noun" in e.words]
+
+    def draw_peer(self, noun: str, rng: Random) -> Entry:
+        """Draw a link within one type. Some are named after that type, whose noun is given."""
+        if rng.random() > _NEIGHBOURHOOD_SHARE[self.is_english]:
+            return rng.choice(self.peers)
+        fields = rng.choice(self._neighbourhoods) | {"like": "peer"}
+        return self._entry({key: text.replace("%", noun) for key, text in fields.items()})
 
     def content_words(self, text: str) -> set[str]:
         """Return the words that are not stop words. In Chinese, the runs between those."""

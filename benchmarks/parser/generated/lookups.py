@@ -139,6 +139,17 @@ def several_columns(draft: Draft) -> Question:
     return text, Query(entities=ids(node), select=select)
 
 
+def two_questions(draft: Draft) -> Question:
+    """Two lookups of one entity in one breath: "where is X, and what does it cost"."""
+    kind = draft.kind()
+    first, second = draft.side(kind, is_attribute), draft.side(kind, is_attribute)
+    node = draft.subject(first)
+    again = "he" if "people" in kind.words else "it"
+    a = _ask_for(draft, first, draft.name(node, kind))
+    text = draft.say("two questions", a=a, b=draft.say("second question", second.words, x=again))
+    return text, Query(entities=ids(node), select=(first.column, second.column))
+
+
 def _several(draft: Draft, kind: Kind, key: str) -> tuple[tuple[str, ...], list[str], str]:
     nodes: list[Object] = draft.rng.sample(kind.members, min(len(kind.members), 3))
     nodes = nodes[: draft.pick((2, 2, 2, 2, 3))]
@@ -159,6 +170,10 @@ def several_entities(draft: Draft) -> Question:
         text = draft.say("which of", kind.words, xs=names, pred=part.predicate(draft))
         return text, Query(entities=entities, where=part.condition)
     side = draft.side(kind, is_attribute)
+    if side.entry.kind == "number" and draft.chance(0.4):
+        aggregate: Aggregate = draft.pick(("sum", "sum", "avg"))
+        text = draft.say(f"{aggregate} of named", side.words, x=names)
+        return text, Query(entities=entities, select=(Column(side.path, aggregate),))
     text = draft.say("lookup several", side.words, x=names)
     return text, Query(entities=entities, select=(side.column,))
 

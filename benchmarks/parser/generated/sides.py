@@ -61,8 +61,9 @@ def _inverse(side: Side, source: Kind, is_only_link: bool) -> Side:
     words = _target_words(side.source) | {"many": GUARD, "inverse": GUARD}
     words |= {"verb": entry.words.get("by", ()), "by": entry.words.get("verb", ())}
     words |= {"noun": entry.words.get("back", ()), "role": entry.words.get("noun", ())}
-    if is_only_link and side.source is not source and not source.is_category:
-        words["noun"] += side.source.words["type"]
+    if is_only_link and side.source is not source:
+        words["unrivalled"] = GUARD
+        words["noun"] += () if source.is_category else side.source.words["type"]
     facts: dict[Object, list[Object]] = {}
     for subject, objects in side.facts.items():
         for node in objects:

@@ -103,8 +103,8 @@ class WorldBuilder:
         entries, dropped = list(type_.relations), []
         if rng.random() < 0.25 and not kind.is_record:
             entries += [e for e in rng.sample(self._lexicon.distractors, 2) if e not in entries]
-        if rng.random() < 0.25 and not kind.is_record:
-            entries.append(rng.choice(self._lexicon.peers))
+        if rng.random() < 0.3 and not kind.is_record:
+            entries.append(self._lexicon.draw_peer(kind.words["type"][0], rng))
         share = rng.uniform(0.6, 0.95)
         for entry in entries:
             label = rng.choice(entry.labels)
@@ -188,6 +188,9 @@ class WorldBuilder:
         if entry.kind == "flag":
             return self._yes if rng.random() < 0.5 else None
         if entry.kind == "text":
+            if self._categories and rng.random() < 0.05:  # as when an address gives only the city
+                category = rng.choice(list(self._categories.values()))
+                return Value(str(rng.choice(category.members))) if category.members else None
             return Value(invent_name(self._lexicon, entry.arguments[0], rng))
         low, high = map(float, entry.arguments or (1990, 2025))
         if entry.kind == "year":
@@ -195,6 +198,8 @@ class WorldBuilder:
         if entry.kind == "date":
             day = date(int(low), 1, 1) + timedelta(rng.randrange(int(high - low + 1) * 365))
             return Value(day.isoformat())
+        if "free" in entry.traits and rng.random() < 0.15:
+            return Value(0, entry.unit if self._has_units else None)
         number = low + (high - low) * rng.random() ** 1.5
         number = round(number, 1) if "." in entry.arguments[0] else round(number)
         return Value(round_off(number, 3), entry.unit if self._has_units else None)

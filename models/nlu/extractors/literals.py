@@ -18,6 +18,7 @@ __all__ = ["Dates", "Literal", "find_literals"]
 _WORD = re.compile("[a-z]+")
 _TRIGGER_WORDS = NUMBER_WORDS | DATE_WORDS
 _TRIGGER_CHARACTER = re.compile("[0-9零一二两三四五六七八九十半年月周期天日午]")
+_FREE = re.compile(r"(?<![\w-])free\b|免费|免票|不[要收花用](?:钱|费|门票|花钱)")  # a price of 0
 _UNFOLDED = {"ı": "i", "İ": "i", "−": "-", "’": "'", "，": "，"}
 
 
@@ -29,10 +30,11 @@ def find_literals(text: str, now: Instant, zone: tzinfo) -> list[Literal]:
     [(2, None), (1500, 'g')]
     """
     folded = text.lower() if text.isascii() else "".join(map(_fold, text))
+    free = [Literal(*found.span(), 0) for found in _FREE.finditer(folded)]
     if not _TRIGGER_CHARACTER.search(folded) and _TRIGGER_WORDS.isdisjoint(_WORD.findall(folded)):
-        return []
+        return free
     dates, rest = find_dates(folded, to_day(now, zone))
-    return sorted(dates + find_numbers(rest), key=lambda literal: literal.start)
+    return sorted(dates + find_numbers(rest) + free, key=lambda literal: literal.start)
 
 
 @lru_cache(maxsize=4096)

@@ -22,6 +22,7 @@ _MAX_NAMESAKES = 500
 _MAX_INEXACT_WORDS = 6
 _MAX_INEXACT_SPANS = 48
 _MAX_COMPLETIONS = 3
+_MAX_NAMES_SCANNED = 200
 _MIN_SPELLING = 80
 _INFLECTIONS = (("s", ""), ("es", ""), ("ies", "y"), ("", "s"))
 _OPENING_QUOTES = "\"'“‘《「"
@@ -154,7 +155,7 @@ def _partial(tokens: Sequence[Token], spans: Sequence[_Span], graph: Graph) -> I
         is_continued = is_code(following) and following not in ("a", "s", "i")
         if len(span.key.encode()) < 4 or span.words[-1] in FUNCTION_WORDS or is_continued:
             continue
-        keys = graph.longer_names(span.key, 2 * _MAX_COMPLETIONS)
+        keys = _longer_names(span, graph)
         completions = [
             (key, nodes)
             for key, nodes in zip(keys, graph.named(keys) if keys else (), strict=True)
@@ -164,6 +165,15 @@ def _partial(tokens: Sequence[Token], spans: Sequence[_Span], graph: Graph) -> I
             similarity = (0.4 + 0.5 * len(span.key) / len(key)) / len(completions) ** 0.5
             if found := mention_of(graph, nodes, span[:2], "partial", similarity):
                 yield found
+
+
+def _longer_names(span: _Span, graph: Graph) -> list[str]:
+    """Chinese drops the last character of 昌平区, though many other names begin with 昌平."""
+    if is_chinese(span.key):
+        keys = graph.longer_names(span.key, _MAX_NAMES_SCANNED)
+        if shortest := [key for key in keys if key[:-1] == span.key]:
+            return shortest[: 2 * _MAX_COMPLETIONS]
+    return graph.longer_names(span.key, 2 * _MAX_COMPLETIONS)
 
 
 def _is_at_an_end(span: _Span, key: str, names: Sequence[str]) -> bool:

@@ -218,7 +218,7 @@ logistics:
     to: {is: link city, like: place, noun: destination|drop-off city, label: dest|to, verb: go to|is headed to|is bound for|was sent to, by: ^receive, ask: where is _ going}
     carrier: {is: link company adj, noun: carrier|courier|shipper, verb: is carried by|is handled by|ship with, by: carry|handle|deliver}
     shipped: {is: date 2024 2025, noun: ship date|dispatch date, verb: was shipped|^go out|was dispatched, high: recent, low: old}
-    postage: {is: number 4 300, unit: £, like: money, noun: shipping cost|postage|freight charge, verb: cost _ to ship, high: expensive, low: cheap}
+    postage: {is: number 4 300 free, unit: £, like: money, noun: shipping cost|postage|freight charge, verb: cost _ to ship, high: expensive, low: cheap}
     fragile: {is: flag, label: is fragile, verb: is fragile|can break, high: fragile|breakable}
   warehouse:
     noun: warehouse|depot|hub

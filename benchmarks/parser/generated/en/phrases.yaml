@@ -136,6 +136,10 @@ in record: |
 columns of entity: |
   3*(<tell>|what are) (the {columns} (of|for) {x}|{x}'s {columns})
   {columns} (of|for) {x}|{x} {columns}
+two questions: '{a}[,] and {b}'
+second question: '{ask:{x}}|{ask:{x}}|what is (the|its) {noun}|<who> {verb.ask:}|how many {counts.s} does {x} have'
+sum of named: '[<tell> the] <sum word> {noun} (of|for) {x}|{ask:{x}} (together|in total|combined)|{noun} of {x} added up'
+avg of named: '[<tell> the] <avg word> {noun} (of|for) {x}'
 bare list: '{xs}|<show> {xs}|{type.s} (named|called|that are) {xs}|[<show>] {type} {xs}|<which> {type.s} are {xs}'
 which of: which (one|{type}) {pred.one}, {xs}|(of|between|out of) {xs}, which {pred.one}|which of {xs} {pred.one}
 choice: |
@@ -195,7 +199,7 @@ amount: |
   2*{strict}have {noun.a} <bigger> than {n}
 bigger: '{up}(higher|greater|larger|bigger|more)|{down}(lower|smaller|less)'
 amount eq: '{n}|{n}|{n}|{n}|exactly {n}|(equal to|precisely|just) {n}'
-amount ne: not {n}|other than {n}|anything but {n}|not equal to {n}
+amount ne: not {n}|more or less than {n}|other than {n}|anything but {n}|not equal to {n}
 amount lt: |
   4*under {n}|less than {n}
   2*below {n}
@@ -244,6 +248,7 @@ flag not: |
   6*{verb.not}
   2*+{low}|have no {noun}|!is {high}
   is {low}|+non {high}|!have {noun}|lack {noun}
+free: +free|+free|is free [of charge]|=for free
 has any: |
   2*have ({noun.a}|any {noun.s}|at least one {noun}|some {noun}|{noun.s})
   2*{verb:(any|a|some|at least one) {kind}}|{who}{verb:(someone|anyone|somebody)}
@@ -269,6 +274,8 @@ as much as: |
   4*have ({up}at least as many {counts.s} as|{down}no more {counts.s} than|{down}at most as many {counts.s} as) {y}
   3*{temporal}{verb:({up}(no earlier than|not before)|{down}(no later than|not after)) {y}}
   {number}have the same or <bigger> {noun} (than|as) {y}
+  3*{number}have [a] {noun} ({up}(greater|more|higher) than or equal to|{down}(less|smaller|lower) than or equal to) {y}
+  is (equal to or {adj.er} than|{adj.er} than or (equal to|the same as)) {y}
 same: |
   5*have the same {noun} as {y}
   3*{verb:the same {kind} as {y}}|have (the same number of|as many) {counts.s} as {y}

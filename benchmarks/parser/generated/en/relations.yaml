@@ -1,15 +1,16 @@
 # Model-written relations that several domains share. "|" separates alternatives.
 # is: number LOW HIGH, year, date, category, flag, text STYLE or link TYPE, then any of: many, dated,
 #   adj (its values can stand before a noun), head (or in place of it), bare (a number alone implies
-#   it) and owner (it leads from a record to whom that is about).
+#   it), free (a price that can be 0) and owner (it leads from a record to whom that is about).
 #   A link to a type that the graph lacks becomes a category with names of that style.
 # noun: what people call it. label: what only a schema would call it. counts: what a number counts.
 # verb: predicates of the subject. by: predicates of the object. back: nouns for the subject.
 # ask: whole questions. high, low: adjectives. like: a family of relations that can stand for each
 #   other. Those of the families "generic" and "peer" are added to any type now and then. A peer
-#   relation links two entities of one type, and is also used in reverse.
-price: {is: number 5 900 dated, unit: $, like: money, noun: price|cost|price tag, label: retail price|msrp|unit price|list price, verb: cost|sell for|is priced at|go for, ask: how much is _|how much does _ cost|what does _ cost|how much for _|what does _ go for|how expensive is _|what would i pay for _, high: expensive|pricey|costly|dear, low: cheap|cheap|affordable|inexpensive}
-fee: {is: number 10 400, unit: €, like: money, noun: fee|cost|price|charge|rate, label: fee amount, verb: cost|charge, ask: how much is _|how much does _ charge|what do i pay for _, high: expensive|pricey, low: cheap|affordable}
+#   relation links two entities of one type, and is also used in reverse. So does one of the family
+#   "neighbourhood", in whose words "%" is the type's noun, but it is never reversed.
+price: {is: number 5 900 dated free, unit: $, like: money, noun: price|cost|price tag, label: retail price|msrp|unit price|list price, verb: cost|sell for|is priced at|go for, ask: how much is _|how much does _ cost|what does _ cost|how much for _|what does _ go for|how expensive is _|what would i pay for _, high: expensive|pricey|costly|dear, low: cheap|cheap|affordable|inexpensive}
+fee: {is: number 10 400 free, unit: €, like: money, noun: fee|cost|price|charge|rate, label: fee amount, verb: cost|charge, ask: how much is _|how much does _ charge|what do i pay for _, high: expensive|pricey, low: cheap|affordable}
 weight: {is: number 1 90, unit: kg, like: weight, noun: weight|mass, label: net weight|wt, verb: weigh|come in at, ask: how heavy is _|how much does _ weigh|what does _ weigh, high: heavy, low: light}
 grams: {is: number 90 2500, unit: g, like: weight, noun: weight|mass, verb: weigh, ask: how heavy is _|how much does _ weigh|what does _ weigh, high: heavy, low: light}
 height: {is: number 150 210, unit: cm, like: size, noun: height, label: stature|ht, verb: is _ tall|stand _ tall, ask: how tall is _, high: tall, low: short}
@@ -132,3 +133,5 @@ owes: {is: link self many, like: peer, noun: creditor|lender, verb: owe|borrow f
 north: {is: link self many, like: peer, verb: is north of|lie north of, by: is south of|lie south of}
 inside: {is: link self, like: peer, verb: is inside|is within, by: surround|enclose}
 ahead: {is: link self many, like: peer, verb: is ahead of|is in front of, by: is behind|trail}
+nearby: {is: link self many, like: neighbourhood, noun: nearby %|neighbouring %|adjacent %, label: nearby, by: is near|is close to|is around|is next to, ask: what is near _|what else is around _}
+similar: {is: link self many, like: neighbourhood, noun: similar %|related %|alternative, label: see also, by: is similar to|is like|is related to}

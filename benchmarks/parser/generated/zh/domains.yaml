@@ -105,7 +105,7 @@ geography:
     province: {is: category adj, like: place, noun: 省份|所属省|省, values: 江苏|四川|广东|湖北|山东|云南|浙江, verb: 属于|位于|在, by: 下辖|管辖, ask: _在哪个省}
     mayor: {is: link person dated, like: leader, noun: 市长, verb: 由_主政, by: 主政}
     north: {is: link city, noun: 北边的城市|北邻, verb: 在_南边|位于_以南, by: 在_北边|位于_以北, back: 南边的城市}
-    near: {is: link city many, noun: 周边城市|邻近城市|附近的城市, label: 周边, verb: 挨着|靠近, ask: _周边有什么城市|_附近还有哪些地方}
+    near: {is: link city many, noun: 周边城市|邻近城市|附近的城市, label: 周边, by: 在_附近|在_周边|在_旁边, ask: _周边有什么城市|_附近还有哪些地方}
     climate: {is: category, noun: 气候|气候类型, values: 亚热带季风|温带大陆性|高原气候|温带季风}
     metro: {is: flag, noun: 地铁, verb: 有地铁|通了地铁}
   river:
@@ -150,7 +150,7 @@ hospitals:
     per: 家
     names: hospital
     has: address phone hours fee rating summary parking city
-    near: {is: link hospital many, noun: 周边医院|附近的医院, verb: 挨着|靠近, ask: _附近还有什么医院|_周边有哪些医院}
+    near: {is: link hospital many, noun: 周边医院|附近的医院, by: 在_附近|在_周边|在_旁边, ask: _附近还有什么医院|_周边有哪些医院}
     beds: {is: number 50 3000, noun: 床位数|床位, counts: 张床位, high: 大, low: 小}
     grade: {is: category adj, noun: 等级|级别, values: 三甲|三乙|二甲|社区}
   person:
@@ -170,7 +170,7 @@ logistics:
     to: {is: link city, like: place, noun: 目的地|收货地, verb: 发往|寄到|送往|要送到}
     courier: {is: link person dated, noun: 快递员|配送员, verb: 由_配送|是_送的, by: 配送|送了|负责}
     sent: {is: date 2024 2025, noun: 发货日期|寄出时间, verb: _发货|是_寄出的, high: 晚, low: 早}
-    postage: {is: number 6 300, unit: 元, like: money, noun: 运费|邮费, verb: 花了, ask: 寄_花了多少钱, high: 贵, low: 便宜}
+    postage: {is: number 6 300 free, unit: 元, like: money, noun: 运费|邮费, verb: 花了, ask: 寄_花了多少钱, high: 贵, low: 便宜}
     fragile: {is: flag, label: 易碎|是否易碎, verb: 是易碎品|容易碎, high: 易碎}
   person: {noun: 快递员|师傅, per: 位, names: person, has: phone age rating hired}
 servers:
@@ -260,9 +260,9 @@ gyms:
     per: 家
     names: company place
     has: address phone hours fee period rating summary parking area
-    near: {is: link gym many, noun: 周边场馆|附近的场馆, label: 周边, verb: 靠近, ask: _周边有什么场馆|_附近还有别的健身房吗，都有哪些}
+    near: {is: link gym many, noun: 周边场馆|附近的场馆, label: 周边, by: 在_附近|在_周边|在_旁边, ask: _周边有什么场馆|_附近还有别的健身房吗，都有哪些}
     classes: {is: category many, noun: 项目|课程, values: 瑜伽|游泳|拳击|普拉提|羽毛球|攀岩, verb: 提供|开设了|可以练}
-    price: {is: number 50 900, unit: 元, like: money, noun: 月卡价格|月费, ask: _办月卡多少钱, high: 贵, low: 便宜}
+    price: {is: number 50 900 free, unit: 元, like: money, noun: 月卡价格|月费, ask: _办月卡多少钱, high: 贵, low: 便宜}
     shower: {is: flag, noun: 淋浴|浴室, verb: 能洗澡|有淋浴}
 trains:
   train:
@@ -270,7 +270,7 @@ trains:
     per: 趟
     names: code
     has: duration distance speed
-    fare: {is: number 20 900, unit: 元, like: money, noun: 票价|车票价格, ask: 坐_多少钱|_的票多少钱, high: 贵, low: 便宜}
+    fare: {is: number 20 900 free, unit: 元, like: money, noun: 票价|车票价格, ask: 坐_多少钱|_的票多少钱, high: 贵, low: 便宜}
     from: {is: link city, like: place, noun: 始发站|起点, verb: 从_出发|由_始发}
     to: {is: link city, like: place, noun: 终点站|终点, verb: 开往|到|去}
     stops: {is: link city many, like: place, noun: 经停站|停靠站, verb: 经停|停靠|途经}

@@ -14,7 +14,7 @@ name title: |
   3*<thing>(之歌|传|往事|行动|物语|的秘密|日记)|<thing>(与|的)<thing>
   <thing>|(最后的|没有|第一个|不是|最美的|再见|寻找)<thing>|<thing>{digit}|(三|七|十二)个<thing>|<thing>之(前|后)|谁的<thing>
 name company: <glyph><glyph>[科技|集团|实业|电子|公司|股份]
-name city: 北京|上海|广州|深圳|成都|杭州|武汉|西安|南京|重庆|天津|苏州|长沙|青岛|厦门|昆明|哈尔滨|郑州|<glyph>(州|阳|城)|<glyph><glyph>市
+name city: 北京|上海|广州|深圳|成都|杭州|武汉|西安|南京|重庆|天津|苏州|长沙|青岛|厦门|昆明|哈尔滨|郑州|<glyph>(州|阳|城)|<glyph><glyph>(市|县|镇|区)|<glyph>(州|阳|山|江)(市|区|县)|<glyph><glyph>(省|市|区)|<glyph>(东|西|南|北)(区|县|市)|<glyph><glyph>(市|区)|<glyph>(海|宁|平)(市|区)|<glyph><glyph>市
 name country: 中国|日本|法国|德国|美国|巴西|印度|英国|韩国|意大利|加拿大|澳大利亚|泰国|西班牙|埃及
 name place: <glyph><glyph>(苑|花园|小区|公馆|新城|家园|府)
 name team: <name city>(猛虎|飞鹰|雄狮|蓝鲸|火焰|闪电)[队]|<glyph><glyph>队

@@ -49,6 +49,7 @@ name noun: 名字|名称
 attribute: '{noun}'
 the attribute: |
   6*{x}的{noun}
+  2*{short}{x}{noun}
   2*{link}{by.ing:{x}}的[那个]{kind}|{link}{x}{open_verb.ing:}的[那个]{kind}
   {inverse}{role}是{x}的{kind}
 
@@ -57,7 +58,7 @@ lookup: |
   9*{x}的{noun}<is what>
   9*{ask:{x}}
   3*{ask:{x}}|{x}{noun}<is what>
-  2*<tell>{x}的{noun}|{x}[的| ]{noun}|(你知道|知道|能说说|了解){x}的{noun}吗
+  2*<tell>{x}的{noun}|{x}[的| ]{noun}|(你知道|知道|能说说|了解|有){x}的{noun}吗
   8*{x}{verb:<who>}
   4*{who}[是]谁{by:{x}}|{what}哪{kind_per}{kind}{by:{x}}
   2*{who}谁是{x}的{noun}|{many}{x}[都]有(哪些|什么){noun}|{category}{x}(是|属于)(什么|哪种|啥){noun}
@@ -70,13 +71,14 @@ lookup back: |
   5*<whom>{by:{x}}
   3*{by.ing:{x}}的{kind}(有哪些|都有什么|是哪些)|{x}{open_verb.ing:}的{kind}(有哪些|都有什么|是什么|)
   2*<show>({x}{open_verb.ing:}|{by.ing:{x}})的{kind}|(说|推荐|举)一{kind_per}{x}{open_verb.ing:}的{kind}
-  3*{x}的{noun}(有哪些|都有哪些|)|{x}[都]有(哪些|什么){noun}
+  3*{x}的{noun}(有哪些|都有哪些|)|{x}[都]有(哪些|什么|啥){noun}
+  2*{unrivalled}{x}[都]有(哪些|什么|啥){kind}|(哪些{kind}|谁)的{role}(包含|包括|里有){x}
   2*{x}是(哪些|哪个){kind}的{role}|哪些{kind}的{role}是{x}|{who}{x}是谁的{role}|{who}谁的{role}是{x}
 lookup elliptic: |
   3*{noun}呢
   2*{noun}<is what>|{ask:}
   {x}的{noun}呢|有(多少|几){counts}|知道{noun}吗|{verb:<who>}|{temporal}{verb:什么时候}
-lookup besides: 除了{y}[以外]，{question}|除{y}外{question}|{question}，{y}除外|{question}，不算{y}
+lookup besides: 除了{y}[以外]，{question}|除{y}外{question}|{question}，{y}(除外|就不用说了|我已经知道了)|{question}，(不算|不要|别说){y}
 lookup several: |
   3*{x}的{noun}(分别|各|分别|)(是什么|{number}是多少|{who}是谁)
   <tell>{x}的{noun}|{ask:{x}分别}|{x}(分别|各){verb:<who>}|{x}(各|分别)有多少{counts}
@@ -91,6 +93,10 @@ in record: |
   4*{temporal}{amount}[，]{question}
   2*{pred.ing}(的时候|时|那次)[，]{question}|{implicit}在{v}，{question}
 columns of entity: '{x}的{columns}(分别是什么|是什么|是多少|分别是多少|)|<tell>{x}的{columns}'
+two questions: '{a}(？|，|，){b}|{a}，(还有|另外){b}'
+second question: '{ask:}|{ask:}|{noun}<is what>|{noun}呢'
+sum of named: '{x}[的|，]{noun}(一共|加起来|总共|合计)[是]多少|{ask:{x}(一共|加起来)}|{x}的总{noun}'
+avg of named: '{x}的平均{noun}[是多少]|{x}[的]{noun}平均[是]多少'
 bare list: '{xs}|<show>{xs}|(叫|名为){xs}的{type}'
 which of: '{xs}(，|，|中)哪{per}{pred}|{xs}，{people}谁{pred}'
 choice: |
@@ -111,7 +117,7 @@ is: |
   5*{noun}(是|是|为){v}
   5*{adjectival}{implicit}+{v}
   6*{nominal}{implicit}*{v}
-  2*{adjectival}{implicit}{category}是{v}的|{implicit}{place}在{v}|{implicit}{link}={v}
+  2*{adjectival}{implicit}{category}是{v}的|{implicit}{place}在{v}|{implicit}{link}={v}|{implicit}{place}={v}
   {many}{noun}(有|包括|里有|包含){v}|{inverse}是{v}的{role}
 is not: |
   6*{verb.not:{v}}
@@ -163,13 +169,14 @@ time between: '{a}(到|至){b}[之间|期间]'
 time either: '{a}(或|或者){b}'
 flag: '{verb}|{verb}|{verb}|+{high}|有{noun}|=带{noun}|是{high}的'
 flag not: '{verb.not}|{verb.not}|{verb.not}|+{low}|没有{noun}|=(不带|无|没){noun}|+非{high}|不是{high}的'
+free: +免费|+免费|免费|免费|是免费的|不要钱|不收费|不花钱
 has any: 有{noun}|有{noun}|{verb:{kind}}|至少有一{kind_per}{noun}|(登记了|留了){noun}
-has none: (没有|没有|没|无){noun}|{verb.not:任何{kind}}|没有任何{noun}|{noun}为空|缺少{noun}
+has none: (没有|没有|没|无){noun}|{verb.not:任何{kind}}|没有任何{noun}|{noun}为空|(查不到|找不到|没留|没写|没登记){noun}|缺少{noun}
 bigger: '{number}{up}(高|大|多)|{number}{down}(低|小|少)|{temporal}{up}晚|{temporal}{down}早'
 than: |
   7*比{y}[更|还|要]{adj}
   5*{noun}比{y}[更|还]<bigger>
-  2*{number}{noun}({up}(高于|超过|大于)|{down}(低于|小于|不如)){y}|没[有]{y}[那么]{opposite}
+  2*{number}{noun}({up}(高于|超过|大于|高过|多过)|{down}(低于|小于|不如|低过|少于)){y}|没[有]{y}[那么]{opposite}
   4*{temporal}{verb:({up}(比{y}晚|在{y}之后)|{down}(比{y}早|在{y}之前))}
 as much as: 不比{y}{opposite}|至少和{y}一样{adj}|{number}{noun}({up}(不低于|不少于)|{down}(不高于|不超过)){y}|{temporal}{noun}({up}不早于|{down}不晚于){y}
 same: |
@@ -227,15 +234,17 @@ aggregates: '[<tell>]{ts}的{functions}{noun}[分别是多少]'
 avg: |
   4*<all>{ts}的平均{noun}[是多少|是多少|有多少]
   2*{ts}[的]{noun}(平均是多少|的平均值[是多少]|平均多少)|(算一下|求|<tell>){ts}的平均{noun}
-  2*{ask:{ts}平均}|{ts}平均有(多少|几){counts}|{all}平均{noun}是多少
+  2*{ask:{ts}平均}|{ts}平均有(多少|几){counts}|{all}平均{noun}是多少|{ts}{noun}均值
 sum: |
   3*<all>{ts}的(总{noun}|{noun}总和|{noun}合计|{noun}之和)[是多少]
   3*<all>{ts}[的]{noun}(加起来|一共|总共|加在一起)(是多少|有多少|多少)
   2*{ts}(一共|总共|加起来)有多少{counts}|{ask:<all>{ts}加起来}|(算一下|求|统计){ts}的总{noun}
 max: |
+  {number}{ask:{ts}(最多|最高)}
   {number}{ts}(的|中|里)<max word>[的]{noun}是多少|{number}{ts}的{noun}(最高|最大|最多)(是多少|能到多少|值)
   {temporal}{ts}(中|里)最晚的{noun}是(什么时候|哪年)|{all}{number}<max word>的{noun}是多少
 min: |
+  {number}{ask:{ts}(最少|最低)}
   {number}{ts}(的|中|里)<min word>[的]{noun}是多少|{number}{ts}的{noun}(最低|最小|最少)(是多少|值)
   {temporal}{ts}(中|里)最早的{noun}是(什么时候|哪年)|{all}{number}<min word>的{noun}是多少
 
@@ -279,7 +288,7 @@ sorted: (把|将|给)<all>{ts}{how}(排序|排一下|排列|排个序|列出来)
 sorted column: '{how}列出{ts}的{columns}|<show>{ts}的{columns}，{how}(排序|排列)'
 group counts: |
   (每个|各个|各|每种|不同){noun}(各有|分别有|有|的)(多少|几{per}){ts}
-  按{noun}(统计|分组统计|汇总){ts}[的]数量|(各|每个){noun}的{ts}数量[是多少]
+  (按|按|分){noun}(统计|分组统计|汇总|列出|数一下){ts}[的](数量|个数)|(各|每个){noun}的{ts}数量[是多少]
 group commonest: |
   2*哪(个|种){noun}的{ts}最({up}多|{down}少)
   {ts}最({up}多|{down}少)的{noun}<is what>|{ts}(中|里)最({up}常见|{down}少见)的{noun}是(什么|哪个)

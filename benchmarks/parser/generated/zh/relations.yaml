@@ -1,6 +1,6 @@
 # Model-written relations that several domains share. en/relations.yaml describes the fields.
 # `counts` is a measure word with its noun.
-price: {is: number 10 9000 dated, unit: 元, like: money, noun: 价格|售价|价钱|单价, label: 定价|零售价, verb: 卖|售价|要, ask: _多少钱|_卖多少钱|_要多少钱|_怎么卖|_什么价|买_得花多少钱, high: 贵, low: 便宜|便宜|实惠}
+price: {is: number 10 9000 dated free, unit: 元, like: money, noun: 价格|售价|价钱|单价, label: 定价|零售价, verb: 卖|售价|要, ask: _多少钱|_卖多少钱|_要多少钱|_怎么卖|_什么价|买_得花多少钱, high: 贵, low: 便宜|便宜|实惠}
 fee: {is: text terms, like: money, noun: 收费标准|费用|收费|价格, ask: _怎么收费|_要花多少钱|_多少钱|_收费贵不贵}
 weight: {is: number 1 200, unit: 公斤, like: weight, noun: 重量|体重|分量, label: 净重, verb: 重, ask: _有多重|_多重|_多少公斤, high: 重|沉, low: 轻}
 grams: {is: number 90 2500, unit: 克, like: weight, noun: 重量|分量, label: 净重|净含量, verb: 重, ask: _有多重|_多重|_多少克, high: 重|沉, low: 轻|轻便}
@@ -52,7 +52,7 @@ email: {is: text email, like: contact, noun: 邮箱|电子邮件, ask: 怎么给
 address: {is: text address, like: place, noun: 地址|详细地址|具体位置, ask: _具体在哪|_在哪条路上|_怎么走|_在什么位置}
 hours: {is: text hours, like: time, noun: 营业时间|工作时间|服务时间, ask: _几点开门|_什么时候开|_几点关门|_几点到几点上班}
 advice: {is: text advice, noun: 注意事项|使用说明|用法, ask: _怎么用|用_要注意什么}
-summary: {is: text note, like: generic, noun: 简介|介绍|概况|基本信息, label: Information|描述, ask: _有什么特点|简单介绍一下_}
+summary: {is: text note, like: generic, noun: 简介|介绍|概况|基本信息, label: Information|描述, ask: _有什么特点|简单介绍一下_|给我讲讲_|介绍下_}
 website: {is: text url, like: generic, noun: 网址|官网|网站|主页}
 reference: {is: text code, like: generic, noun: 编号|代码|编码, label: ID}
 alias: {is: text word, like: generic, noun: 别名|别称|昵称, ask: _又叫什么|_还有什么叫法}
@@ -77,3 +77,5 @@ acquired: {is: link self, like: peer, noun: 收购对象, verb: 收购了|兼并
 trains: {is: link self many, like: peer, noun: 徒弟|学生, verb: 指导|教过, by: 师从|由_指导, back: 师傅|导师}
 follows: {is: link self many, like: peer, noun: 关注对象, verb: 关注|订阅了, by: 被_关注, back: 粉丝|关注者}
 serves: {is: link self many, like: peer, noun: 客户|服务对象, verb: 给_供货|为_服务, by: 由_供货|从_进货, back: 供货方}
+nearby: {is: link self many, like: neighbourhood, noun: 周边%|附近%|附近的%|周边的%|周围的%|旁边的%|周边, label: 邻近%, by: 在_附近|在_周边|在_旁边|在_周围|离_不远, ask: _附近有什么%|_周围还有哪些%|_周边都有啥}
+similar: {is: link self many, like: neighbourhood, noun: 相似%|类似的%|同类%|相关%|相关的%, label: 推荐%, by: 和_类似|跟_差不多|与_相关, ask: 还有什么%跟_很像}
