@@ -1,10 +1,10 @@
 """Merging the parser's queries and the relation weights' lookups into one belief.
 
-The parser alone decides whether a question is more than a plain lookup. Among lookups both have a
-say, and the relation weights have more of it the more labelled dialogues they have seen.
+The parser decides whether a question is more than a plain lookup. Among lookups both have a say,
+and the relation weights have more of it the more labelled dialogues they have seen.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pliant.models.graph.elements import Entity
@@ -21,18 +21,22 @@ SEASONED = 1000
 
 _SPELT = 4  # the measure of `Lexicon.match` that says a label is spelt out
 
+_Lookup = tuple[str, Path]
+
 
 @dataclass(frozen=True)
 class Fusion:
-    """The shares of the parser's probability that the relation weights redistribute."""
+    """How the two are weighed. The values were chosen on validation questions."""
 
-    half_trust: float = 20.0
+    half_trust: float = 6.0
     """The examples, over an entity's relations, at which the weights are half trusted."""
-    untrusted_share: float = 0.25
-    """Of the parser's lookups, while the weights have seen nothing."""
+    least_exponent: float = 0.2
+    """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""
+    floor: float = 0.04
+    """The least share that the parser gives a lookup, so that the weights can overrule it."""
     refusal_share: float = 0.5
-    """Of the parser's refusals, likewise. It is low enough to offer options and never to answer."""
-    lookup_odds: float = 20.0
+    """Of the parser's refusals, what goes to untrusted weights: enough to offer, not to answer."""
+    lookup_odds: float = 4.0
     """How much likelier a lookup becomes if fully trusted weights are sure of it."""
 
     def trust(self, parse: Parse, examples: int) -> float:
@@ -41,40 +45,62 @@ class Fusion:
 
     def fuse(self, parse: Parse, parsed: Sequence[Reading], ranked: Belief, trust: float) -> Belief:
         """Return one belief, from the readings of a parse and the weights' own belief."""
-        found = sum(reading.probability for reading in ranked.readings)
-        lookups = [r for r in parsed if r.is_lookup and not r.is_empty]
-        of_lookups = sum(reading.probability for reading in parsed if reading.is_lookup)
-        lookup_share = of_lookups / (sum(reading.probability for reading in parsed) or 1.0)
-        keep_complex = self.lookup_odds ** -(found * trust**2)
-
-        # Each share of the parser's probability below goes to the weights' readings.
-        of_found = self.untrusted_share + (1 - self.untrusted_share) * trust
-        of_refused = trust + (1 - trust) * self.refusal_share * self._may_rescue(parse, ranked)
-        of_other = trust * (lookup_share + (1 - lookup_share) * trust**4)
-        moved = of_found * sum(reading.probability for reading in lookups)
-        moved += trust * found * sum(r.probability for r in parsed if r.is_lookup and r.is_empty)
-        moved += of_refused * (parse.no_entity + parse.no_relation) + of_other * parse.other
-
-        def kept(reading: Reading) -> float:
-            if not reading.is_lookup:
-                return float(keep_complex)
-            return 1 - (trust * found if reading.is_empty else of_found)
-
-        readings = {(r.entity, r.path): r.weighted(moved) for r in ranked.readings}
+        known = {(reading.entity, reading.path) for reading in ranked.readings}
+        lookups: dict[_Lookup, Reading] = {}
         others = []
-        for reading in (reading.weighted(kept(reading)) for reading in parsed):
-            if twin := reading.is_lookup and readings.get((reading.entity, reading.path)):
-                total = twin.probability + reading.probability
-                readings[twin.entity, twin.path] = replace(twin, probability=total)
+        for reading in parsed:
+            if reading.is_lookup and (
+                not reading.path[1:] or (reading.entity, reading.path) in known
+            ):
+                lookups[reading.entity, reading.path] = reading
             else:
                 others.append(reading)
-        ordered = sorted([*readings.values(), *others], key=lambda reading: -reading.probability)
+
+        # Where the parser is lost, the weights take over. A likely larger query prevents that.
+        of_other = trust * (1 - max((reading.probability for reading in others), default=0)) ** 4
+        of_refused = of_other + (1 - trust) * self.refusal_share * self._may_rescue(parse, ranked)
+        rescued = of_refused * (parse.no_entity + parse.no_relation) + of_other * parse.other
+        share = rescued + sum(reading.probability for reading in lookups.values())
+        shares = {key: reading.weighted(1 / (share or 1)) for key, reading in lookups.items()}
+        pooled = self._pooled(shares, ranked, trust)
+
+        share *= self.lookup_odds ** (trust * sum(r.probability for r in ranked.readings))
+        readings = [*(reading.weighted(share) for reading in pooled.readings), *others]
         return Belief(
-            tuple(ordered),
-            moved * ranked.unknown_entity + (1 - of_refused) * parse.no_entity,
-            moved * ranked.unknown_relation
+            tuple(sorted(readings, key=lambda reading: -reading.probability)),
+            share * pooled.unknown_entity + (1 - of_refused) * parse.no_entity,
+            share * pooled.unknown_relation
             + (1 - of_refused) * parse.no_relation
-            + (1 - of_other) * parse.other * keep_complex,
+            + (1 - of_other) * parse.other,
+        ).normalised()
+
+    def _pooled(self, parsed: Mapping[_Lookup, Reading], ranked: Belief, trust: float) -> Belief:
+        """Return the weighted product of two beliefs over lookups (logarithmic pooling).
+
+        The parser's may sum to less than 1, and then it counts for less. A lookup that only the
+        parser has, such as one with no answer, takes its share of the weights' "unknown".
+        """
+        opinion = sum(reading.probability for reading in parsed.values())
+        of_parser = opinion * (1 - (1 - self.least_exponent) * trust)
+        of_weights = 1 - opinion * (1 - self.least_exponent) * (1 - trust)
+
+        def product(by_weights: float, by_parser: float) -> float:
+            return float(by_weights**of_weights * (by_parser + self.floor) ** of_parser)
+
+        left, readings = dict(parsed), []
+        for reading in ranked.readings:
+            twin = left.pop((reading.entity, reading.path), None)
+            probability = product(reading.probability, twin.probability if twin else 0)
+            readings.append(replace(reading, probability=probability))
+        unknown = ranked.unknown_entity + ranked.unknown_relation
+        for reading in left.values():
+            probability = product(unknown * reading.probability, reading.probability)
+            readings.append(replace(reading, probability=probability))
+        rest = max(0, 1 - sum(reading.probability for reading in left.values()))
+        return Belief(
+            tuple(readings),
+            product(rest * ranked.unknown_entity, 0),
+            product(rest * ranked.unknown_relation, 0),
         ).normalised()
 
     def _may_rescue(self, parse: Parse, ranked: Belief) -> bool:

@@ -35,6 +35,7 @@ from pliant.models.query.query import (
     Has,
     Not,
     Operator,
+    Or,
     Order,
     Query,
     Some,
@@ -298,8 +299,20 @@ def _assembled(query: Query, root: EntityType, terms: Sequence[Condition]) -> Qu
     if any(column.validity for part in with_subqueries(query) for column in columns_of(part)):
         query = replace(query, during=query.during or During())
     if entities:
-        return replace(query, type=None, entities=entities)
+        return _without_alternatives(replace(query, type=None, entities=entities))
     return query if root.name else replace(query, subject_of=_relations_needed(query, root))
+
+
+def _without_alternatives(query: Query) -> Query:
+    """Turn "is X made by A or B?" into a lookup of X's maker, since "yes" would be no help."""
+    tests = query.where.conditions if isinstance(query.where, Or) else (query.where,)
+    equalities = [test for test in tests if isinstance(test, Compare) and test.operator == "="]
+    columns = {test.column for test in equalities}
+    is_about_one = query.ask and not (query.entities[1:] or query.having or query.order)
+    is_on_one_path = len(equalities) == len(tests) and len(columns) == 1 and Column() not in columns
+    if is_about_one and is_on_one_path and (tests[1:] or equalities[0].entities[1:]):
+        return Query(entities=query.entities, select=tuple(columns), during=query.during)
+    return query
 
 
 def _required_joins(query: Query, where: Sequence[Condition]) -> list[Condition]:

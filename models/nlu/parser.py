@@ -27,7 +27,7 @@ from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.policy.encoding import Vectors
 from pliant.models.policy.tensors import dump_tensors, load_tensors
 from pliant.models.query.executor import Executor
-from pliant.models.query.query import Query
+from pliant.models.query.query import Column, Query, columns_of
 from pliant.models.query.results import BudgetError, Result
 from pliant.models.query.values import MixedUnitsError
 
@@ -35,6 +35,8 @@ BEAM = Beam(width=8, margin=6.0)
 MAX_QUERIES_RUN = 10
 RANKING_BUDGET = 50_000
 """For running one candidate. Only the query that is answered gets the full budget."""
+
+_LEAST_BUDGET_SHARE = 0.04
 
 
 class Encoded(NamedTuple):
@@ -180,13 +182,10 @@ class Parser:
         tags = 0.5 + 0.5 * np.tanh(encoded.memory.tags[0] / 2)
         signals = Signals(encoded.question, tags, encoded.features.links)
         merged = _merged(derivations)
-        candidates = [
-            Candidate(derivation, query, *run_candidate(query, executor))
-            for query, derivation in merged.items()
-            if isinstance(query, Query)
-        ][:MAX_QUERIES_RUN]
-        refusals = (Keyword.NO_ENTITY, Keyword.NO_RELATION)
         best = derivations[0].log_probability if derivations else -np.inf
+        queries = [d for d in merged.values() if isinstance(d.outcome, Query)][:MAX_QUERIES_RUN]
+        candidates = [_candidate(derivation, best, executor) for derivation in queries]
+        refusals = (Keyword.NO_ENTITY, Keyword.NO_RELATION)
         rows = [
             *(
                 signals.of_query(c.derivation, c.query, None if c.failure else c.result)
@@ -231,14 +230,32 @@ def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivati
         if first := merged.get(derivation.outcome):
             total = float(np.logaddexp(first.log_probability, derivation.log_probability))
             merged[derivation.outcome] = first._replace(log_probability=total)
-        elif len(merged) < MAX_QUERIES_RUN + 2:
+        elif len(merged) < MAX_QUERIES_RUN + 2 and not _is_pointless(derivation.outcome):
             merged[derivation.outcome] = derivation
     return merged
 
 
-def run_candidate(query: Query, executor: Executor) -> tuple[Result, Exception | None]:
+def _is_pointless(outcome: Query | Keyword) -> bool:
+    """Whether a query tests or ranks its items by their own count, which is always 1."""
+    if not isinstance(outcome, Query) or outcome.select != (Column(),) or outcome.group_by:
+        return False
+    return any(column.aggregate and not column.path for column in columns_of(outcome))
+
+
+def _candidate(derivation: Derivation, best: float, executor: Executor) -> Candidate:
+    """Run a query, on a budget that shrinks with its odds against the best derivation."""
+    assert isinstance(derivation.outcome, Query)
+    share = float(np.clip(np.exp(derivation.log_probability - best), _LEAST_BUDGET_SHARE, 1))
+    return Candidate(
+        derivation, derivation.outcome, *run_candidate(derivation.outcome, executor, share)
+    )
+
+
+def run_candidate(
+    query: Query, executor: Executor, share: float = 1.0
+) -> tuple[Result, Exception | None]:
     """Return a query's rows. If it cannot be run, return no rows and the reason."""
     try:
-        return executor.run(query, cite=False), None
+        return executor.run(query, cite=False, share=share), None
     except (BudgetError, MixedUnitsError, UnsupportedError) as error:
         return Result([], 0, []), error

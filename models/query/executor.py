@@ -78,9 +78,12 @@ class Executor:
         """Drop the cached facts."""
         self._traversal.forget()
 
-    def run(self, query: Query, cite: bool = True) -> Result:
-        """Return the rows of a query, and with `cite` also the facts that they rest on."""
-        self._traversal.renew_budget()
+    def run(self, query: Query, cite: bool = True, share: float = 1.0) -> Result:
+        """Return the rows of a query, and with `cite` also the facts that they rest on.
+
+        The query may use `share` of the budget.
+        """
+        self._traversal.renew_budget(share)
         self._operand_facts = []
         try:
             table = self._evaluate(query)

@@ -56,8 +56,8 @@ class Traversal:
         self._hops: dict[tuple[Step, Period], dict[object, Sequence[Neighbour]]] = {}
         self._items: dict[str, Neighbour] = {}
 
-    def renew_budget(self) -> None:
-        self._left = self._budget
+    def renew_budget(self, share: float = 1.0) -> None:
+        self._left = int(share * self._budget)
 
     def forget(self) -> None:
         self._hops, self._items = {}, {}
@@ -73,16 +73,19 @@ class Traversal:
         if query.entities:
             return [self.item(entity) for entity in dict.fromkeys(query.entities)]
         ids = self._reaching_named_entities(condition, during)
-        if ids is None and query.type is not None:
-            ids = self._graph.members(query.type)
-        elif ids is None:
-            ids = {id_ for name in query.subject_of for id_ in self._graph.subjects_of(name)}
-        self.spend(len(ids))
-        items = map(self.item, sorted(ids))
         if query.type is not None:
-            return [item for item in items if item.type == query.type]
-        steps = [Step(relation) for relation in query.subject_of]
-        return [item for item in items if any(self.follow(item, step, during) for step in steps)]
+            ids = self._graph.members(query.type) if ids is None else ids
+            self.spend(len(ids))
+            return [item for item in map(self.item, sorted(ids)) if item.type == query.type]
+        found: set[str] = set()
+        for step in map(Step, query.subject_of):
+            subjects = self._graph.subjects_of(step.relation) if ids is None else ids
+            self.spend(len(subjects))
+            unchecked = (self.item(id_) for id_ in subjects if id_ not in found)
+            found.update(
+                [str(item.object) for item in unchecked if self.follow(item, step, during)]
+            )
+        return [self.item(id_) for id_ in sorted(found)]
 
     def solve(self, items: list[Neighbour], variables: Variables, during: Period) -> list[Solution]:
         """Bind the variables in every way that the graph allows. A hop that fails binds None."""

@@ -134,6 +134,13 @@ def test_a_label_that_restates_a_relation_waits_for_the_next_fit(steward):
     assert len(steward.agent.job().parser.sample.examples) == 10
 
 
+def test_a_whole_log_of_relation_labels_is_fitted(steward):
+    steward.feed(*(asked(n, is_parse_inferred=True) for n in range(255)))
+    assert not steward.agent.has_job
+    steward.feed(asked(255, is_parse_inferred=True))
+    assert len(steward.agent.job().parser.sample.examples) == 256
+
+
 def test_a_staff_label_that_comes_during_a_job_gets_the_next(steward):
     steward.feed(*map(asked, range(40)))
     running = result(steward)

@@ -107,7 +107,8 @@ def answered(dialogue, question):
         ("what is the person who directed Aliens's birthplace", "several_hops", ["Kapuskasing"]),
         ("which is cheaper, Lark or Wren?", "comparison", ["Lark"]),
         ('which is cheaper, "Lark" or "Wren"?', "comparison", ["Lark"]),
-        ("is Lark heavier than Wren", "comparison", ["Lark"]),
+        ("is Lark heavier than Wren", "comparison", [True]),
+        ("is the maker of Lark Acme or Borealis", "one_hop", ["Acme"]),
         ("phones under 2,000", "comparison", ["Lark", "Swift"]),
         ("phones under 100", "comparison", []),
         ("which phones have a weight between 180 g and 0.2 kg", "comparison", ["Lark"]),
@@ -178,7 +179,7 @@ def test_a_missing_slot_is_asked_for_in_any_type(stage):
 def test_a_follow_up_carries_the_entity_over(stage):
     winner = answered(Engine(stage), "which is cheaper, Lark or Wren?").entity
     assert answered(Engine(stage, winner), "and its weight?").answers == [190]
-    assert answered(Engine(stage, winner), "is it lighter than Swift?").answers == ["Lark"]
+    assert answered(Engine(stage, winner), "is it lighter than Swift?").answers == [True]
     assert answered(Engine(stage, winner), "what is the country of its maker").answers == ["Sweden"]
 
 

@@ -18,12 +18,14 @@ from pliant.streams.agents.duties.announcing import (
 from pliant.streams.agents.ledger import Ledger
 from pliant.streams.entries import EpisodeEntry, ParserFitted
 
+_INFERRED_LABELS_A_FIT = 256
+
 
 def on_episode(state: Ledger, entry: EpisodeEntry, user: str | None, serial: int) -> Outputs:
     """Add, replace or withdraw the dialogue's example.
 
-    A label that only restates a relation label waits for the next fit, and asks for none. The
-    relation's row learns it at once, in one version that one rollback undoes.
+    A label that only restates a relation label waits for the next fit, until a whole log of such
+    has come. The relation's row learns it at once, in one version that one rollback undoes.
     """
     episode, sample = entry.episode, state.parser.sample
     before = sample.task.examples.get(entry.dialogue)
@@ -46,6 +48,8 @@ def on_episode(state: Ledger, entry: EpisodeEntry, user: str | None, serial: int
     if label and not episode.is_parse_inferred:
         if episode.is_parse_vouched:
             sample.hasten(episode.is_lookup, state.settings.shifts)
+        yield from _shift_if_behind(state)
+    elif sample.task.seconded - sample.task.tried >= _INFERRED_LABELS_A_FIT:
         yield from _shift_if_behind(state)
 
 
