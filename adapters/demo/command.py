@@ -31,6 +31,8 @@ from pliant.models.errors import InputError, PliantError
 from pliant.models.policy.encoding import NGRAM
 from pliant.streams.topics import INPUTS
 
+_SUBJECTS = {"new": "the new relation", "old": "the old relations", "queries": "loads"}
+
 
 def demo(
     log: Annotated[
@@ -78,7 +80,7 @@ def _print_table(measured: dict[str, Any]) -> None:
     rows = [
         {"unseen_questions": f"{measured[f'{which}_{when}']['questions']} on {name}", "when": when}
         | measured[f"{which}_{when}"]
-        for which, name in (("new", "the new relation"), ("old", "the old relations"))
+        for which, name in _SUBJECTS.items()
         for when in ("before", "after")
     ]
     print_rows(rows, ("unseen_questions", "when", "right_at_once", "right", "wrong"), False)

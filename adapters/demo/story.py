@@ -6,7 +6,8 @@ from contextlib import closing
 from typing import Any
 
 from pliant.adapters.bot import Bot
-from pliant.adapters.demo.user import Need, as_past_dialogues, ask, react
+from pliant.adapters.demo.brands import hand_to_staff, load_brands, outcome_of
+from pliant.adapters.demo.user import Need, Outcome, as_past_dialogues, ask, react
 from pliant.adapters.demo.world import Events, load_world
 from pliant.adapters.settings import Settings
 from pliant.adapters.wiring import open_log
@@ -46,13 +47,13 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
         publish(Topic.DIALOGUE_TURNS, turns)
         publish(Topic.FEEDBACK, feedback)
         settle(log, bot, examiner)
-        _show(examiner, old[:1], say)
+        _show(examiner, [old[0].question], say)
         measured = {"old_before": _measure(examiner, old)}
 
         say(f"\n2. Delivery times arrive as a new relation, named only {arriving.label}.")
         publish(Topic.GRAPH_DELTAS, world.deltas(arriving))
         settle(log, bot, examiner)
-        _show(examiner, new[:3], say)
+        _show(examiner, [need.question for need in new[:3]], say)
         measured["new_before"] = _measure(examiner, new)
 
         say(f"\n3. {len(arriving.asked)} users ask about it. They pick options and rate answers.")
@@ -66,9 +67,39 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
         say(f"   Version {bot.version} is live in the running bot {seconds:.1f} s later.")
 
         say("\n4. The same questions again. None of those users asked them.")
-        _show(examiner, new[:3], say)
+        _show(examiner, [need.question for need in new[:3]], say)
         measured |= {"new_after": _measure(examiner, new), "old_after": _measure(examiner, old)}
+        measured |= _tell_of_brands(log, bot, examiner, publish, say)
         return {**measured, "version": bot.version, "seconds_to_version": round(seconds, 2)}
+
+
+def _tell_of_brands(
+    log: Log,
+    bot: Bot,
+    examiner: Bot,
+    publish: Callable[[Topic, Events], None],
+    say: Callable[[str], None],
+) -> dict[str, dict[str, int]]:
+    brands = load_brands()
+
+    def measure() -> dict[str, int]:
+        _show(examiner, list(brands.unseen)[:3], say)
+        return _counted([outcome_of(examiner, *asked) for asked in brands.unseen.items()])
+
+    say("\n5. Brands arrive as a second type. Questions can follow facts backwards, and count.")
+    publish(Topic.GRAPH_DELTAS, brands.deltas())
+    settle(log, bot, examiner)
+    _show(examiner, brands.shown, say)
+
+    say("\n6. Each bike's greatest load came too, named only MAX_LD.")
+    before = measure()
+
+    say(f"\n7. Staff answer {len(brands.taught)} other such questions. They give no query.")
+    for question, answers in brands.taught.items():
+        hand_to_staff(bot, question, answers)
+    bot.flush()
+    settle(log, bot, examiner)
+    return {"queries_before": before, "queries_after": measure()}
 
 
 def settle(log: Log, *bots: Bot) -> None:
@@ -83,16 +114,19 @@ def settle(log: Log, *bots: Bot) -> None:
     raise PliantError(f"the worker did not finish within {_PATIENCE_SECONDS} s")
 
 
-def _show(bot: Bot, needs: Sequence[Need], say: Callable[[str], None]) -> None:
-    for need in needs:
-        reply = bot.start().say(need.question)
-        say(f"   user: {need.question}\n   bot:  {reply.text}  [version {reply.version}]")
+def _show(bot: Bot, questions: Sequence[str], say: Callable[[str], None]) -> None:
+    for question in questions:
+        reply = bot.start().say(question)
+        say(f"   user: {question}\n   bot:  {reply.text}  [version {reply.version}]")
 
 
 def _measure(bot: Bot, needs: Sequence[Need]) -> dict[str, int]:
-    outcomes = [ask(bot.start(), need) for need in needs]
+    return _counted([ask(bot.start(), need) for need in needs])
+
+
+def _counted(outcomes: Sequence[Outcome]) -> dict[str, int]:
     return {
-        "questions": len(needs),
+        "questions": len(outcomes),
         "right_at_once": sum(outcome.is_right_at_once for outcome in outcomes),
         "right": sum(outcome.result == "right" for outcome in outcomes),
         "wrong": sum(outcome.result == "wrong" for outcome in outcomes),

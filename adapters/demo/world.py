@@ -30,14 +30,14 @@ class World(Struct):
     unanswerable: list[str]
 
     def entities(self) -> Events:
-        return [{"op": "entity", "entity": _id(bike), "name": bike} for bike in self.bikes]
+        return [{"op": "entity", "entity": id_of(bike), "name": bike} for bike in self.bikes]
 
     def deltas(self, attribute: Attribute) -> Events:
         relation = {"relation": attribute.id}
         return [
             {"op": "relation", **relation, "label": attribute.label, "parent": attribute.parent}
         ] + [
-            {"op": "set", "subject": _id(bike), **relation, "value": value}
+            {"op": "set", "subject": id_of(bike), **relation, "value": value}
             for bike, value in zip(self.bikes, cycle(attribute.values))
         ]
 
@@ -46,7 +46,7 @@ class World(Struct):
         return [
             Need(
                 Template(wording).substitute(bike=bike),
-                _id(bike),
+                id_of(bike),
                 bike,
                 attribute.id,
                 frozenset([value]),
@@ -60,5 +60,5 @@ def load_world() -> World:
     return msgspec.convert(yaml.safe_load(text), World)
 
 
-def _id(bike: str) -> str:
+def id_of(bike: str) -> str:
     return bike.lower().replace(" ", "-")

@@ -18,13 +18,13 @@ def unanswered(
 ) -> Counter[tuple[str, str]]:
     """By entity and relation, how many users asked in vain of late.
 
-    A question without a label is taken to mean the relation that fits its words best, if any
-    does. That may well be one which the entity lacks, and which the bot therefore never offered.
+    That is a failed dialogue, or one in which the bot said that it lacks the fact. A question
+    without a label is taken to mean the relation that fits its words best, if any does.
     """
     latest: dict[str, Episode] = {}
     for entry in episodes_in(read_all(log, [LEARNING])):
         latest.pop(entry.dialogue, None)
-        if entry.episode.success is False:
+        if entry.episode.success is False or entry.episode.is_empty:
             latest[entry.dialogue] = entry.episode
     graph, policy, askers = subscription.graph, subscription.policy, set()
     table = policy.table(graph.taxonomy)
@@ -37,6 +37,6 @@ def unanswered(
     for dialogue, each in list(latest.items())[-_MAX_DIALOGUES:]:
         if each.entity and each.question and user_key(each.user or "") not in ignored:
             masked = mask_entity(each.question, each.mention, graph.entity(each.entity).names)
-            if meant := each.label or best_fit(masked):
+            if meant := each.label or (each.is_empty and each.answered) or best_fit(masked):
                 askers.add((each.entity, meant, each.user or dialogue))
     return Counter((entity, relation) for entity, relation, _ in askers)

@@ -20,7 +20,7 @@ from pliant.models.nlu.word_vectors import WordVectors
 
 BASES = Path(__file__).parents[2] / "adapters" / "bases"
 STAGES = ("vectors", "network", "finish")
-STEPS = 6000
+STEPS = 10_000
 META_STEPS = 120
 
 _OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
@@ -30,7 +30,7 @@ def finished(parser: Parser, data: Path) -> Parser:
     """Add the reranker, the inner loop's step sizes and the off-topic questions to a network."""
     real = [source.load(data) for source in spider_sources(data, held_out=True)]
     generated = [*generated_sources("en", 16, True), *generated_sources("zh", 4, True)]
-    parser = calibrated(parser, [*real, *(source.load(data, 40) for source in generated)])
+    parser = calibrated(parser, real, [source.load(data, 40) for source in generated])
 
     shifted = [with_opaque_labels(source.load(data, 90)) for source in generated[::2]]
     tasks = [task_of(parser, corpus) for corpus in (*real, *shifted)]

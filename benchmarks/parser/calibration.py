@@ -9,25 +9,44 @@ import numpy as np
 from benchmarks.parser.corpora import domain_of
 from benchmarks.parser.samples import NOW, Corpus, Sample
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser, answer_key, run_candidate
-from pliant.models.nlu.reranking import UNTRAINED
+from pliant.models.nlu.reranking import SIGNALS, UNTRAINED
 from pliant.models.nlu.training.calibration import Outcome, fit_reranker
 from pliant.models.query.executor import Executor
 
 _FOREIGN_SHARE = 0.05
+_WEIGHT_OF_REAL = 2  # generated questions are in styles that the network knows, and so flatter it
+_PRECISION = 8.0
+_FIXED = {
+    "empty lookup": -0.3,
+    "empty answer": -1.5,
+    "empty, of a field that was not said": -2.0,
+    "zero count": -0.8,
+}
+"""Spider has no question whose answer is empty. Fitted to it, these would rule such answers out."""
+_CAUTION = 0.0
+"""Added to the logit of "some other query", for styles of question that neither source has.
+
+It was chosen on Overnight's development graphs.
+"""
 
 
-def calibrated(parser: Parser, corpora: Sequence[Corpus]) -> Parser:
+def calibrated(parser: Parser, real: Sequence[Corpus], generated: Sequence[Corpus]) -> Parser:
     """Return the parser with a reranker that is fitted to its own candidates on these graphs."""
+    corpora = [*real, *generated]
     asked = [(domain_of(corpus), s.question) for corpus in corpora for s in corpus.samples]
     outcomes: list[Outcome] = []
-    for corpus in corpora:
+    for place, corpus in enumerate(corpora):
         others = [text for domain, text in asked if domain != domain_of(corpus)]
         foreign = random.Random(corpus.name).sample(
             others, int(_FOREIGN_SHARE * len(corpus.samples))
         )
         samples = [*corpus.samples, *(Sample(text, None, lacks="relation") for text in foreign)]
-        outcomes += _outcomes(parser, corpus._replace(samples=samples))
-    weights = fit_reranker(outcomes, UNTRAINED, np.full(len(UNTRAINED), 1.0, np.float32))
+        weight = _WEIGHT_OF_REAL if place < len(real) else 1
+        outcomes += weight * list(_outcomes(parser, corpus._replace(samples=samples)))
+    prior = np.array([_FIXED.get(n, w) for n, w in zip(SIGNALS, UNTRAINED, strict=True)])
+    precision = np.array([1e5 if name in _FIXED else _PRECISION for name in SIGNALS])
+    weights = fit_reranker(outcomes, prior, precision)
+    weights[SIGNALS.index("other")] += _CAUTION
     return parser.with_weights({"reranker": weights})
 
 

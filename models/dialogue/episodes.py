@@ -62,6 +62,8 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     """Whether `parse` says that the question is a plain lookup."""
     is_parse_inferred: bool = False
     """Whether `parse` only restates `label`, in a dialogue that recorded no query."""
+    is_empty: bool = False
+    """Whether the bot understood a query, and answered that nothing fits it."""
 
     @property
     def is_unresolved_failure(self) -> bool:
@@ -109,11 +111,12 @@ def judge(
         reparsed = reparsed or (turn if turn.parsed else None)
         version = version if turn.version is None else turn.version
         offered = (_Meaning.of(turn.options[0]).key if turn.options else None) or offered
-    answer, quality = None, None
+    answer, quality, is_empty = None, None, False
     outcome: Literal["answer", "hand_off", "abandoned"] = "hand_off" if ending else "abandoned"
     if ending and ending.action == "answer":
         outcome = "answer"
         answer, results = _what_was_answered(ending, turns)
+        is_empty = bool(ending.query) and not results
         if gold is not None:
             quality = _quality(results, gold, rating)
         elif thumb is not None:
@@ -152,6 +155,7 @@ def judge(
         is_parse_vouched=parse.is_by_staff,
         is_lookup=parse.is_lookup,
         is_parse_inferred=parse.is_inferred,
+        is_empty=is_empty,
     )
 
 

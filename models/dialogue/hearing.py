@@ -13,7 +13,7 @@ from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Candidate, Constraints
 from pliant.models.graph.walking import Walker
 from pliant.models.instants import ALWAYS, DAY, Instant, Period
-from pliant.models.nlu.fusion import Fusion, readings_of
+from pliant.models.nlu.fusion import Fusion, foreignness, readings_of, unfused
 from pliant.models.nlu.lookups import LookupRanker
 from pliant.models.nlu.parser import RANKING_BUDGET, Parse
 from pliant.models.policy.actions import Subgraph
@@ -25,7 +25,7 @@ from pliant.models.text import FUNCTION_WORDS, is_chinese, mask, words
 _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re.I)
 _AROUND_A_NAME = FUNCTION_WORDS | {"mean", "meant", "called", "sorry", "no", "叫", "说", "指", "就"}
 _ASKED_ANEW = 0.5  # an addition that is this well understood by itself replaces the question
-_WORTH_RANKING = 0.02
+_WORTH_RANKING = 0.08  # below this, no lookup can change what the bot does
 _REFUSED = 0.8  # from here on, the readings that are left would be an unrelated menu
 _FUSION = Fusion()
 
@@ -72,7 +72,7 @@ class Hearing:
         start, end = named[0].mention if named else (0, 0)
         if not _AROUND_A_NAME.issuperset(words(f"{text[:start]} {text[end:]}")):
             alone = self._understand(text, topic, candidates)
-            if any(r.probability >= _ASKED_ANEW and r.path for r in alone.belief.readings[:1]):
+            if sum(r.probability for r in alone.belief.readings[:3] if r.path) >= _ASKED_ANEW:
                 return alone
         if not named:
             return self._understand(f"{first.text} {text}", topic, candidates)
@@ -119,14 +119,13 @@ class Hearing:
             return Understood(self._ranker.believe(text, candidates), text, entities)
 
         parsed = readings_of(parse, self.graph.entity, self._ranker.examples)
-        relations = candidates[0].relations if candidates else ()
-        trust = _FUSION.trust(parse, sum(self._ranker.examples((r,)) for r in relations))
-        may_be_lookup = 1 - parse.other - sum(r.probability for r in parsed if not r.is_lookup)
-        if candidates and may_be_lookup + trust > _WORTH_RANKING:
-            belief = _FUSION.fuse(parse, parsed, self._ranker.believe(text, candidates), trust)
+        may_be_lookup = 1 - sum(r.probability for r in parsed if not r.is_lookup)
+        if candidates and may_be_lookup > _WORTH_RANKING:
+            ranked = self._ranker.believe(text, candidates)
+            trust = max(self._ranker.trust(ranked), foreignness(parse))
+            belief = _FUSION.fuse(parse, parsed, ranked, trust)
         else:
-            ordered = tuple(sorted(parsed, key=lambda reading: -reading.probability))
-            belief = Belief(ordered, parse.no_entity, parse.no_relation + parse.other)
+            belief, trust = unfused(parse, parsed), 0.0
         is_refused = parse.no_entity + parse.no_relation > _REFUSED and trust < 0.5
         if is_refused and belief.unknown_entity + belief.unknown_relation > _REFUSED:
             belief = belief.without(lambda _: True)
@@ -141,7 +140,7 @@ class Hearing:
             graph = self.graph.sample(text, topic, stage.taxonomy)
             topic = topic or next((c.entity.id for c in candidates if c.mention == (0, 0)), None)
         priors = {}
-        if any(row.examples for row in policy.rows.values()):
+        if self._ranker.is_taught:
             priors = self._ranker.priors(mask(text, *candidates[0].mention) if candidates else text)
         encoded = policy.parser.encode(text, topic, graph, self.at, stage.zone, list(priors))
         if encoded is None:

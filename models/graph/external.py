@@ -1,6 +1,7 @@
 """Running and parsing queries on a user's own `GraphView`, with the calls that it offers."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ _CANDIDATES_SAMPLED = 8
 _MEMBERS_SAMPLED = 100
 _ENTITIES_A_HOP = 8
 _FACTS_A_RELATION = 50
+_RELATIONS_FOLLOWED_BACK = 64
 _HOPS = 3
 
 
@@ -78,11 +80,13 @@ class ExternalGraph:
         found = self.candidates(question, Constraints(Period(), topic, several=True))
         strongest = sorted(found, key=lambda candidate: -candidate.strength)[:_CANDIDATES_SAMPLED]
         graph = Graph()
-        graph.update((0, element) for element in self._surroundings(question, strongest))
+        graph.update((0, element) for element in self._surroundings(question, strongest, taxonomy))
         graph.taxonomy = taxonomy
         return graph
 
-    def _surroundings(self, question: str, candidates: Sequence[Candidate]) -> Iterator[Element]:
+    def _surroundings(
+        self, question: str, candidates: Sequence[Candidate], taxonomy: Taxonomy
+    ) -> Iterator[Element]:
         frontier: dict[str, Sequence[str]] = {}
         for candidate in candidates:
             entity, said = candidate.entity, question[slice(*candidate.mention)]
@@ -90,6 +94,12 @@ class ExternalGraph:
                 yield replace(entity, aliases=(*entity.aliases, said))
             members = candidate.members[:_MEMBERS_SAMPLED] or (entity,)
             frontier |= {member.id: candidate.relations for member in members}
+            if self.is_indexed_by_object and not candidate.members:
+                for subject, relation in self._facts_about(entity.id, taxonomy):
+                    yield Fact(str(subject.object), relation, entity.id, subject.start, subject.end)
+                    frontier.setdefault(
+                        str(subject.object), self._relations_of(str(subject.object))
+                    )
         seen = set(frontier)
         for hop in range(1, _HOPS + 1):
             onward: dict[str, str] = {}
@@ -103,6 +113,12 @@ class ExternalGraph:
             frontier = {entity: self._relations_of(entity) for entity in reached}
             seen.update(frontier)
         yield from list(self._entities.values())
+
+    def _facts_about(self, object_: str, taxonomy: Taxonomy) -> Iterator[tuple[Neighbour, str]]:
+        """Yield one subject for each declared relation that has this object."""
+        for relation in islice(taxonomy.relations, _RELATIONS_FOLLOWED_BACK):
+            for subject in self.inverse_neighbours(object_, relation, Period())[:1]:
+                yield subject, relation
 
     def _relations_of(self, entity: str) -> Sequence[str]:
         found = self.candidates("", Constraints(Period(), entity))

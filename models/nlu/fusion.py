@@ -28,8 +28,6 @@ _Lookup = tuple[str, Path]
 class Fusion:
     """How the two are weighed. The values were chosen on validation questions."""
 
-    half_trust: float = 6.0
-    """The examples, over an entity's relations, at which the weights are half trusted."""
     least_exponent: float = 0.2
     """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""
     floor: float = 0.04
@@ -38,10 +36,6 @@ class Fusion:
     """Of the parser's refusals, what goes to untrusted weights: enough to offer, not to answer."""
     lookup_odds: float = 4.0
     """How much likelier a lookup becomes if fully trusted weights are sure of it."""
-
-    def trust(self, parse: Parse, examples: int) -> float:
-        """Return how far to rely on the weights. In a language that the parser lacks, fully."""
-        return max(examples / (examples + self.half_trust), _foreignness(parse))
 
     def fuse(self, parse: Parse, parsed: Sequence[Reading], ranked: Belief, trust: float) -> Belief:
         """Return one belief, from the readings of a parse and the weights' own belief."""
@@ -120,6 +114,15 @@ class Fusion:
         )
 
 
+def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
+    """Return the parser's own belief. If it is lost and sees no name, a name may be what it lacks."""
+    readings = tuple(sorted(parsed, key=lambda reading: -reading.probability))
+    has_name = any(isinstance(operand, Mention) for operand in parse.question.operands)
+    if not has_name and all(reading.is_empty for reading in readings[:1]):
+        return Belief(readings, parse.no_entity + parse.other, parse.no_relation)
+    return Belief(readings, parse.no_entity, parse.no_relation + parse.other)
+
+
 def readings_of(
     parse: Parse, entity: Callable[[str], Entity], examples: Callable[[Path], int]
 ) -> list[Reading]:
@@ -169,8 +172,11 @@ def _candidate(parse: Parse, entity: Entity) -> Candidate:
     return Candidate(entity, (), parse.question.span(naming.first, naming.last))
 
 
-def _foreignness(parse: Parse) -> float:
-    """Return 0 for English or Chinese, and 1 if most words that name nothing are unknown."""
+def foreignness(parse: Parse) -> float:
+    """Return 0 for English or Chinese, and 1 if most words that name nothing are unknown.
+
+    In a language that the parser lacks, the relation weights are trusted fully.
+    """
     question = parse.question
     named = {n for operand in question.operands for n in range(operand.first, operand.last + 1)}
     words = [

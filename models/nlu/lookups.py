@@ -23,6 +23,7 @@ _PATHS_CHECKED = 8  # learned paths that are tried on the graph, likeliest first
 _PRIOR_WEIGHT = 0.5
 _MAX_PRIOR = 3.0
 _PRIORS = 4
+_HALF_TRUST = 6  # the examples at which the weights are half trusted
 
 Odds = NDArray[np.float64]
 
@@ -61,6 +62,25 @@ class LookupRanker:
         doubt = readings[0].candidate.doubt if readings else 0.0
         unknown_entity += linked * doubt / (1 - doubt)
         return Belief(tuple(readings), unknown_entity, unknown_relation).normalised()
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether some relation has labelled dialogues or declared examples."""
+        known = (*self.policy.rows.values(), *self.taxonomy.relations.values())
+        return any(each.examples for each in known)
+
+    def trust(self, belief: Belief) -> float:
+        """Return how far to rely on a belief of these weights, from 0 to 1.
+
+        It grows with the examples of all the entity's relations. It is high at once if the weights
+        are sure of a relation that has examples, so that one taught wording counts.
+        """
+        if not belief.readings:
+            return 0.0
+        best = belief.readings[0]
+        examples = sum(self.examples((relation,)) for relation in best.candidate.relations)
+        is_taught = best.examples or self.taxonomy[best.key].examples
+        return max(examples / (examples + _HALF_TRUST), best.probability**2 if is_taught else 0)
 
     def priors(self, masked: str) -> dict[str, float]:
         """Return logits for the parser, for the few relations whose weights recognise a question.

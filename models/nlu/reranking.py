@@ -14,16 +14,19 @@ from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, Constant
 from pliant.models.nlu.lexicon import MATCHES
+from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
 from pliant.models.query.query import Query, as_lookup
 from pliant.models.query.results import Result
+from pliant.models.text import FUNCTION_WORDS
 
 SIGNALS = (
     "log-probability",
     "actions",
     "empty lookup",
     "empty answer",
+    "empty, of a field that was not said",
     "zero count",
     "repeated column",
     "unused operand words",
@@ -33,11 +36,14 @@ SIGNALS = (
     "unexplained label words",
     "weakest match of a field",
     "inexact names",
+    "words unlike any used item",
+    "answer repeats the question",
     "refusal: log-probability",
     "refusal",
     "other",
     "other: tokens",
     "other: lacking words",
+    "other: words unlike any item",
     "other: log-probability of the best",
 )
 """What is measured of a query, of a refusal, and of "some other query that the beam missed"."""
@@ -78,6 +84,12 @@ class Signals:
         for operand in question.operands:
             if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
                 self._is_named[operand.first : operand.last + 1] = True
+        self._nearest = links[:, items, _NEAREST]
+        is_content = [t.is_word and t.folded not in FUNCTION_WORDS for t in question.tokens]
+        self._is_content = np.array(is_content) & ~self._is_named
+        mentions = [o for o in question.operands if isinstance(o, Mention)]
+        self._named = {id_ for m in mentions for ids in m.by_type.values() for id_ in ids}
+        self._named.update(str(n) for m in mentions for nodes in m.by_field.values() for n in nodes)
 
     def of_query(self, derivation: Derivation, query: Query, result: Result | None) -> Vectors:
         """Measure a query. Its result is None if it could not be run."""
@@ -96,6 +108,8 @@ class Signals:
             len(derivation.actions) / 10,
             rows == [] and is_lookup,
             rows == [] and not is_lookup,
+            (rows == [])
+            * (1 - self._spelt[:, used_items & self._is_hop].max(axis=0).min(initial=1)),
             rows == [(Value(0),)] and query.select[0].aggregate == "count",
             len(set(query.select)) < len(query.select),
             missed[:tokens].max(),
@@ -105,17 +119,24 @@ class Signals:
             min(3.0, unexplained.sum()),
             support.max(axis=(0, 2)).min(initial=1) - 1,
             sum(1 - o.similarity for o, used in operands if used and not isinstance(o, Constant)),
+            self._unlike(self._nearest[:, used_items]) - self._unlike(self._nearest),
+            bool(rows) and not query.order and all(row[0] in self._named for row in rows or ()),
         ]
         return np.array([*signals, *[0] * (len(SIGNALS) - _OF_QUERY)], np.float32)
 
     def of_refusal(self, derivation: Derivation) -> Vectors:
         assert isinstance(derivation.outcome, Keyword)
-        return np.array([*[0] * _OF_QUERY, derivation.log_probability, 1, 0, 0, 0, 0], np.float32)
+        return np.array([*[0] * _OF_QUERY, derivation.log_probability, 1, *[0] * 5], np.float32)
 
     def of_other(self, best_log_probability: float) -> Vectors:
         length = np.log(len(self._question.tokens) / 10)
-        signals = [1, length, self._lacking.max(), max(-10.0, best_log_probability)]
+        unlike = self._unlike(self._nearest) / max(1, self._is_content.sum())
+        signals = [1, length, self._lacking.max(), unlike, max(-10.0, best_log_probability)]
         return np.array([*[0] * (_OF_QUERY + 2), *signals], np.float32)
+
+    def _unlike(self, cosines: Vectors) -> float:
+        """Add up how far each content word is from the nearest of some items."""
+        return float((1 - cosines.max(axis=1, initial=0))[self._is_content].sum())
 
     def lacking_words(self) -> str:
         """Return the run of words that most likely names what the graph lacks, if there is one."""

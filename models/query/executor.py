@@ -21,6 +21,7 @@ from pliant.models.query.query import (
     Query,
     Some,
     Steps,
+    walk,
 )
 from pliant.models.query.results import Cell, Result
 from pliant.models.query.solutions import DEFAULT_BUDGET, Solution, Traversal, Variables
@@ -98,10 +99,11 @@ class Executor:
         page = list(rows)[query.offset :][: query.limit]
         if not cite:
             return Result(page, len(rows), [])
-        shown = (solution for row in page for solution in rows[row])
+        shown: Iterable[Solution] = [solution for row in page for solution in rows[row]]
+        self._cite_quantified(query, shown)
         if query.entities and (query.ask or (query.order and len(query.entities) > 1)):
             # A comparison, and a "no", also rest on the facts that did not qualify.
-            shown = (solution for solution in self._solve(query, None, table.variables))
+            shown = self._solve(query, None, table.variables)
         return Result(page, len(rows), self._citations(shown, table.variables) if page else [])
 
     def _evaluate(self, query: Query) -> _Table:
@@ -256,6 +258,17 @@ class Executor:
             read, path = self._reader(compare.column, variables), compare.column.path
             if path and not compare.entities and not any(map(read, solutions)):
                 raise _LackingError(query.entities[0], path[-1].relation)
+
+    def _cite_quantified(self, query: Query, shown: Iterable[Solution]) -> None:
+        """Cite what the shown items have on the paths of `some`, such as "NFC: no"."""
+        inner = [part.condition for part in walk(query.where) if isinstance(part, Some)]
+        variables = Variables(path for condition in inner for path in _paths_in(condition))
+        if variables.hops:
+            items = list(dict.fromkeys(item for item, *_ in shown if item))[:MAX_FACTS_CITED]
+            self._traversal.renew_budget()
+            during = period_of(query, self._now, self._zone)
+            solutions = self._traversal.solve(items, variables, during)
+            self._operand_facts += self._citations(solutions, variables)
 
     def _citations(self, solutions: Iterable[Solution], variables: Variables) -> list[Edge]:
         facts: dict[Edge, None] = {}

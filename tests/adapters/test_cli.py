@@ -154,6 +154,8 @@ def demo(tmp_path, **environment):
     measured = json.loads(done.stdout)
     assert measured["new_after"]["right_at_once"] >= measured["new_before"]["right_at_once"] + 4
     assert measured["old_after"]["right"] >= measured["old_before"]["right"]
+    before, after = measured["queries_before"], measured["queries_after"]
+    assert after["right_at_once"] >= before["right_at_once"] + 3
     return measured["encoder"], done.stderr
 
 

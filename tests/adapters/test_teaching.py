@@ -175,4 +175,6 @@ def test_the_multilingual_encoder_knows_chinese_synonyms(system, english, from_f
     assert bot.suggest("青松１４多少钱").candidates[0].relation == "价格"
     assert bot.start().say("青松14的重量是多少").text == "青松 14的重量：重量值"
     lost = bot.start()
-    assert [lost.say("别的").text, lost.say("别的").text][1] == "抱歉"
+    while (reply := lost.say("别的")).action != "hand_off":
+        assert reply.action == "ask_slot"
+    assert reply.text.endswith("抱歉")

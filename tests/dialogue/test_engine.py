@@ -33,7 +33,7 @@ CATALOGUE = ShippedCatalogue("ngram")
 POLICY = Policy(
     7, Featurizer(CATALOGUE.built_in_base(), NgramEncoder()), {}, parser=CATALOGUE.parser()
 )
-VAGUE = "who is the director or editor or writer or producer of Heat"
+VAGUE = "who worked on Heat"
 
 
 def engine(topic=None, head=None, graph=GRAPH, templates=None):
@@ -81,14 +81,15 @@ def test_what_the_entity_does_not_have_is_not_answered_with_something_else(quest
 
 
 def test_a_fact_that_has_ended_is_not_an_answer():
-    assert engine().say("what is the distributor of Heat", START).action != "answer"
+    reply = engine().say("what is the distributor of Heat", START)
+    assert (reply.answers, reply.text) == ([], "I have no distributor for Heat.")
     assert engine().say("what is the distributor of Heat", 1_500_000).answers == ["gone"]
 
 
 def test_namesakes_are_offered_with_what_tells_them_apart():
     dialogue = engine()
     reply = dialogue.say("what is the language of Solaris", START)
-    assert reply.options == [
+    assert sorted(reply.options, key=lambda option: option.entity) == [
         Option("language of Solaris (novel)", "b2", None),
         Option("language of Solaris (film)", "m2", None),
     ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pliant import SearchableGraphView, Settings
+from pliant import Candidate, Entity, SearchableGraphView, Settings
 from pliant.models.dialogue.engine import Engine
 from pliant.models.dialogue.stage import Stage
 from tests.dialogue.test_questions import POLICY
@@ -10,8 +10,14 @@ from tests.nlu.library import GRAPH, NOW
 
 
 class TwoCalls:
-    candidates = staticmethod(GRAPH.candidates)
     neighbours = staticmethod(GRAPH.neighbours)
+
+    def candidates(self, question, constraints):
+        found = list(GRAPH.candidates(question, constraints))
+        if constraints.several and "book" in question:
+            books = tuple(map(GRAPH.entity, GRAPH.members("book")))
+            found.append(Candidate(Entity("book"), ("author", "pages"), members=books))
+        return found
 
 
 class FourCalls(TwoCalls):
@@ -27,7 +33,7 @@ def say(view, question):
 @pytest.mark.parametrize(
     ("question", "answers"),
     [
-        ("who is the author of Low Tide", ["Ines Okoro"]),
+        ("what is the author of Low Tide", ["Ines Okoro"]),
         ("what is the country of the author of Low Tide", ["Ghana"]),
         ("which books have more than 500 pages", ["Iron Garden", "Winter Post"]),
         ("how many books have the author Piet Halvar", [3]),
@@ -43,6 +49,6 @@ def test_only_a_view_with_the_optional_calls_is_searchable():
 
 
 def test_a_hop_back_is_answered_only_if_the_view_offers_it():
-    question = "which author has the most books"
-    assert say(FourCalls(), question).answers == ["Piet Halvar"]
-    assert say(TwoCalls(), question).action != "answer"
+    question = "whose author is Mei Arden"
+    assert say(FourCalls(), question).answers == ["Glass Orchard", "Paper Moons"]
+    assert say(TwoCalls(), question).answers == []

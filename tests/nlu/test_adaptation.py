@@ -27,26 +27,26 @@ def fit(labels):
     return AdaptationTrainer(GRAPH, UTC).fit(PARSER, lessons, None, NOW)
 
 
-def scarce(bound):
-    """Only the answers can tell that "scarce, at 20" means "qz7 under 20"."""
-    return {title for title, (*_, copies) in BOOKS.items() if copies < bound}
+def stocked(bound):
+    """Only the answers can tell that "stocked, at 20" means "qz7 over 20"."""
+    return {title for title, (*_, copies) in BOOKS.items() if copies > bound}
 
 
 @pytest.fixture(scope="module")
 def taught():
     asked = {
-        "which books are scarce, at 20": 20,
-        "scarce books at 15": 15,
-        "list the books that are scarce at 30": 30,
-        "show books scarce at 25": 25,
+        "which books are stocked, at 20": 20,
+        "stocked books at 15": 15,
+        "list the books that are stocked at 30": 30,
+        "show books stocked at 25": 25,
     }
-    return fit({q: ParserLabel(rows=tuple((t,) for t in scarce(n))) for q, n in asked.items()})
+    return fit({q: ParserLabel(rows=tuple((t,) for t in stocked(n))) for q, n in asked.items()})
 
 
 def test_answers_alone_teach_a_wording_for_other_questions(taught):
-    question = "what books are scarce at 35"
-    assert first_guess(question) != scarce(35)
-    assert first_guess(question, taught[0]) == scarce(35)
+    question = "what books are stocked at 16"
+    assert first_guess(question) != stocked(16)
+    assert first_guess(question, taught[0]) == stocked(16)
 
 
 def test_the_gate_is_told_of_the_gain_on_held_out_questions(taught):
@@ -66,7 +66,7 @@ def test_other_questions_keep_their_meaning(taught):
 def test_an_adaptation_survives_storage(taught):
     stored = Adaptation.from_bytes(taught[0].to_bytes())
     assert stored.network == PARSER.digest
-    assert first_guess("what books are scarce at 35", stored) == scarce(35)
+    assert first_guess("what books are stocked at 16", stored) == stocked(16)
 
 
 def test_a_refused_query_becomes_less_likely():

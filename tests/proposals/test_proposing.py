@@ -76,9 +76,8 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     bot = people.bot()
     dialogue = bot.start("u1")
     reply = dialogue.say(QUESTION)
-    while reply.options:
-        reply = dialogue.choose(None)
-    assert reply.action == "hand_off"
+    reply = dialogue.choose(reply.options[0]) if reply.options else reply
+    assert reply.text == "I have no citizenship for Person 70."
     bot.flush()
     people.settle()
     capsys.readouterr()

@@ -111,28 +111,34 @@ def test_ignoring_a_user_gives_the_rows_that_there_would_be_without_them(system,
     lies = [need._replace(relation="price") for need in SHOP.needs(weight, weight.asked)]
     system.send_dialogues(3 * lies, "lie-", user="pest")
     system.settle()
-    assert system.bot().start().say("how heavy is the Birch 3").answers != ["11.2 kg"]
+
+    def chance_of_price():
+        found = system.bot().suggest("how heavy is it", relations=["price", "weight"]).candidates
+        return next(each.confidence for each in found if each.relation == "price")
+
+    assert chance_of_price() > 0.2
     system.configure(steward={})
     assert "Examples dropped: 18." in helm.command("ignore", user="pest").outcome
     system.send_dialogues(lies, "again-", user="pest")
     system.settle()
     assert len(helm.steward.material().samples["price"].examples) == len(price.asked)
+    assert chance_of_price() < 0.05
     assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
 
 
 def test_a_row_that_loses_a_trusted_question_is_refused(system, helm):
     (trusted := system.folder / "trusted.csv").write_text(
-        "question,relation\nis the Birch 3 heavy,weight\nnot yet,gears\n"
+        "question,relation\nhow heavy is the Birch 3,weight\nnot yet,gears\n"
     )
     release = {"trusted_questions": str(trusted)}
     system.configure(steward={"gate": {"slack": 100}, "release": release})
     system.send_graph(
-        {"op": "relation", "relation": "price", "examples": ["is it heavy"] * 20},
+        {"op": "relation", "relation": "price", "examples": ["how heavy is it"] * 20},
         {"op": "relation", "relation": "colour", "label": "paint"},
     )
     system.settle()
     rejected, live = system.versions()[-2:]
-    assert rejected.reason == "price: it would lose the trusted question 'is the Birch 3 heavy'"
+    assert rejected.reason == "price: it would lose the trusted question 'how heavy is the Birch 3'"
     assert live.tasks == ("relation:colour",)
     submit_base(system, unknown=30)
     assert "new base: it would lose the trusted" in system.versions()[-1].reason
