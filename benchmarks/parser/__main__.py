@@ -29,7 +29,7 @@ _OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
 def finished(parser: Parser, data: Path) -> Parser:
     """Add the reranker, the inner loop's step sizes and the off-topic questions to a network."""
     real = [source.load(data) for source in spider_sources(data, held_out=True)]
-    generated = [*generated_sources("en", 16, True), *generated_sources("zh", 4, True)]
+    generated = [*generated_sources("en", 16, True), *generated_sources("zh", 10, True)]
     parser = calibrated(parser, real, [source.load(data, 40) for source in generated])
 
     shifted = [with_opaque_labels(source.load(data, 90)) for source in generated[::2]]

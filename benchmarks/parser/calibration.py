@@ -21,8 +21,11 @@ _FIXED = {
     "empty answer": -1.5,
     "empty, of a field that was not said": -2.0,
     "zero count": -0.8,
+    "last hop that no word calls for": -2.5,
+    "time on facts that have none": -5.0,
 }
-"""Spider has no question whose answer is empty. Fitted to it, these would rule such answers out."""
+"""Weights that the data cannot give. Spider has no empty answer, and neither source has much of
+the last two mistakes, which the network makes on other graphs."""
 _CAUTION = 0.0
 """Added to the logit of "some other query", for styles of question that neither source has.
 

@@ -26,7 +26,7 @@ _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re
 _AROUND_A_NAME = FUNCTION_WORDS | {"mean", "meant", "called", "sorry", "no", "叫", "说", "指", "就"}
 _ASKED_ANEW = 0.5  # an addition that is this well understood by itself replaces the question
 _WORTH_RANKING = 0.08  # below this, no lookup can change what the bot does
-_REFUSED = 0.8  # from here on, the readings that are left would be an unrelated menu
+_REFUSED = 0.6  # from here on, the readings that are left would be an unrelated menu
 _FUSION = Fusion()
 
 

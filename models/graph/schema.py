@@ -100,11 +100,13 @@ class Schema:
             }
         return self._joins[start]
 
+    def parallel(self, hop: Hop) -> list[Hop]:
+        """Return all the hops from a link's start to its end, with the preferred one first."""
+        return list(self._network.edges[hop.start, hop.end]["hops"])
+
     def has_parallel(self, field: Field) -> bool:
         """Whether the two types that this field joins are also joined in another way."""
-        if field.target is None:
-            return False
-        return len(self._network.edges[field.source, field.target]["hops"]) > 1
+        return field.target is not None and len(self.parallel(Hop(field))) > 1
 
     @cached_property
     def _network(self) -> "nx.DiGraph[EntityType]":

@@ -1,7 +1,7 @@
 """A question with everything in it, and in the graph, that a query may refer to."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
 
@@ -50,6 +50,9 @@ class Annotated:
     items: list[Item]
     matches: Vectors  # (tokens, items, MATCHES)
     operands: list[Operand]
+    _joins: dict[tuple[EntityType, EntityType], tuple[Hop, ...]] = field(
+        default_factory=dict, init=False
+    )
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -58,6 +61,21 @@ class Annotated:
     @property
     def first_operand(self) -> int:
         return len(self.tokens) + len(self.items)
+
+    def join(self, start: EntityType, end: EntityType) -> tuple[Hop, ...]:
+        """Return the shortest path between two types, by the links that the question names best."""
+        if (start, end) not in self._joins:
+            schema = self.lexicon.schema
+            parallel = map(schema.parallel, schema.joins(start)[end])
+            self._joins[start, end] = tuple(max(hops, key=self._naming) for hops in parallel)
+        return self._joins[start, end]
+
+    def _naming(self, hop: Hop) -> float:
+        """Return how well the question names a hop, in steps so coarse that noise is a tie."""
+        if (forward := Hop(hop.field)) not in self.items:
+            return 0.0
+        _, _, lead, _, spelt, *_ = self.matches[:, self.items.index(forward)].max(axis=0)
+        return int(2 * spelt) + int(2 * lead)
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """Return where some tokens are, in characters. A topic's place is empty."""

@@ -22,11 +22,11 @@ _MAX_RANK = 1000
 
 def route(question: Annotated, start: EntityType, action: int) -> tuple[Hop, ...]:
     """Return the hops from a type to the item that an action points at, by the shortest join."""
-    item, joins = question.nodes[action - KEYWORDS], question.lexicon.schema.joins(start)
+    item = question.nodes[action - KEYWORDS]
     if isinstance(item, EntityType):
-        return joins[item]
+        return question.join(start, item)
     assert isinstance(item, Hop)
-    return (*joins[item.start or start], item)
+    return (*question.join(start, item.start or start), item)
 
 
 class Choices:

@@ -33,7 +33,7 @@ class Fusion:
     floor: float = 0.04
     """The least share that the parser gives a lookup, so that the weights can overrule it."""
     refusal_share: float = 0.5
-    """Of the parser's refusals, what goes to untrusted weights: enough to offer, not to answer."""
+    """Of the parser's refusals, the most that untrusted weights get: enough to offer only."""
     lookup_odds: float = 4.0
     """How much likelier a lookup becomes if fully trusted weights are sure of it."""
 
@@ -52,7 +52,9 @@ class Fusion:
 
         # Where the parser is lost, the weights take over. A likely larger query prevents that.
         of_other = trust * (1 - max((reading.probability for reading in others), default=0)) ** 4
-        of_refused = of_other + (1 - trust) * self.refusal_share * self._may_rescue(parse, ranked)
+        of_refused = of_other
+        if self._may_rescue(parse, ranked):
+            of_refused += (1 - trust) * self.refusal_share * ranked.readings[0].probability ** 2
         rescued = of_refused * (parse.no_entity + parse.no_relation) + of_other * parse.other
         share = rescued + sum(reading.probability for reading in lookups.values())
         shares = {key: reading.weighted(1 / (share or 1)) for key, reading in lookups.items()}

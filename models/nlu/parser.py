@@ -180,7 +180,7 @@ class Parser:
     def rank(self, encoded: Encoded, derivations: list[Derivation], executor: Executor) -> Ranking:
         """Run the likeliest queries, and measure the signals that decide among them."""
         tags = 0.5 + 0.5 * np.tanh(encoded.memory.tags[0] / 2)
-        signals = Signals(encoded.question, tags, encoded.features.links)
+        signals = Signals(encoded.question, tags, encoded.features)
         merged = _merged(derivations)
         best = derivations[0].log_probability if derivations else -np.inf
         queries = [d for d in merged.values() if isinstance(d.outcome, Query)][:MAX_QUERIES_RUN]

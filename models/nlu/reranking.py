@@ -4,7 +4,8 @@ The network scores one decision at a time. This linear model adds what only a wh
 such as words that nothing in it explains, and calibrates the result against "none of these".
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,12 @@ from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.features import Features
 from pliant.models.nlu.lexicon import MATCHES
 from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
-from pliant.models.query.query import Query, as_lookup
+from pliant.models.query.query import Query, as_lookup, columns_of, with_subqueries
 from pliant.models.query.results import Result
 from pliant.models.text import FUNCTION_WORDS
 
@@ -38,8 +40,11 @@ SIGNALS = (
     "inexact names",
     "words unlike any used item",
     "answer repeats the question",
+    "last hop that no word calls for",
+    "time on facts that have none",
     "refusal: log-probability",
     "refusal",
+    "refusal: word most unlike any item",
     "other",
     "other: tokens",
     "other: lacking words",
@@ -51,8 +56,9 @@ SIGNALS = (
 UNTRAINED = np.array([name.endswith("log-probability") for name in SIGNALS], np.float32)
 UNTRAINED[SIGNALS.index("other")] = -3
 
-_OF_QUERY = SIGNALS.index("refusal: log-probability")
-_NEAREST, _SPELT_IN_FULL, _NAMES_VALUE = 0, 4, MATCHES
+_OF_QUERY, _OF_OTHER = SIGNALS.index("refusal: log-probability"), SIGNALS.index("other")
+_NEAREST, _LEAD, _SPELT_IN_FULL, _NAMES_VALUE = 0, 2, 4, MATCHES
+_NAMING = re.compile("name|title|名", re.IGNORECASE)
 
 
 def used_nodes(question: Annotated, actions: Sequence[int]) -> NDArray[np.bool]:
@@ -72,9 +78,12 @@ def used_nodes(question: Annotated, actions: Sequence[int]) -> NDArray[np.bool]:
 class Signals:
     """Measures the candidates for one question."""
 
-    def __init__(self, question: Annotated, tags: Vectors, links: Vectors) -> None:
-        """`tags` are the chances of `Memory.tags`, and `links` those of `Features`."""
-        self._question, self._links = question, links
+    def __init__(self, question: Annotated, tags: Vectors, features: Features) -> None:
+        """`tags` are the chances of `Memory.tags`."""
+        self._question = question
+        self._length = np.log(len(set(question.words)) / 10)
+        self._links = links = features.links
+        self._is_rare = features.words[: len(question.tokens)] == 0
         self._expected, self._lacking = tags[:, 0], tags[: len(question.tokens), 1]
         tokens, items = len(question.tokens), slice(len(question.tokens), question.first_operand)
         self._spelt = links[:, items, _SPELT_IN_FULL]
@@ -98,10 +107,20 @@ class Signals:
         items = slice(tokens, question.first_operand)
         missed = self._expected * ~is_used
         used_items = is_used[items]
-        explained = self._spelt[:, used_items].max(axis=1, initial=0)
+        paths = (column.path for part in with_subqueries(query) for column in columns_of(part))
+        followed = {step.relation for path in paths for step in path}
+        touched = used_items | [
+            isinstance(item, Hop) and item.field.relation in followed for item in question.items
+        ]
+        explained = self._spelt[:, touched].max(axis=1, initial=0)
         unexplained = (self._spelt.max(axis=1) - explained) * (self._is_label & ~is_used[:tokens])
         support = self._links[:, items][:, used_items & self._is_hop][..., [_NEAREST, _NAMES_VALUE]]
         operands = zip(question.operands, is_used[question.first_operand :], strict=True)
+        hops = {
+            item: n
+            for n, item in enumerate(question.items)
+            if used_items[n] and isinstance(item, Hop)
+        }
         is_lookup, rows = as_lookup(query) is not None, result and result.rows
         signals = [
             derivation.log_probability,
@@ -119,20 +138,35 @@ class Signals:
             min(3.0, unexplained.sum()),
             support.max(axis=(0, 2)).min(initial=1) - 1,
             sum(1 - o.similarity for o, used in operands if used and not isinstance(o, Constant)),
-            self._unlike(self._nearest[:, used_items]) - self._unlike(self._nearest),
+            self._unlike(self._nearest[:, touched]) - self._unlike(self._nearest),
             bool(rows) and not query.order and all(row[0] in self._named for row in rows or ()),
+            self._uncalled_last_hop(query, hops),
+            bool(query.during and not query.entities) and not any(h.field.is_dated for h in hops),
         ]
         return np.array([*signals, *[0] * (len(SIGNALS) - _OF_QUERY)], np.float32)
 
     def of_refusal(self, derivation: Derivation) -> Vectors:
         assert isinstance(derivation.outcome, Keyword)
-        return np.array([*[0] * _OF_QUERY, derivation.log_probability, 1, *[0] * 5], np.float32)
+        nearest = self._nearest.max(axis=1)[self._is_content & self._is_rare].min(initial=0.6)
+        signals = [derivation.log_probability, 1, 5 * (0.6 - nearest)]
+        return np.array([*[0] * _OF_QUERY, *signals, *[0] * (len(SIGNALS) - _OF_OTHER)], np.float32)
 
     def of_other(self, best_log_probability: float) -> Vectors:
-        length = np.log(len(self._question.tokens) / 10)
         unlike = self._unlike(self._nearest) / max(1, self._is_content.sum())
-        signals = [1, length, self._lacking.max(), unlike, max(-10.0, best_log_probability)]
-        return np.array([*[0] * (_OF_QUERY + 2), *signals], np.float32)
+        signals = [1, self._length, self._lacking.max(), unlike, max(-10.0, best_log_probability)]
+        return np.array([*[0] * _OF_OTHER, *signals], np.float32)
+
+    def _uncalled_last_hop(self, query: Query, hops: Mapping[Hop, int]) -> float:
+        """Return 1 if the answer goes one hop further than any word asks, and not to a name.
+
+        In Spider, "who" is answered by a column of the person, so the network leans to add one.
+        """
+        path, lexicon = query.select[0].path, self._question.lexicon
+        if len(path) < 2 or _NAMING.search(lexicon.taxonomy[path[-1].relation].title):
+            return 0.0
+        places = [n for hop, n in hops.items() if hop.field.relation == path[-1].relation]
+        lead = self._question.matches[self._is_content][:, places, _LEAD].max(initial=0)
+        return float(np.clip(1 - lead / 0.15, 0, 1)) if places else 0.0
 
     def _unlike(self, cosines: Vectors) -> float:
         """Add up how far each content word is from the nearest of some items."""

@@ -75,6 +75,12 @@ class _Saved(Struct):
 _DIALOGUE = msgspec.msgpack.Decoder(_Dialogue)
 
 
+def _is_staffs_answer(feedback: Feedback) -> bool:
+    """Such feedback ends a dialogue, so that it teaches without waiting for silence."""
+    given = (feedback.answers, feedback.rows, feedback.query)
+    return feedback.source == "agent" and any(part is not None for part in given)
+
+
 class Scorer(StatefulAgent):
     def __init__(self) -> None:
         self._settings = ScorerSettings()
@@ -167,6 +173,7 @@ class Scorer(StatefulAgent):
             outputs += _score_retrievals(name, dialogue, turns)
             outputs += _new_limits(name, earlier, turns) if len(turns) >= REPEAT_LIMIT else ()
         has_ended = dialogue.revision >= 0 or any(turn.action in ENDINGS for turn in turns)
+        has_ended |= bool(turns) and any(map(_is_staffs_answer, dialogue.feedback))
         if has_ended:
             outputs += self._conclude(name, dialogue)
         queue = self._open if dialogue.turns and not has_ended else self._ended

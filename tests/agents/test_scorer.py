@@ -44,6 +44,11 @@ def scorer():
     return Driver(Scorer, Topic.DIALOGUE_LOG)
 
 
+def test_the_staffs_answer_to_an_open_dialogue_teaches_at_once():
+    for driver in scored(turns(CLARIFY) + feedback({"source": "agent", "answers": ["p7"]})):
+        assert (episode(driver).outcome, episode(driver).parse.rows) == ("abandoned", (("p7",),))
+
+
 def test_a_retrieval_earns_the_share_of_its_results_that_are_new():
     results = [["a", "b"], ["b", "c", "d", "e"], [], ["a"]]
     for driver in scored(turns(*({"action": "retrieve_entity", "results": r} for r in results))):
