@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from benchmarks.queries.graphs import OVERNIGHT, OVERNIGHT_DEVELOPMENT
 from benchmarks.queries.offline import Asked, Domain, adapted, domains_of
 from benchmarks.targets import Target, above
 from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.models.graph.store import Graph
 from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser
 from pliant.models.nlu.reranking import UNTRAINED
@@ -63,7 +64,7 @@ def whole_network(
     start = initial_weights(plan, parser.vectors.width, len(parser.vocabulary))
     if is_pretrained:
         start = {name: torch.tensor(parser.weights[name]) for name in start}
-    chance, examples = random.Random(0), _examples(parser, domain, labelled)
+    chance, examples = random.Random(0), _examples(parser, domain.graph, tuple(labelled))
     if examples:
         batches = ([collate(chance.choices(examples, k=_BATCH))] for _ in range(plan.steps))
         start = pretrain(start, batches, plan, torch.device("cpu"), lambda *_: None)
@@ -85,8 +86,8 @@ RIVALS: dict[str, Learner] = {
     "from nothing": _from_nothing(80, 2.5e-3),
 }
 RIVALS_TO_TUNE: dict[str, Learner] = {
-    **{f"plain steps of {rate}": partial(plain_steps, rate) for rate in (0.5, 1.0, 2.0)},
-    **{f"fine-tuned at {rate}": _fine_tuned(30, rate) for rate in (2e-4, 5e-4, 1.2e-3)},
+    **{f"plain steps of {rate}": partial(plain_steps, rate) for rate in (1.0, 2.0)},
+    **{f"fine-tuned at {rate}": _fine_tuned(30, rate) for rate in (3e-4, 1e-3)},
     **{f"from nothing at {rate}": _from_nothing(80, rate) for rate in (2.5e-3, 6e-3)},
 }
 
@@ -139,11 +140,12 @@ def _compared(size: int, marks: Mapping[str, Sequence[float]]) -> list[Target]:
     return targets
 
 
-def _examples(parser: Parser, domain: Domain, labelled: Sequence[Asked]) -> list[Example]:
+@cache
+def _examples(parser: Parser, graph: Graph, labelled: tuple[Asked, ...]) -> list[Example]:
     """Return each question with the likeliest derivation that gives its answer, if one does."""
-    executor, examples = Executor(domain.graph, NOW, budget=RANKING_BUDGET), []
+    executor, examples = Executor(graph, NOW, budget=RANKING_BUDGET), []
     for question, label in labelled:
-        if encoded := parser.encode(question, None, domain.graph, NOW, UTC):
+        if encoded := parser.encode(question, None, graph, NOW, UTC):
             right = right_among(parser.derive(encoded, beam=WIDE_BEAM), Judge(label, executor))
             examples += [example_of(encoded.question, a, parser.vocabulary) for a in right[:1]]
     return examples

@@ -40,9 +40,12 @@ def test_the_own_bot_guide_works_with_the_typescript_example(tmp_path, english):
 
 def test_the_readme_bot_is_the_example_and_answers(tmp_path, english):
     assert blocks("README.md", "python") == [(ROOT / "examples" / "bot.py").read_text()]
-    script = next(block for block in blocks("README.md", "sh") if "examples/bot.py" in block)
-    printed = run_script(f"({script.replace('. .venv/bin/activate', '')}) <<< yes", tmp_path)
-    assert "Heat, composer: Elliot Goldenthal." in printed
+    script = "".join(block for block in blocks("README.md", "sh") if "examples/bot.py" in block)
+    printed = run_script(f"({script.replace('. .venv/bin/activate', '')}) < <(yes)", tmp_path)
+    for line in blocks("README.md", "text")[0].splitlines():
+        assert line.removesuffix("…") in printed
+    assert printed.count("Which do you mean?") == 1
+    assert "1995: Alien, Blade Runner." in printed
 
 
 @pytest.mark.kafka
