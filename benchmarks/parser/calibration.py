@@ -23,13 +23,14 @@ _FIXED = {
     "zero count": -0.8,
     "last hop that no word calls for": -2.5,
     "time on facts that have none": -5.0,
+    "direction agrees with word order": 1.2,
 }
 """Weights that the data cannot give. Spider has no empty answer, and neither source has much of
-the last two mistakes, which the network makes on other graphs."""
-_CAUTION = 0.0
-"""Added to the logit of "some other query", for styles of question that neither source has.
+the last three mistakes, which the network makes on other graphs."""
+_CAUTION = {"log-probability": -0.08, "other": 0.3, "refusal": 0.3}
+"""Added to the fitted weights, for styles of question that neither source has.
 
-It was chosen on Overnight's development graphs.
+These were chosen on Overnight's development graphs.
 """
 
 
@@ -49,7 +50,7 @@ def calibrated(parser: Parser, real: Sequence[Corpus], generated: Sequence[Corpu
     prior = np.array([_FIXED.get(n, w) for n, w in zip(SIGNALS, UNTRAINED, strict=True)])
     precision = np.array([1e5 if name in _FIXED else _PRECISION for name in SIGNALS])
     weights = fit_reranker(outcomes, prior, precision)
-    weights[SIGNALS.index("other")] += _CAUTION
+    weights += [_CAUTION.get(name, 0) for name in SIGNALS]
     return parser.with_weights({"reranker": weights})
 
 

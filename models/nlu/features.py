@@ -81,7 +81,7 @@ def featurize(question: Annotated, vocabulary: Mapping[str, int]) -> Features:
         [
             lexicon.label_shapes[places],
             [_item_flags(item, lexicon.schema) for item in question.items],
-            _word_order(question, lexicon.label_shapes[places, ENDS_WITH_BY]),
+            word_order(question),
         ]
     )
     for n, operand in enumerate(question.operands):
@@ -114,7 +114,7 @@ def _holders(question: Annotated, operand: Operand) -> list[float]:
     ]
 
 
-def _word_order(question: Annotated, is_passive_label: Any) -> Any:
+def word_order(question: Annotated) -> Any:
     """Return how closely each item's words precede an operand, and how closely they follow one.
 
     This tells "who owns X" from "what does X own". Both come three times: by meaning, by spelling,
@@ -131,6 +131,8 @@ def _word_order(question: Annotated, is_passive_label: Any) -> Any:
     sides = (np.stack([precedes, follows]) * is_free)[:, :, None]
     by_meaning = (sides * question.matches[:, :, 2]).max(axis=1)
     by_spelling = (sides * question.matches[:, :, 4]).max(axis=1)
+    lexicon = question.lexicon
+    is_passive_label = lexicon.label_shapes[[*map(lexicon.index.get, question.items)], ENDS_WITH_BY]
     is_passive = any(token.folded in ("by", "被", "由") for token in question.tokens)
     return np.vstack([by_meaning, by_spelling, by_meaning * (is_passive_label != is_passive)]).T
 

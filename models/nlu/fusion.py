@@ -117,7 +117,7 @@ class Fusion:
 
 
 def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
-    """Return the parser's own belief. If it is lost and sees no name, a name may be what it lacks."""
+    """Return the parser's own belief. If it is lost and sees no name, it may lack a name."""
     readings = tuple(sorted(parsed, key=lambda reading: -reading.probability))
     has_name = any(isinstance(operand, Mention) for operand in parse.question.operands)
     if not has_name and all(reading.is_empty for reading in readings[:1]):

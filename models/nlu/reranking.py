@@ -14,12 +14,12 @@ from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, Constant
-from pliant.models.nlu.features import Features
+from pliant.models.nlu.features import Features, word_order
 from pliant.models.nlu.lexicon import MATCHES
 from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
-from pliant.models.query.query import Query, as_lookup, columns_of, with_subqueries
+from pliant.models.query.query import Compare, Query, Step, as_lookup, columns_of, with_subqueries
 from pliant.models.query.results import Result
 from pliant.models.text import FUNCTION_WORDS
 
@@ -42,6 +42,7 @@ SIGNALS = (
     "answer repeats the question",
     "last hop that no word calls for",
     "time on facts that have none",
+    "direction agrees with word order",
     "refusal: log-probability",
     "refusal",
     "refusal: word most unlike any item",
@@ -58,6 +59,7 @@ UNTRAINED[SIGNALS.index("other")] = -3
 
 _OF_QUERY, _OF_OTHER = SIGNALS.index("refusal: log-probability"), SIGNALS.index("other")
 _NEAREST, _LEAD, _SPELT_IN_FULL, _NAMES_VALUE = 0, 2, 4, MATCHES
+_VERB = re.compile(r"[a-z]+s|[a-z]+ (to|by|on|from|into)")
 _NAMING = re.compile("name|title|名", re.IGNORECASE)
 
 
@@ -142,6 +144,7 @@ class Signals:
             bool(rows) and not query.order and all(row[0] in self._named for row in rows or ()),
             self._uncalled_last_hop(query, hops),
             bool(query.during and not query.entities) and not any(h.field.is_dated for h in hops),
+            self._agreement(query, hops),
         ]
         return np.array([*signals, *[0] * (len(SIGNALS) - _OF_QUERY)], np.float32)
 
@@ -167,6 +170,25 @@ class Signals:
         places = [n for hop, n in hops.items() if hop.field.relation == path[-1].relation]
         lead = self._question.matches[self._is_content][:, places, _LEAD].max(initial=0)
         return float(np.clip(1 - lead / 0.15, 0, 1)) if places else 0.0
+
+    def _agreement(self, query: Query, hops: Mapping[Hop, int]) -> float:
+        """Return up to 1 if a name before a verb is the subject, or a name after it the object.
+
+        It is 0 unless the query has one link within a type, whose label may be a verb.
+        """
+        links = {hop.field: n for hop, n in hops.items() if hop.field.target == hop.field.source}
+        if len(links) != 1 or "of" in self._question.words:
+            return 0.0
+        ((field, place),) = links.items()
+        if not _VERB.fullmatch(self._question.lexicon.taxonomy[field.relation].title):
+            return 0.0
+        _, _, precedes, follows, *in_other_voice = word_order(self._question)[place]
+        named_is_subject = (follows - precedes) * (-1 if any(in_other_voice) else 1)
+        path, test = query.select[0].path, query.where
+        if query.entities and path[:1] == (Step(field.relation),):
+            return float(named_is_subject)
+        is_reverse = isinstance(test, Compare) and test.column.path == (Step(field.relation),)
+        return -float(named_is_subject) if is_reverse else 0.0
 
     def _unlike(self, cosines: Vectors) -> float:
         """Add up how far each content word is from the nearest of some items."""
