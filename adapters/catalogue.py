@@ -54,7 +54,8 @@ class ShippedCatalogue:
 def _shipped_parser() -> Parser:
     folder = files("pliant.adapters") / "bases"
     network, vectors = folder / "parser.safetensors", folder / "word-vectors.safetensors"
-    return Parser.from_bytes(network.read_bytes(), vectors.read_bytes())
+    replay = folder / "parser-replay.xz"
+    return Parser.from_bytes(network.read_bytes(), vectors.read_bytes(), replay.read_bytes)
 
 
 def subscribed(log: Log, encoder_setting: str) -> Subscription:

@@ -5,37 +5,35 @@ else. docs/parser.md describes the stages.
 """
 
 import argparse
+import random
 import time
 from pathlib import Path
 
 from benchmarks.parser import pretraining
 from benchmarks.parser.calibration import calibrated
 from benchmarks.parser.corpora import generated_sources, spider_sources
-from benchmarks.parser.meta_training import meta_train, task_of, with_opaque_labels
+from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.word_vectors import distil
 from pliant.models.nlu.parser import Parser
-from pliant.models.nlu.training.descent import MetaParameters
+from pliant.models.nlu.training.examples import Example
 from pliant.models.nlu.training.pretraining import Plan
+from pliant.models.nlu.training.replay import dump_examples
 from pliant.models.nlu.word_vectors import WordVectors
 
 BASES = Path(__file__).parents[2] / "adapters" / "bases"
 STAGES = ("vectors", "network", "finish")
 STEPS = 10_000
-META_STEPS = 120
 
 _OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
+_REPLAYED_A_GRAPH = 16
+_MOST_NODES_REPLAYED = 56
 
 
 def finished(parser: Parser, data: Path) -> Parser:
-    """Add the reranker, the inner loop's step sizes and the off-topic questions to a network."""
+    """Add the reranker and the off-topic questions to a network."""
     real = [source.load(data) for source in spider_sources(data, held_out=True)]
     generated = [*generated_sources("en", 16, True), *generated_sources("zh", 10, True)]
     parser = calibrated(parser, real, [source.load(data, 40) for source in generated])
-
-    shifted = [with_opaque_labels(source.load(data, 90)) for source in generated[::2]]
-    tasks = [task_of(parser, corpus) for corpus in (*real, *shifted)]
-    start = MetaParameters.plain(tasks[0][0].right[0].inputs.shape[1])
-    parser = parser.with_weights(meta_train(tasks, start, META_STEPS).as_weights())
 
     english, chinese = (
         generated_sources(language, _OFF_TOPIC_QUESTIONS[language], held_out=False)
@@ -44,6 +42,21 @@ def finished(parser: Parser, data: Path) -> Parser:
     mixed = [english.pop() if n % 4 < 3 else chinese.pop() for n in range(len(english + chinese))]
     parser.off_topic = [source.load(data, 1).samples[0].question for source in mixed]
     return parser
+
+
+def replayed(parser: Parser, data: Path) -> list[Example]:
+    """Return a sample of the network's training examples. Small ones are quicker to replay."""
+    sources = [
+        *spider_sources(data, held_out=False)[::2],
+        *generated_sources("en", 70, held_out=False),
+        *generated_sources("zh", 20, held_out=False),
+    ]
+    chance, examples = random.Random(0), list[Example]()
+    for corpus in (source.load(data, _REPLAYED_A_GRAPH) for source in sources):
+        maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, chance)
+        count = min(_REPLAYED_A_GRAPH, len(corpus.samples))
+        examples += maker.examples(chance.sample(corpus.samples, count))
+    return [example for example in examples if len(example.tags) <= _MOST_NODES_REPLAYED]
 
 
 def main() -> None:
@@ -65,6 +78,7 @@ def main() -> None:
         )
     parser = Parser.from_bytes(parser_file.read_bytes(), vectors_file.read_bytes())
     parser_file.write_bytes(finished(parser, args.data).to_bytes())
+    (BASES / "parser-replay.xz").write_bytes(dump_examples(replayed(parser, args.data)))
     print(f"{parser_file.name}: built in {(time.monotonic() - started) / 60:.0f} min")
 
 

@@ -16,6 +16,7 @@ import torch
 
 from benchmarks.parser.samples import NOW
 from benchmarks.queries.graphs import OVERNIGHT, OVERNIGHT_DEVELOPMENT
+from benchmarks.queries.meta_training import meta_learned
 from benchmarks.queries.offline import Asked, Domain, adapted, domains_of
 from benchmarks.targets import Target, above
 from pliant.adapters.catalogue import ShippedCatalogue
@@ -26,31 +27,32 @@ from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.training.descent import MetaParameters
 from pliant.models.nlu.training.evidence import WIDE_BEAM, Judge, right_among
 from pliant.models.nlu.training.examples import Example, collate, example_of
+from pliant.models.nlu.training.inner_loop import AdaptationTrainer
 from pliant.models.nlu.training.pretraining import Plan, initial_weights, pretrain
 from pliant.models.query.executor import Executor
 
 SIZES = (8, 32)
 OURS = "meta-trained inner loop"
+SHIPPED = "as shipped"
 
-_DRAWS = 2
 _BATCH = 16
 _RESAMPLES = 10_000
 
 Learner = Callable[[Parser, Domain, Sequence[Asked]], tuple[Parser, Adaptation | None]]
 
 
-def meta_trained(
+def inner_loop(
+    steps: MetaParameters | None, parser: Parser, domain: Domain, labelled: Sequence[Asked]
+) -> tuple[Parser, Adaptation | None]:
+    """Fit the rows alone, with these step sizes or with plain ones."""
+    trainer = AdaptationTrainer(domain.graph, UTC, steps, fine_tunes=False)
+    return parser, adapted(parser, trainer, labelled)
+
+
+def as_shipped(
     parser: Parser, domain: Domain, labelled: Sequence[Asked]
 ) -> tuple[Parser, Adaptation | None]:
-    return parser, adapted(parser, domain.graph, labelled)
-
-
-def plain_steps(
-    rate: float, parser: Parser, domain: Domain, labelled: Sequence[Asked]
-) -> tuple[Parser, Adaptation | None]:
-    """Fit the same small set of weights, with one step size in place of the meta-learned ones."""
-    plain = MetaParameters.plain(parser.weights["meta.log_scales"].shape[1], rate=rate)
-    return meta_trained(parser.with_weights(plain.as_weights()), domain, labelled)
+    return parser, adapted(parser, AdaptationTrainer(domain.graph, UTC), labelled)
 
 
 def whole_network(
@@ -80,16 +82,21 @@ def _from_nothing(steps: int, rate: float) -> Learner:
     return partial(whole_network, Plan(steps, learning_rate=rate, label_dropout=0.1), False)
 
 
-RIVALS: dict[str, Learner] = {
-    "pre-trained, same weights by plain steps": partial(plain_steps, 1.0),
-    "pre-trained, whole network fine-tuned": _fine_tuned(30, 5e-4),
-    "from nothing": _from_nothing(80, 2.5e-3),
-}
-RIVALS_TO_TUNE: dict[str, Learner] = {
-    **{f"plain steps of {rate}": partial(plain_steps, rate) for rate in (1.0, 2.0)},
-    **{f"fine-tuned at {rate}": _fine_tuned(30, rate) for rate in (3e-4, 1e-3)},
-    **{f"from nothing at {rate}": _from_nothing(80, rate) for rate in (2.5e-3, 6e-3)},
-}
+def _rivals(size: int) -> dict[str, Learner]:
+    return {
+        "inner loop by plain steps": partial(inner_loop, None),
+        "fine-tuning of the whole network": _fine_tuned(30, {8: 3e-4, 32: 1e-3}[size]),
+        "training from nothing": _from_nothing(80, 6e-3),
+        SHIPPED: as_shipped,
+    }
+
+
+def _settings_to_try(size: int) -> dict[str, Learner]:
+    return {
+        "inner loop by plain steps": partial(inner_loop, None),
+        **{f"fine-tuning at {rate}": _fine_tuned(30, rate) for rate in (3e-4, 1e-3)},
+        **{f"from nothing at {rate}": _from_nothing(80, rate) for rate in (2.5e-3, 6e-3)},
+    }
 
 
 def first_guesses(parser: Parser, adaptation: Adaptation | None, domain: Domain) -> list[bool]:
@@ -114,15 +121,18 @@ def measure(data: Path, quick: bool, development: bool = False) -> list[Target]:
     """Compare on Overnight's test graphs, or try the rivals' settings on its development ones."""
     torch.set_flush_denormal(True)
     suite = OVERNIGHT_DEVELOPMENT if development else OVERNIGHT
-    learners = {OURS: meta_trained, **(RIVALS_TO_TUNE if development else RIVALS)}
-    parser, draws = ShippedCatalogue("english").parser(), 1 if quick or development else _DRAWS
+    parser, rivals = (
+        ShippedCatalogue("english").parser(),
+        _settings_to_try if development else _rivals,
+    )
+    meta_trained: Learner = partial(inner_loop, meta_learned(parser, data))
     marks: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in SIZES}
     for domain in domains_of(suite.shortened() if quick else suite, data):
         for size in SIZES:
-            supports = [domain.past[draw * size :][:size] for draw in range(draws)]
-            for name, learn in learners.items():
-                runs = [first_guesses(*learn(parser, domain, s), domain) for s in supports]
-                marks[size][name] += np.mean(runs, axis=0).tolist()
+            for name, learn in {OURS: meta_trained, **rivals(size)}.items():
+                marks[size][name] += first_guesses(
+                    *learn(parser, domain, domain.past[:size]), domain
+                )
     return [target for size in SIZES for target in _compared(size, marks[size])]
 
 
@@ -135,7 +145,9 @@ def _compared(size: int, marks: Mapping[str, Sequence[float]]) -> list[Target]:
             lead = np.subtract(marks[OURS], own).tolist()
             low, high = paired_interval(lead)
             line += f"  {100 * np.mean(lead):+5.1f} ({low:+.1f} to {high:+.1f})"
-            targets.append(above(f"methods, after {size}: least lead over {name}", low, 0))
+            if name != SHIPPED:
+                title = f"methods, after {size}: least lead of meta-training over {name}"
+                targets.append(above(title, low, 0))
         print(line, flush=True)
     return targets
 

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,12 +53,12 @@ def domains_of(suite: Suite, data: Path) -> Iterator[Domain]:
         yield Domain(trial.graph, graph, past, probes[: suite.probes], trial.foreign)
 
 
-def adapted(parser: Parser, graph: Graph, labelled: Sequence[Asked]) -> Adaptation | None:
-    """Return what the stream's inner loop fits to these questions. No gate checks it."""
-    if not labelled:
-        return None
+def adapted(
+    parser: Parser, trainer: AdaptationTrainer, labelled: Sequence[Asked]
+) -> Adaptation | None:
+    """Return what a trainer fits to these questions in one job. No gate checks it."""
     lessons = [Lesson(question, label, is_fresh=True) for question, label in labelled]
-    return AdaptationTrainer(graph, UTC).fit(parser, lessons, None, NOW)[0]
+    return trainer.fit(parser, lessons, None, NOW)[0] if lessons else None
 
 
 def _asked(conversations: Sequence[dict[str, Any]], use: str) -> list[Asked]:

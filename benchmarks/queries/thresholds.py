@@ -19,6 +19,7 @@ from pliant.models.dialogue.hearing import Hearing
 from pliant.models.dialogue.stage import Stage
 from pliant.models.nlu.parser import RANKING_BUDGET
 from pliant.models.nlu.training.evidence import WIDE_BEAM, Judge, right_among
+from pliant.models.nlu.training.inner_loop import AdaptationTrainer
 from pliant.models.policy.features import Featurizer
 from pliant.models.policy.policy import Policy
 from pliant.models.policy.rule import RuleHead
@@ -68,7 +69,7 @@ def plot(stages: Mapping[str, Sequence[Guess]], path: Path) -> None:
         axes.plot(*at_threshold(guesses, default)[::-1], "o", color=line.get_color())
     axes.axvline(MAX_WRONG, color="grey", linestyle=":")
     axes.set(xlabel="% wrong at once", ylabel="% right at once", xlim=(0, None), ylim=(0, None))
-    axes.set_title(f"As the threshold falls from 1 to 0. Dots are at the default, {default}")
+    axes.set_title(f"As the threshold falls from 1 to 0. Dots are at {default}")
     axes.legend(loc="lower right")
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
@@ -82,8 +83,9 @@ def measure(data: Path, quick: bool) -> list[Target]:
     stages: dict[str, list[Guess]] = defaultdict(list)
     for suite in (suite.shortened() if quick else suite for suite in (SPIDER, OVERNIGHT)):
         for domain in domains_of(suite, data):
+            trainer = AdaptationTrainer(domain.graph, UTC)
             for size in (0, *suite.rounds):
-                adaptation = adapted(parser, domain.graph, domain.past[:size])
+                adaptation = adapted(parser, trainer, domain.past[:size])
                 policy = Policy(0, featurizer, {}, parser=parser, adaptation=adaptation)
                 stage = Stage(domain.graph, domain.graph.taxonomy, policy, RuleHead())
                 name = f"{suite.title.capitalize()}, after {size}"

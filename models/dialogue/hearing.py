@@ -142,7 +142,9 @@ class Hearing:
         priors = {}
         if self._ranker.is_taught:
             priors = self._ranker.priors(mask(text, *candidates[0].mention) if candidates else text)
-        encoded = policy.parser.encode(text, topic, graph, self.at, stage.zone, list(priors))
+        encoded = policy.parser.encode(
+            text, topic, graph, self.at, stage.zone, list(priors), policy.adaptation
+        )
         if encoded is None:
             return None
         executor = Executor(self.graph, self.at, stage.zone, RANKING_BUDGET)

@@ -95,11 +95,9 @@ class ExternalGraph:
             members = candidate.members[:_MEMBERS_SAMPLED] or (entity,)
             frontier |= {member.id: candidate.relations for member in members}
             if self.is_indexed_by_object and not candidate.members:
-                for subject, relation in self._facts_about(entity.id, taxonomy):
-                    yield Fact(str(subject.object), relation, entity.id, subject.start, subject.end)
-                    frontier.setdefault(
-                        str(subject.object), self._relations_of(str(subject.object))
-                    )
+                for fact in self._facts_about(entity.id, taxonomy):
+                    yield fact
+                    frontier.setdefault(fact.subject, self._relations_of(fact.subject))
         seen = set(frontier)
         for hop in range(1, _HOPS + 1):
             onward: dict[str, str] = {}
@@ -114,11 +112,11 @@ class ExternalGraph:
             seen.update(frontier)
         yield from list(self._entities.values())
 
-    def _facts_about(self, object_: str, taxonomy: Taxonomy) -> Iterator[tuple[Neighbour, str]]:
-        """Yield one subject for each declared relation that has this object."""
+    def _facts_about(self, object_: str, taxonomy: Taxonomy) -> Iterator[Fact]:
+        """Yield one fact for each declared relation that has this object."""
         for relation in islice(taxonomy.relations, _RELATIONS_FOLLOWED_BACK):
             for subject in self.inverse_neighbours(object_, relation, Period())[:1]:
-                yield subject, relation
+                yield Fact(str(subject.object), relation, object_, subject.start, subject.end)
 
     def _relations_of(self, entity: str) -> Sequence[str]:
         found = self.candidates("", Constraints(Period(), entity))

@@ -101,12 +101,14 @@ class Schema:
         return self._joins[start]
 
     def parallel(self, hop: Hop) -> list[Hop]:
-        """Return all the hops from a link's start to its end, with the preferred one first."""
+        """Return all the hops from this one's start to its end, with the preferred one first."""
+        if hop.start is None or hop.end is None:
+            return [hop]
         return list(self._network.edges[hop.start, hop.end]["hops"])
 
     def has_parallel(self, field: Field) -> bool:
         """Whether the two types that this field joins are also joined in another way."""
-        return field.target is not None and len(self.parallel(Hop(field))) > 1
+        return len(self.parallel(Hop(field))) > 1
 
     @cached_property
     def _network(self) -> "nx.DiGraph[EntityType]":

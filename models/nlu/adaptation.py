@@ -1,16 +1,18 @@
-"""The small set of weights that adapts the shipped parser to one graph.
+"""The weights that adapt the shipped parser to one graph.
 
-The network stays frozen. Each keyword, type and relation gets a row of weights, whose product
-with some features of a decision is added to that action's logit.
+Each keyword, type and relation gets a row of weights, whose product with some features of a
+decision is added to that action's logit. Once there are enough labels, the network changes too.
 """
 
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pliant.models.graph.schema import EntityType
 from pliant.models.nlu.actions import KEYWORDS, Keyword, Slot
@@ -69,14 +71,29 @@ class AdapterInputs:
         return np.concatenate([state, attended, self._by_slot[slots]], axis=-1)
 
 
+def quantised(change: Vectors) -> tuple[NDArray[np.int8], np.float32]:
+    """Return a tensor as 8-bit levels, and the size of one level. That is a power of two."""
+    size = np.float32(2.0 ** np.ceil(np.log2(max(float(np.abs(change).max()), 1e-9) / 127)))
+    return np.round(change / size).astype(np.int8), size
+
+
 @dataclass(frozen=True, eq=False)
 class Adaptation:
-    """A row of weights for each named action, and a correction of the reranker's weights."""
+    """A row of weights for each named action, and corrections of the other weights."""
 
     network: str
     """The digest of the parser that it was fitted for."""
     rows: Mapping[str, Vectors]
     reranker: Vectors
+    changes: Mapping[str, Vectors] = field(default_factory=dict)
+    """What fine-tuning adds to each of the network's weights. Empty before there was any."""
+    tuned_on: frozenset[int] = frozenset()
+    """The hashes of the labels behind `changes`. The rows are fitted to the other labels."""
+
+    @cached_property
+    def tuning(self) -> int:
+        """A hash of `changes`, which many versions share. It is 0 if there are none."""
+        return zlib.crc32(b"".join(self.changes[name].tobytes() for name in sorted(self.changes)))
 
     def weights_for(self, question: Annotated) -> Vectors:
         """Return the rows of a question's actions, with shape (features, actions)."""
@@ -89,13 +106,20 @@ class Adaptation:
 
     def to_bytes(self) -> bytes:
         names = sorted(self.rows)
-        tensors = {f"row {n}": self.rows[name].astype(np.float16) for n, name in enumerate(names)}
-        return dump_tensors(
-            tensors | {"reranker": self.reranker}, network=self.network, names=names
-        )
+        tensors: dict[str, NDArray[Any]] = {
+            f"row {n}": self.rows[name].astype(np.float16) for n, name in enumerate(names)
+        }
+        sizes = {}
+        for name, change in self.changes.items():
+            tensors[f"change {name}"], size = quantised(change)
+            sizes[name] = float(size)
+        header = {"names": names, "sizes": sizes, "tuned_on": sorted(self.tuned_on)}
+        return dump_tensors(tensors | {"reranker": self.reranker}, network=self.network, **header)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         tensors, header = load_tensors(data, "the parser's adaptation")
         rows = {name: tensors[f"row {n}"] for n, name in enumerate(header["names"])}
-        return cls(header["network"], rows, tensors["reranker"])
+        changes = {name: tensors[f"change {name}"] * size for name, size in header["sizes"].items()}
+        tuned_on = frozenset(header["tuned_on"])
+        return cls(header["network"], rows, tensors["reranker"], changes, tuned_on)

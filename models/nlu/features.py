@@ -132,7 +132,9 @@ def word_order(question: Annotated) -> Any:
     by_meaning = (sides * question.matches[:, :, 2]).max(axis=1)
     by_spelling = (sides * question.matches[:, :, 4]).max(axis=1)
     lexicon = question.lexicon
-    is_passive_label = lexicon.label_shapes[[*map(lexicon.index.get, question.items)], ENDS_WITH_BY]
+    is_passive_label = lexicon.label_shapes[
+        [lexicon.index[i] for i in question.items], ENDS_WITH_BY
+    ]
     is_passive = any(token.folded in ("by", "被", "由") for token in question.tokens)
     return np.vstack([by_meaning, by_spelling, by_meaning * (is_passive_label != is_passive)]).T
 

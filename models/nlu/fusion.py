@@ -28,13 +28,13 @@ _Lookup = tuple[str, Path]
 class Fusion:
     """How the two are weighed. The values were chosen on validation questions."""
 
-    least_exponent: float = 0.2
+    least_exponent: float = 0.13
     """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""
     floor: float = 0.04
     """The least share that the parser gives a lookup, so that the weights can overrule it."""
     refusal_share: float = 0.5
     """Of the parser's refusals, the most that untrusted weights get: enough to offer only."""
-    lookup_odds: float = 4.0
+    lookup_odds: float = 12.0
     """How much likelier a lookup becomes if fully trusted weights are sure of it."""
 
     def fuse(self, parse: Parse, parsed: Sequence[Reading], ranked: Belief, trust: float) -> Belief:
@@ -142,7 +142,8 @@ def readings_of(
         first = readings[by_answer[key]] if key in by_answer else None
         if first and not (first.is_lookup and own[0].is_lookup):
             total = first.probability + hypothesis.probability
-            readings[by_answer[key]] = replace(first, probability=total)
+            simplest = own[0] if own[0].is_lookup and len(own) == 1 else first
+            readings[by_answer[key]] = replace(simplest, probability=total)
         else:
             by_answer |= {key: len(readings)} if len(own) == 1 and not first else {}
             readings += own
@@ -165,7 +166,7 @@ def _split_by_namesake(
         return [Reading(one, path, share, examples(path), is_empty=is_empty) for one in named]
     about = named[0] if named else Candidate(Entity(query.type or query.subject_of[0]), ())
     assert as_lookup(query) is None
-    return [Reading(about, path, probability, SEASONED, query, is_empty)]
+    return [Reading(about, path, probability, SEASONED, query, is_empty, parse.is_tuned)]
 
 
 def _candidate(parse: Parse, entity: Entity) -> Candidate:

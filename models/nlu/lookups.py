@@ -66,8 +66,8 @@ class LookupRanker:
     @property
     def is_taught(self) -> bool:
         """Whether some relation has labelled dialogues or declared examples."""
-        known = (*self.policy.rows.values(), *self.taxonomy.relations.values())
-        return any(each.examples for each in known)
+        rows, relations = self.policy.rows.values(), self.taxonomy.relations.values()
+        return any(row.examples for row in rows) or any(each.examples for each in relations)
 
     def trust(self, belief: Belief) -> float:
         """Return how far to rely on a belief of these weights, from 0 to 1.

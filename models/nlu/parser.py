@@ -27,7 +27,7 @@ from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.policy.encoding import Vectors
 from pliant.models.policy.tensors import dump_tensors, load_tensors
 from pliant.models.query.executor import Executor
-from pliant.models.query.query import Column, Query, columns_of
+from pliant.models.query.query import Column, Or, Query, columns_of
 from pliant.models.query.results import BudgetError, Result
 from pliant.models.query.values import MixedUnitsError
 
@@ -37,6 +37,7 @@ RANKING_BUDGET = 50_000
 """For running one candidate. Only the query that is answered gets the full budget."""
 
 _LEAST_BUDGET_SHARE = 0.04
+_NETWORKS_CACHED = 3
 
 
 class Encoded(NamedTuple):
@@ -44,6 +45,7 @@ class Encoded(NamedTuple):
 
     question: Annotated
     features: Features
+    network: Network
     memory: Memory
     choices: Choices
 
@@ -80,6 +82,7 @@ class Parse:
     no_relation: float
     other: float
     lacking_words: str
+    is_tuned: bool = False
 
 
 class Parser:
@@ -91,22 +94,28 @@ class Parser:
         vocabulary: Sequence[str],
         vectors: WordVectors,
         off_topic: Sequence[str] = (),
+        read_replay: Callable[[], bytes] | None = None,
     ) -> None:
+        self.read_replay = read_replay
+        """Gives the training examples that fine-tuning replays. Bots never call it."""
         self.weights, self.vectors = weights, vectors
         self.off_topic = off_topic
         """Questions on assorted subjects, which keep an adaptation from accepting everything."""
         self.vocabulary = {word: row for row, word in enumerate(vocabulary, 1)}
-        self.network = Network(weights, np)
+        self._networks = {0: Network(weights, np)}
         self._lexicons: WeakKeyDictionary[Graph, Lexicon] = WeakKeyDictionary()
 
     @classmethod
-    def from_bytes(cls, network: bytes, vectors: bytes) -> Self:
+    def from_bytes(
+        cls, network: bytes, vectors: bytes, read_replay: Callable[[], bytes] | None = None
+    ) -> Self:
         weights, header = load_tensors(network, "the query parser")
         return cls(
             weights,
             header["vocabulary"],
             WordVectors.from_bytes(vectors),
             header.get("off_topic", ()),
+            read_replay,
         )
 
     def to_bytes(self) -> bytes:
@@ -119,13 +128,37 @@ class Parser:
     def with_weights(self, weights: Mapping[str, Vectors]) -> "Parser":
         """Return a parser in which these weights are added or replaced."""
         return Parser(
-            {**self.weights, **weights}, list(self.vocabulary), self.vectors, self.off_topic
+            {**self.weights, **weights},
+            list(self.vocabulary),
+            self.vectors,
+            self.off_topic,
+            self.read_replay,
         )
 
     @cached_property
     def digest(self) -> str:
         """Names this network. An adaptation only fits the network that it was made for."""
         return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    @property
+    def network_weights(self) -> dict[str, Vectors]:
+        return {name: tensor for name, tensor in self.weights.items() if name != "reranker"}
+
+    def network_for(self, adaptation: Adaptation | None) -> Network:
+        """Return the network with an adaptation's changes. The last few are cached."""
+        networks, tuning = self._networks, adaptation.tuning if adaptation else 0
+        if adaptation and tuning not in networks:
+            weights = {name: self.weights[name] + x for name, x in adaptation.changes.items()}
+            latest = dict(list(networks.items())[-_NETWORKS_CACHED:])
+            self._networks = networks = {0: networks[0], **latest, tuning: Network(weights, np)}
+        return networks[tuning]
+
+    def encoded_for(self, encoded: Encoded, adaptation: Adaptation | None) -> Encoded:
+        """Return a question as an adaptation's network encodes it."""
+        if (network := self.network_for(adaptation)) is encoded.network:
+            return encoded
+        memory = _memory(network, encoded.question, encoded.features)
+        return encoded._replace(network=network, memory=memory)
 
     def warm(self, graph: Graph) -> None:
         """Derive what depends on the graph's schema, so that no question waits for it."""
@@ -145,16 +178,16 @@ class Parser:
         now: Instant,
         zone: tzinfo,
         favoured: Sequence[str] = (),
+        adaptation: Adaptation | None = None,
     ) -> Encoded | None:
         """Link and encode a question. None if it is empty or too long, or the graph is empty."""
         lexicon = self.lexicon(graph)
         question = annotate(text, topic, graph, lexicon, self.vectors, now, zone, favoured)
         if question is None:
             return None
-        features = featurize(question, self.vocabulary)
-        batch = Features(*(array[None] for array in features))
-        masks = (np.ones((1, len(part)), np.float32) for part in (question.nodes, question.tokens))
-        return Encoded(question, features, self.network.encode(batch, *masks), Choices(question))
+        features, network = featurize(question, self.vocabulary), self.network_for(adaptation)
+        memory = _memory(network, question, features)
+        return Encoded(question, features, network, memory, Choices(question))
 
     def derive(
         self,
@@ -164,7 +197,7 @@ class Parser:
         beam: Beam = BEAM,
     ) -> list[Derivation]:
         """Search for queries. `priors` are added to the logits of these relations' fields."""
-        question = encoded.question
+        question, encoded = encoded.question, self.encoded_for(encoded, adaptation)
         bias = np.zeros(KEYWORDS + len(question.nodes), np.float32)
         for action, item in enumerate(
             question.items if priors else (), KEYWORDS + len(question.tokens)
@@ -175,7 +208,7 @@ class Parser:
         if adaptation and adaptation.rows:
             inputs, weights = AdapterInputs(question), adaptation.weights_for(question)
             adjust = lambda scores, slots: bias + inputs(scores, slots) @ weights  # noqa: E731
-        return search(self.network, encoded.memory, encoded.choices, beam, adjust)
+        return search(encoded.network, encoded.memory, encoded.choices, beam, adjust)
 
     def rank(self, encoded: Encoded, derivations: list[Derivation], executor: Executor) -> Ranking:
         """Run the likeliest queries, and measure the signals that decide among them."""
@@ -203,13 +236,15 @@ class Parser:
         adaptation: Adaptation | None = None,
         priors: Mapping[str, float] | None = None,
     ) -> Parse:
+        encoded = self.encoded_for(encoded, adaptation)
         ranking = self.rank(encoded, self.derive(encoded, adaptation, priors), executor)
         weights = self.weights["reranker"] + (adaptation.reranker if adaptation else 0)
         *chances, no_entity, no_relation, other = np.exp(log_softmax(ranking.signals @ weights))
         hypotheses = [*map(Hypothesis, ranking.candidates, map(float, chances))]
         hypotheses.sort(key=lambda hypothesis: -hypothesis.probability)
         none = (float(no_entity), float(no_relation), float(other))
-        return Parse(encoded.question, hypotheses, *none, ranking.lacking_words)
+        is_tuned = bool(adaptation and adaptation.changes)
+        return Parse(encoded.question, hypotheses, *none, ranking.lacking_words, is_tuned)
 
 
 def answer_key(query: Query, result: Result, title: Callable[[str], str]) -> Hashable:
@@ -221,6 +256,11 @@ def answer_key(query: Query, result: Result, title: Callable[[str], str]) -> Has
         return query
     rows = ((title(c) if isinstance(c, str) else str(c) for c in row) for row in result.rows)
     return frozenset(tuple(sorted(row)) for row in rows)
+
+
+def _memory(network: Network, question: Annotated, features: Features) -> Memory:
+    masks = (np.ones((1, len(part)), np.float32) for part in (question.nodes, question.tokens))
+    return network.encode(Features(*(array[None] for array in features)), *masks)
 
 
 def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivation]:
@@ -236,9 +276,14 @@ def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivati
 
 
 def _is_pointless(outcome: Query | Keyword) -> bool:
-    """Whether a query tests or ranks its items by their own count, which is always 1."""
+    """Whether a query tests or ranks its items by their own count, which is always 1.
+
+    So is a yes or no to "is X this or that?", which asks for one of the two.
+    """
     if not isinstance(outcome, Query) or outcome.select != (Column(),) or outcome.group_by:
         return False
+    if outcome.ask and outcome.entities and isinstance(outcome.where, Or):
+        return True
     return any(column.aggregate and not column.path for column in columns_of(outcome))
 
 

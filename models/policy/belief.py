@@ -24,6 +24,8 @@ class Reading:
     """The query, unless it is the plain lookup of `path` from the candidate."""
     is_empty: bool = False
     """Whether the query is known to have no rows."""
+    is_tuned: bool = False
+    """Whether the query is no lookup, and comes from a network that was tuned on this graph."""
 
     @property
     def query(self) -> Query:
@@ -51,10 +53,8 @@ class Reading:
         return question_type(self.query)
 
     def weighted(self, factor: float) -> "Reading":
-        probability = self.probability * factor
-        return Reading(
-            self.candidate, self.path, probability, self.examples, self.parsed, self.is_empty
-        )
+        rest = (self.examples, self.parsed, self.is_empty, self.is_tuned)
+        return Reading(self.candidate, self.path, self.probability * factor, *rest)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from pliant.models.policy.actions import Action, Situation
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+_TUNED_SHARE = 0.9  # which keeps wrong answers about as frequent as before tuning
+
 
 class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
     """Answer when sure, clarify while the options are promising, and else hand off."""
@@ -20,6 +22,8 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
     clarify_above: Share = 0.05
     max_clarifications: Annotated[int, Meta(ge=0)] = 2
     max_slot_questions: Annotated[int, Meta(ge=0)] = 1
+    tuned_answer_above: Share | None = None
+    """For the queries of a fine-tuned parser. By default it is 0.9 of `answer_above`."""
 
     def choose(self, situation: Situation, allowed: Sequence[Action]) -> tuple[Action, float]:
         by_preference = ("answer", "retrieve_relation", "ask_slot", "clarify", "hand_off")
@@ -30,6 +34,10 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
         chance = sum(reading.probability for reading in action.readings)
         match action.kind:
             case "answer" | "retrieve_relation":
+                if action.readings[0].is_tuned:
+                    default = _TUNED_SHARE * self.answer_above
+                    given = self.tuned_answer_above
+                    return chance >= (default if given is None else given)
                 contenders = (*action.readings, *situation.belief.readings[:2])
                 young = any(each.examples < self.young_examples for each in contenders)
                 return chance >= (self.young_answer_above if young else self.answer_above)

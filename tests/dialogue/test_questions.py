@@ -161,7 +161,7 @@ def test_the_facts_used_are_shown(stage):
     ],
 )
 def test_half_of_a_question_is_not_answered_as_if_it_were_all(stage, question):
-    assert Engine(stage).say(question, NOW).action != "answer"
+    assert Engine(stage).say(question, NOW).answers == []
 
 
 def test_a_missing_slot_is_asked_for_in_any_type(stage):

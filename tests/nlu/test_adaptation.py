@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC
 
 import numpy as np
@@ -8,8 +9,10 @@ from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.training.descent import _gradient, log_likelihoods, problem_of, row_names
 from pliant.models.nlu.training.evidence import evidence_of
+from pliant.models.nlu.training.fine_tuning import MIN_LABELS, code_of, is_due
 from pliant.models.nlu.training.inner_loop import AdaptationTrainer, Lesson
 from pliant.models.query.executor import Executor
+from pliant.models.query.query import lookup
 from pliant.models.query.validation import dump_query
 from tests.nlu.library import BOOKS, GRAPH, NOW, PARSER, encoded
 
@@ -22,9 +25,9 @@ def first_guess(question, adaptation=None):
     return {row[0] for row in parse(question, adaptation).hypotheses[0].candidate.result.rows}
 
 
-def fit(labels):
+def fit(labels, live=None):
     lessons = [Lesson(question, label, is_fresh=True) for question, label in labels.items()]
-    return AdaptationTrainer(GRAPH, UTC).fit(PARSER, lessons, None, NOW)
+    return AdaptationTrainer(GRAPH, UTC).fit(PARSER, lessons, live, NOW)
 
 
 def stocked(bound):
@@ -77,11 +80,51 @@ def test_a_refused_query_becomes_less_likely():
     assert after.get(best.candidate.query, 0) < best.probability
 
 
+@pytest.fixture(scope="module")
+def tuned():
+    wordings = ("books stocked at {}", "which books are stocked at {}", "list books stocked at {}")
+    asked = {wording.format(n): n for n in range(10, 40, 3) for wording in wordings}
+    labels = {
+        q: ParserLabel(rows=tuple((t,) for t in sorted(stocked(n)))) for q, n in asked.items()
+    }
+    return labels, Adaptation.from_bytes(fit(labels)[0].to_bytes())
+
+
+def test_a_few_dozen_labels_tune_the_network_and_other_kinds_of_question_survive(tuned):
+    labels, adaptation = tuned
+    assert len(adaptation.tuned_on) == 0.8 * len(labels)
+    network_alone = replace(adaptation, rows={})
+    assert first_guess("show books stocked at 18", network_alone) == stocked(18)
+    assert first_guess("which book has the fewest pages", adaptation) == {"Glass Orchard"}
+    assert first_guess("country of Mei Arden", adaptation) == {"Norway"}
+
+
+def test_one_more_label_keeps_the_tuned_network_and_a_correction_does_not(tuned):
+    labels, live = tuned
+    first = next(iter(labels))
+    more = labels | {"books by Mei Arden": ParserLabel(rows=(("Paper Moons",), ("Glass Orchard",)))}
+    assert Adaptation.from_bytes(fit(more, live)[0].to_bytes()).tuning == live.tuning
+    corrected = labels | {first: ParserLabel(rows=(("Nine Bridges",),))}
+    assert is_due(live.tuned_on, [code_of(*label) for label in corrected.items()])
+
+
+def test_lookups_alone_do_not_tune_the_network():
+    wordings = ("{} of {}", "what is the {} of {}")
+    labels = {
+        wording.format(relation, title): ParserLabel(dump_query(lookup(title, (relation,))))
+        for title in BOOKS
+        for relation in ("author", "pages")
+        for wording in wordings
+    }
+    assert len(labels) > MIN_LABELS
+    assert not fit(labels)[0].changes
+
+
 def test_the_written_gradient_is_that_of_the_likelihood():
     questions = []
     for question in map(encoded, ("books by Mei Arden", "longest book")):
         right = [derivation.actions for derivation in PARSER.derive(question)[1:3]]
-        questions.append(evidence_of(PARSER, question, right, []))
+        questions.append(evidence_of(question, right, []))
     names = row_names(questions)
     problem = problem_of(questions, names)
     rows = 0.1 * torch.randn(len(names) + 1, problem.inputs.shape[1], generator=torch.Generator())

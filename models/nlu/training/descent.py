@@ -5,7 +5,7 @@ probability of its refused ones. The gradient is written out, so that meta-train
 differentiate through the loop cheaply.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,15 +30,14 @@ class Problem(NamedTuple):
 
 
 class MetaParameters(NamedTuple):
-    """How the inner loop steps: a preconditioner of its gradients, and the size of each step."""
+    """How the inner loop steps: a preconditioner of its gradients, and the size of each step.
+
+    Meta-learning these did not beat `plain`, so that is what the stream uses.
+    """
 
     log_scales: torch.Tensor  # (2, features) for the rows of keywords, and for those of items
     log_steps: torch.Tensor  # (steps,)
     log_decay: torch.Tensor  # (1,)
-
-    @classmethod
-    def of(cls, weights: Mapping[str, np.ndarray]) -> "MetaParameters":
-        return cls(*(torch.tensor(weights[f"meta.{name}"]) for name in cls._fields))
 
     @classmethod
     def plain(
@@ -48,9 +47,6 @@ class MetaParameters(NamedTuple):
         return cls(
             torch.zeros(2, features), torch.full((steps,), rate).log(), torch.tensor([decay]).log()
         )
-
-    def as_weights(self) -> dict[str, np.ndarray]:
-        return {f"meta.{name}": t.detach().numpy() for name, t in self._asdict().items()}
 
 
 def row_names(questions: Sequence[Evidence]) -> list[str]:

@@ -11,7 +11,7 @@ from pliant.models.nlu.adaptation import AdapterInputs, action_names
 from pliant.models.nlu.grammar import decisions_of
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.oracle import InexpressibleError, actions_of
-from pliant.models.nlu.parser import Encoded, Parser, run_candidate
+from pliant.models.nlu.parser import Encoded, run_candidate
 from pliant.models.nlu.search import Beam, Derivation
 from pliant.models.policy.encoding import Vectors
 from pliant.models.query.executor import Executor
@@ -96,19 +96,17 @@ def derivation_of(query: Query, encoded: Encoded) -> Actions | None:
     return None
 
 
-def evidence_of(
-    parser: Parser, encoded: Encoded, right: Sequence[Actions], wrong: Sequence[Actions]
-) -> Evidence:
+def evidence_of(encoded: Encoded, right: Sequence[Actions], wrong: Sequence[Actions]) -> Evidence:
     inputs = AdapterInputs(encoded.question)
     right_steps, wrong_steps = (
-        [_steps(parser, encoded, inputs, actions) for actions in derivations]
+        [_steps(encoded, inputs, actions) for actions in derivations]
         for derivations in (right, wrong)
     )
     return Evidence(action_names(encoded.question), right_steps, wrong_steps)
 
 
-def _steps(parser: Parser, encoded: Encoded, inputs: AdapterInputs, actions: Actions) -> Steps:
-    network, memory = parser.network, encoded.memory
+def _steps(encoded: Encoded, inputs: AdapterInputs, actions: Actions) -> Steps:
+    network, memory = encoded.network, encoded.memory
     decisions = decisions_of(encoded.choices, actions) or []
     slots = np.array([[decision.slot for decision in decisions]])
     fits = np.array([[decision.fits for decision in decisions]], np.intp)

@@ -1,4 +1,4 @@
-"""The third stage of building the parser: learning how its inner loop should step.
+"""Learning how the parser's inner loop should step, for the comparison in `methods`.
 
 A task is one graph that the network has not seen. The inner loop is run on a few of its questions,
 and the likelihood of the others is differentiated through the loop, as in MAML and Meta-SGD.
@@ -7,10 +7,12 @@ and the likelihood of the others is differentiated through the loop, as in MAML 
 import random
 from collections.abc import Sequence
 from datetime import UTC
+from pathlib import Path
 
 import torch
 from msgspec.structs import replace
 
+from benchmarks.parser.corpora import generated_sources, spider_sources
 from benchmarks.parser.samples import NOW, Corpus
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.nlu.parser import Parser
@@ -24,6 +26,7 @@ from pliant.models.nlu.training.descent import (
 from pliant.models.nlu.training.evidence import Evidence, derivation_of, evidence_of
 
 _SUPPORT_SIZES = (4, 8, 16, 32, 32, 64)
+_STEPS = 120
 _QUERY_SIZE = 32
 _TASKS_A_STEP = 4
 _LEARNING_RATE = 0.02
@@ -32,6 +35,15 @@ _OPAQUE_SHARE = 0.3
 _MIN_QUESTIONS = 24
 
 Task = list[Evidence]
+
+
+def meta_learned(parser: Parser, data: Path) -> MetaParameters:
+    """Return step sizes that are learned on graphs that the network was not trained on."""
+    real = [source.load(data) for source in spider_sources(data, held_out=True)]
+    generated = [*generated_sources("en", 8, True), *generated_sources("zh", 2, True)]
+    shifted = [with_opaque_labels(source.load(data, 90)) for source in generated]
+    tasks = [task_of(parser, corpus) for corpus in (*real, *shifted)]
+    return meta_train(tasks, MetaParameters.plain(tasks[0][0].right[0].inputs.shape[1]), _STEPS)
 
 
 def with_opaque_labels(corpus: Corpus) -> Corpus:
@@ -49,7 +61,7 @@ def task_of(parser: Parser, corpus: Corpus) -> Task:
     for sample in corpus.samples:
         encoded = parser.encode(sample.question, sample.topic, corpus.graph, NOW, UTC)
         if encoded and sample.query and (actions := derivation_of(sample.query, encoded)):
-            task.append(evidence_of(parser, encoded, [actions], []))
+            task.append(evidence_of(encoded, [actions], []))
     return task
 
 
