@@ -57,7 +57,7 @@ SIGNALS = (
 UNTRAINED = np.array([name.endswith("log-probability") for name in SIGNALS], np.float32)
 UNTRAINED[SIGNALS.index("other")] = -3
 
-_OF_QUERY, _OF_OTHER = SIGNALS.index("refusal: log-probability"), SIGNALS.index("other")
+_PLACES = {name: place for place, name in enumerate(SIGNALS)}
 _NEAREST, _LEAD, _SPELT_IN_FULL, _NAMES_VALUE = 0, 2, 4, MATCHES
 _VERB = re.compile(r"[a-z]+s|[a-z]+ (to|by|on|from|into)")
 _NAMING = re.compile("name|title|名", re.IGNORECASE)
@@ -77,13 +77,19 @@ def used_nodes(question: Annotated, actions: Sequence[int]) -> NDArray[np.bool]:
     return is_used
 
 
+def _in_order(signals: Mapping[str, float]) -> Vectors:
+    """Return some signals in the order of `SIGNALS`, with 0 for the others."""
+    row = np.zeros(len(SIGNALS), np.float32)
+    row[[_PLACES[name] for name in signals]] = list(signals.values())
+    return row
+
+
 class Signals:
     """Measures the candidates for one question."""
 
     def __init__(self, question: Annotated, tags: Vectors, features: Features) -> None:
         """`tags` are the chances of `Memory.tags`."""
         self._question = question
-        self._length = np.log(len(set(question.words)) / 10)
         self._links = links = features.links
         self._is_rare = features.words[: len(question.tokens)] == 0
         self._expected, self._lacking = tags[:, 0], tags[: len(question.tokens), 1]
@@ -124,40 +130,60 @@ class Signals:
             if used_items[n] and isinstance(item, Hop)
         }
         is_lookup, rows = as_lookup(query) is not None, result and result.rows
-        signals = [
-            derivation.log_probability,
-            len(derivation.actions) / 10,
-            rows == [] and is_lookup,
-            rows == [] and not is_lookup,
-            (rows == [])
-            * (1 - self._spelt[:, used_items & self._is_hop].max(axis=0).min(initial=1)),
-            rows == [(Value(0),)] and query.select[0].aggregate == "count",
-            len(set(query.select)) < len(query.select),
-            missed[:tokens].max(),
-            missed[items].sum(),
-            ((1 - self._expected) * is_used)[tokens:].sum(),
-            min(2, (self._is_named & ~self._is_label & ~is_used[:tokens]).sum()),
-            min(3.0, unexplained.sum()),
-            support.max(axis=(0, 2)).min(initial=1) - 1,
-            sum(1 - o.similarity for o, used in operands if used and not isinstance(o, Constant)),
-            self._unlike(self._nearest[:, touched]) - self._unlike(self._nearest),
-            bool(rows) and not query.order and all(row[0] in self._named for row in rows or ()),
-            self._uncalled_last_hop(query, hops),
-            bool(query.during and not query.entities) and not any(h.field.is_dated for h in hops),
-            self._agreement(query, hops),
-        ]
-        return np.array([*signals, *[0] * (len(SIGNALS) - _OF_QUERY)], np.float32)
+        is_empty, used_hops = rows == [], used_items & self._is_hop
+        least_spelt = self._spelt[:, used_hops].max(axis=0).min(initial=1)
+        names = [o for o, used in operands if used and isinstance(o, Mention)]
+        unused_names = self._is_named & ~self._is_label & ~is_used[:tokens]
+        is_echo = bool(rows) and all(row[0] in self._named for row in rows or ())
+        is_dated = any(hop.field.is_dated for hop in hops)
+        unlike = self._unlike(self._nearest[:, touched]) - self._unlike(self._nearest)
+        return _in_order(
+            {
+                "log-probability": derivation.log_probability,
+                "actions": len(derivation.actions) / 10,
+                "empty lookup": is_empty and is_lookup,
+                "empty answer": is_empty and not is_lookup,
+                "empty, of a field that was not said": is_empty * (1 - least_spelt),
+                "zero count": rows == [(Value(0),)] and query.select[0].aggregate == "count",
+                "repeated column": len(set(query.select)) < len(query.select),
+                "unused operand words": missed[:tokens].max(),
+                "unused items": missed[items].sum(),
+                "unexpected nodes": ((1 - self._expected) * is_used)[tokens:].sum(),
+                "unused names and numbers": min(2, unused_names.sum()),
+                "unexplained label words": min(3.0, unexplained.sum()),
+                "weakest match of a field": support.max(axis=(0, 2)).min(initial=1) - 1,
+                "inexact names": sum(1 - name.similarity for name in names),
+                "words unlike any used item": unlike,
+                "answer repeats the question": is_echo and not query.order,
+                "last hop that no word calls for": self._uncalled_last_hop(query, hops),
+                "time on facts that have none": bool(query.during)
+                and not (query.entities or is_dated),
+                "direction agrees with word order": self._agreement(query, hops),
+            }
+        )
 
     def of_refusal(self, derivation: Derivation) -> Vectors:
         assert isinstance(derivation.outcome, Keyword)
         nearest = self._nearest.max(axis=1)[self._is_content & self._is_rare].min(initial=0.6)
-        signals = [derivation.log_probability, 1, 5 * (0.6 - nearest)]
-        return np.array([*[0] * _OF_QUERY, *signals, *[0] * (len(SIGNALS) - _OF_OTHER)], np.float32)
+        return _in_order(
+            {
+                "refusal": 1,
+                "refusal: log-probability": derivation.log_probability,
+                "refusal: word most unlike any item": 5 * (0.6 - nearest),
+            }
+        )
 
     def of_other(self, best_log_probability: float) -> Vectors:
-        unlike = self._unlike(self._nearest) / max(1, self._is_content.sum())
-        signals = [1, self._length, self._lacking.max(), unlike, max(-10.0, best_log_probability)]
-        return np.array([*[0] * _OF_OTHER, *signals], np.float32)
+        content_words = max(1, self._is_content.sum())
+        return _in_order(
+            {
+                "other": 1,
+                "other: tokens": np.log(len(set(self._question.words)) / 10),
+                "other: lacking words": self._lacking.max(),
+                "other: words unlike any item": self._unlike(self._nearest) / content_words,
+                "other: log-probability of the best": max(-10.0, best_log_probability),
+            }
+        )
 
     def _uncalled_last_hop(self, query: Query, hops: Mapping[Hop, int]) -> float:
         """Return 1 if the answer goes one hop further than any word asks, and not to a name.

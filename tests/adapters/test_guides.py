@@ -44,7 +44,7 @@ def test_the_readme_bot_is_the_example_and_answers(tmp_path, english):
     printed = run_script(f"({script.replace('. .venv/bin/activate', '')}) < <(yes)", tmp_path)
     for line in blocks("README.md", "text")[0].splitlines():
         assert line.removesuffix("…") in printed
-    assert printed.count("Which do you mean?") == 2
+    assert "Films whose year is 1995: Heat." in printed
     assert "under 2000: Alien, Blade Runner." in printed
 
 

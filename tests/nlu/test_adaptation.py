@@ -105,7 +105,13 @@ def test_one_more_label_keeps_the_tuned_network_and_a_correction_does_not(tuned)
     more = labels | {"books by Mei Arden": ParserLabel(rows=(("Paper Moons",), ("Glass Orchard",)))}
     assert Adaptation.from_bytes(fit(more, live)[0].to_bytes()).tuning == live.tuning
     corrected = labels | {first: ParserLabel(rows=(("Nine Bridges",),))}
-    assert is_due(live.tuned_on, [code_of(*label) for label in corrected.items()])
+    assert is_due(live.tuned_on, {code_of(*label): True for label in corrected.items()})
+
+
+@pytest.mark.parametrize("has_query", [True, False])
+def test_labels_that_give_no_query_never_bring_about_fine_tuning(has_query):
+    labels = {n << 32: has_query or n < 40 for n in range(200)}
+    assert is_due(frozenset(list(labels)[:40]), labels) == has_query
 
 
 def test_lookups_alone_do_not_tune_the_network():

@@ -6,7 +6,7 @@ milliseconds, so it runs only each time that the labels have grown by half.
 
 import random
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -35,11 +35,15 @@ def code_of(question: str, label: ParserLabel) -> int:
     return upper << 32 | lower
 
 
-def is_due(tuned_on: frozenset[int], codes: Collection[int]) -> bool:
-    """Whether the labels have grown by half, one was corrected, or many have been withdrawn."""
-    new, gone = set(codes) - tuned_on, tuned_on.difference(codes)
+def is_due(tuned_on: frozenset[int], labels: Mapping[int, bool]) -> bool:
+    """Whether the labels have grown by half, one was corrected, or many have been withdrawn.
+
+    `labels` says, by `code_of`, whether each has a right query to train on.
+    """
+    new, gone = set(labels) - tuned_on, tuned_on.difference(labels)
     is_corrected = not {code >> 32 for code in gone}.isdisjoint(code >> 32 for code in new)
     has_grown = len(new) >= MIN_LABELS + len(tuned_on) // 2
+    has_grown &= sum(labels[code] for code in new) >= MIN_LABELS // 2 + len(tuned_on) // 3
     return has_grown or is_corrected or len(gone) > _MOST_GONE * len(tuned_on)
 
 
