@@ -1,11 +1,12 @@
 """Which operands of a question fit a column, and the condition that each then makes."""
 
+from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from pliant.models.graph.deltas import Object
+from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.schema import EntityType, Field, Hop, text_of
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Constant, Operand
@@ -126,6 +127,13 @@ def _fit_of_literal(literal: Literal, target: Target) -> Fit:
 
 
 def _unit(literal: Literal, target: Target) -> str | None:
-    """Keep the question's unit if the field's own can be converted, or known not to be."""
-    units = target.field.units if target.field else []
-    return literal.unit if any(scale_of(u).dimension in _DIMENSIONS for u in units) else None
+    """Keep the question's unit if the field's own can be converted, or known not to be.
+
+    A bare number is in the field's commonest unit, if it has several.
+    """
+    field = target.field
+    if not (field and any(scale_of(unit).dimension in _DIMENSIONS for unit in field.units)):
+        return None
+    units = Counter(o.unit for o in field.sample if isinstance(o, Value) and o.unit)
+    commonest = units.most_common(1)[0][0] if len(units) > 1 else None
+    return literal.unit or literal.implied_unit or commonest

@@ -278,11 +278,12 @@ def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivati
 def _is_pointless(outcome: Query | Keyword) -> bool:
     """Whether a query tests or ranks its items by their own count, which is always 1.
 
-    So is a yes or no to "is X this or that?", which asks for one of the two.
+    So is a yes or no to "is X this or that?", and one that asks only whether X exists.
     """
     if not isinstance(outcome, Query) or outcome.select != (Column(),) or outcome.group_by:
         return False
-    if outcome.ask and outcome.entities and isinstance(outcome.where, Or):
+    is_bare = not (outcome.where or outcome.having or outcome.order)
+    if outcome.ask and outcome.entities and (is_bare or isinstance(outcome.where, Or)):
         return True
     return any(column.aggregate and not column.path for column in columns_of(outcome))
 

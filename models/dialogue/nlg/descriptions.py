@@ -239,7 +239,7 @@ class _Describer:
         if some.same:
             column = self._column(Column(some.same))
             return self._say(f"{prefix}_same", column=column, clause=self._nested(inner))
-        if isinstance(inner, Compare):
+        if isinstance(inner, Compare) and inner.column != Column():
             column = self._column(inner.column)
             return self._say(f"{prefix}_compare", column=column, test=self._test(inner))
         if isinstance(inner, Has) and is_negated:

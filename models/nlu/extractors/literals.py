@@ -19,6 +19,7 @@ _WORD = re.compile("[a-z]+")
 _TRIGGER_WORDS = NUMBER_WORDS | DATE_WORDS
 _TRIGGER_CHARACTER = re.compile("[0-9零一二两三四五六七八九十半年月周期天日午]")
 _FREE = re.compile(r"(?<![\w-])free\b|免费|免票|不[要收花用](?:钱|费|门票|花钱)")  # a price of 0
+_RANGE = re.compile(" ?(and|to|or|[-–~到至或和]) ?")
 _UNFOLDED = {"ı": "i", "İ": "i", "−": "-", "’": "'", "，": "，"}
 
 
@@ -34,7 +35,17 @@ def find_literals(text: str, now: Instant, zone: tzinfo) -> list[Literal]:
     if not _TRIGGER_CHARACTER.search(folded) and _TRIGGER_WORDS.isdisjoint(_WORD.findall(folded)):
         return free
     dates, rest = find_dates(folded, to_day(now, zone))
-    return sorted(dates + find_numbers(rest) + free, key=lambda literal: literal.start)
+    numbers = _with_implied_units(find_numbers(rest), folded)
+    return sorted(dates + numbers + free, key=lambda literal: literal.start)
+
+
+def _with_implied_units(numbers: list[Literal], text: str) -> list[Literal]:
+    return [
+        own._replace(implied_unit=following.unit)
+        if not own.unit and _RANGE.fullmatch(text, own.end, following.start)
+        else own
+        for own, following in zip(numbers, numbers[1:] + numbers[-1:], strict=True)
+    ]
 
 
 @lru_cache(maxsize=4096)

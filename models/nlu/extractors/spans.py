@@ -23,3 +23,5 @@ class Literal(NamedTuple):
     unit: str | None = None
     is_ordinal: bool = False
     dates: Dates | None = None
+    implied_unit: str | None = None
+    """Of the first number in "100 to 200 kg": the unit that only the second has."""
