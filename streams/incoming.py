@@ -120,3 +120,7 @@ class FeedbackEvent(Event):
     turn: TurnNumber | None = None
     query: Query | None = None
     rows: list[list[Answer | None]] | None = None
+
+    def __post_init__(self) -> None:
+        if self.rows and (not self.rows[0] or len(set(map(len, self.rows))) > 1):
+            raise ValueError("all `rows` need the same number of cells, and at least one")

@@ -62,6 +62,14 @@ def test_a_bad_limit_is_refused(bot, limit):
         bot.start().say(COLOURS, limit=limit)
 
 
+@pytest.mark.parametrize("rows", [[[]], [("Lark", 1900), ("Wren",)]])
+def test_ragged_rows_are_refused(bot, rows):
+    dialogue = bot.start()
+    dialogue.say(COLOURS)
+    with pytest.raises(InputError, match="same number of cells"):
+        dialogue.feedback(source="agent", rows=rows)
+
+
 def test_an_ended_dialogue_frees_its_results_and_still_takes_feedback(shop, bot):
     dialogue = bot.start()
     engine = weakref.ref(dialogue._engine)
