@@ -17,6 +17,7 @@ _FOREIGN_SHARE = 0.05
 _WEIGHT_OF_REAL = 2  # generated questions are in styles that the network knows, and so flatter it
 _PRECISION = 8.0
 _FIXED = {
+    "log-probability, in Chinese": 0.0,
     "empty lookup": -0.3,
     "empty answer": -1.5,
     "empty, of a field that was not said": -2.0,
@@ -25,12 +26,21 @@ _FIXED = {
     "time on facts that have none": -5.0,
     "direction agrees with word order": 1.2,
 }
-"""Weights that the data cannot give. Spider has no empty answer, and neither source has much of
-the last three mistakes, which the network makes on other graphs."""
-_CAUTION = {"log-probability": -0.08, "other": 0.3, "refusal": 0.3}
-"""Added to the fitted weights, for styles of question that neither source has.
+"""Weights that the data cannot give.
 
-These were chosen on Overnight's development graphs.
+Spider has no Chinese and no empty answer. Neither source has much of the last three mistakes, which
+the network makes on other graphs.
+"""
+_CORRECTIONS = {
+    "log-probability": -0.08,
+    "other": 0.3,
+    "refusal": 0.3,
+    "log-probability, in Chinese": 0.45,
+}
+"""Added to the fitted weights.
+
+The first three add caution for styles that neither source has, and were chosen on Overnight's
+development graphs. The last gave the best Brier score on the Chinese development questions.
 """
 
 
@@ -50,7 +60,7 @@ def calibrated(parser: Parser, real: Sequence[Corpus], generated: Sequence[Corpu
     prior = np.array([_FIXED.get(n, w) for n, w in zip(SIGNALS, UNTRAINED, strict=True)])
     precision = np.array([1e5 if name in _FIXED else _PRECISION for name in SIGNALS])
     weights = fit_reranker(outcomes, prior, precision)
-    weights += [_CAUTION.get(name, 0) for name in SIGNALS]
+    weights += [_CORRECTIONS.get(name, 0) for name in SIGNALS]
     return parser.with_weights({"reranker": weights})
 
 

@@ -21,10 +21,11 @@ from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
 from pliant.models.query.query import Compare, Query, Step, as_lookup, columns_of, with_subqueries
 from pliant.models.query.results import Result
-from pliant.models.text import FUNCTION_WORDS
+from pliant.models.text import FUNCTION_WORDS, is_chinese
 
 SIGNALS = (
     "log-probability",
+    "log-probability, in Chinese",
     "actions",
     "empty lookup",
     "empty answer",
@@ -89,7 +90,7 @@ class Signals:
 
     def __init__(self, question: Annotated, tags: Vectors, features: Features) -> None:
         """`tags` are the chances of `Memory.tags`."""
-        self._question = question
+        self._question, self._is_chinese = question, is_chinese(question.text)
         self._links = links = features.links
         self._is_rare = features.words[: len(question.tokens)] == 0
         self._expected, self._lacking = tags[:, 0], tags[: len(question.tokens), 1]
@@ -140,6 +141,7 @@ class Signals:
         return _in_order(
             {
                 "log-probability": derivation.log_probability,
+                "log-probability, in Chinese": derivation.log_probability * self._is_chinese,
                 "actions": len(derivation.actions) / 10,
                 "empty lookup": is_empty and is_lookup,
                 "empty answer": is_empty and not is_lookup,
