@@ -142,7 +142,7 @@ def _compared(size: int, marks: Mapping[str, Sequence[float]]) -> list[Target]:
     for name, own in marks.items():
         line = f"  {name:<44}{100 * np.mean(own):5.1f}"
         if name != OURS:
-            lead = np.subtract(marks[OURS], own).tolist()
+            lead = np.subtract(marks[OURS], own, dtype=float).tolist()
             low, high = paired_interval(lead)
             line += f"  {100 * np.mean(lead):+5.1f} ({low:+.1f} to {high:+.1f})"
             if name != SHIPPED:
