@@ -16,6 +16,7 @@ from pliant.streams.log import Log
 from pliant.streams.progress import is_idle
 from pliant.streams.publishing import check, send
 from pliant.streams.replicas import published_versions
+from pliant.streams.steering import Helm
 from pliant.streams.topics import Topic
 
 _PATIENCE_SECONDS = 120
@@ -57,11 +58,15 @@ def tell(address: str, settings: Settings, say: Callable[[str], None]) -> dict[s
         measured["new_before"] = _measure(examiner, new)
 
         say(f"\n3. {len(arriving.asked)} users ask about it. They pick options and rate answers.")
+        helm = Helm(log)
+        helm.command("pause")  # so that one fit has all these dialogues, however busy the machine
         for need in world.needs(arriving, arriving.asked):
             dialogue = bot.start()
             react(dialogue, need, ask(dialogue, need))
         bot.flush()
+        settle(log, bot, examiner)
         started = time.monotonic()
+        helm.command("resume")
         settle(log, bot, examiner)
         seconds = time.monotonic() - started
         say(f"   Version {bot.version} is live in the running bot {seconds:.1f} s later.")

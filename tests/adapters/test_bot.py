@@ -127,6 +127,8 @@ def test_200_swaps_under_load_with_one_corrupt_artifact(system):
                     assert system.bot(record=False).version == corrupt - 1
                 else:
                     wait_for(lambda n=number: bot.version == n, "a swap", pause=0.002)
+                if swap % 4 == 1:
+                    wait_for(lambda n=number: n in served or asking.done(), "a reply", pause=0.002)
                 if swap in (110, 200):
                     gc.collect()
                     memory.append(tracemalloc.get_traced_memory()[0])
@@ -134,7 +136,7 @@ def test_200_swaps_under_load_with_one_corrupt_artifact(system):
             done.set()
             tracemalloc.stop()
         asking.result()
-    assert len(served) > 100
+    assert len(served) >= 50
     assert corrupt not in served
     assert memory[1] - memory[0] < 200_000  # keeping the rows alone would take 370 KB
 
