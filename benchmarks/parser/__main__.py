@@ -45,17 +45,18 @@ def finished(parser: Parser, data: Path) -> Parser:
 
 
 def replayed(parser: Parser, data: Path) -> list[Example]:
-    """Return a sample of the network's training examples. Small ones are quicker to replay."""
+    """Return some of the generated training examples. Small ones are quicker to replay.
+
+    Spider's are left out, because a question can be read back from its example.
+    """
     sources = [
-        *spider_sources(data, held_out=False)[::2],
-        *generated_sources("en", 70, held_out=False),
+        *generated_sources("en", 110, held_out=False),
         *generated_sources("zh", 20, held_out=False),
     ]
     chance, examples = random.Random(0), list[Example]()
     for corpus in (source.load(data, _REPLAYED_A_GRAPH) for source in sources):
         maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, chance)
-        count = min(_REPLAYED_A_GRAPH, len(corpus.samples))
-        examples += maker.examples(chance.sample(corpus.samples, count))
+        examples += maker.examples(corpus.samples)
     return [example for example in examples if len(example.tags) <= _MOST_NODES_REPLAYED]
 
 
