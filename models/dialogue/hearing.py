@@ -25,7 +25,7 @@ from pliant.models.text import FUNCTION_WORDS, is_chinese, mask, words
 _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re.I)
 _AROUND_A_NAME = FUNCTION_WORDS | {"mean", "meant", "called", "sorry", "no", "叫", "说", "指", "就"}
 _ASKED_ANEW = 0.5  # an addition that is this well understood by itself replaces the question
-_WORTH_RANKING = 0.08  # below this, no lookup can change what the bot does
+_WORTH_RANKING = 0.08  # if a lookup is less likely than this, the encoder is not run
 _REFUSED = 0.6  # from here on, the readings that are left would be an unrelated menu
 _FUSION = Fusion()
 

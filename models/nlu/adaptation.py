@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from pliant.models.graph.schema import EntityType
 from pliant.models.nlu.actions import KEYWORDS, Keyword, Slot
-from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.network import Array, Scores
 from pliant.models.nlu.tokens import stem
 from pliant.models.policy.encoding import Vectors, unit
@@ -47,11 +47,10 @@ class AdapterInputs:
     def __init__(self, question: Annotated) -> None:
         said = [stem(word) for word in question.words]
         is_free = np.ones(len(said), np.float32)
-        for operand in question.operands:
-            if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
-                length = operand.last + 1 - operand.first
-                said[operand.first : operand.last + 1] = [type(operand).__name__] * length
-                is_free[operand.first : operand.last + 1] = 0
+        for operand in question.sure_operands:
+            length = operand.last + 1 - operand.first
+            said[operand.first : operand.last + 1] = [type(operand).__name__] * length
+            is_free[operand.first : operand.last + 1] = 0
         hashed = np.zeros(HASHED_WIDTH, np.float32)
         for gram in {*said, *map(" ".join, pairwise(["^", *said, "$"]))}:
             code = zlib.crc32(gram.encode(errors="replace"))

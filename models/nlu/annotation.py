@@ -62,6 +62,12 @@ class Annotated:
     def first_operand(self) -> int:
         return len(self.tokens) + len(self.items)
 
+    @cached_property
+    def sure_operands(self) -> list[Operand]:
+        """The numbers and dates of the question, and the names that it spells almost exactly."""
+        placed = (operand for operand in self.operands if operand.first >= 0)
+        return [one for one in placed if isinstance(one, Constant) or one.similarity > 0.9]
+
     def join(self, start: EntityType, end: EntityType) -> tuple[Hop, ...]:
         """Return the shortest path between two types, by the links that the question names best."""
         if (start, end) not in self._joins:

@@ -123,11 +123,10 @@ def word_order(question: Annotated) -> Any:
     is_new_word = [n == 0 or not _continues_word(question, n) for n in range(len(question.tokens))]
     places = np.cumsum(is_new_word)
     precedes, follows, is_free = np.zeros(len(places)), np.zeros(len(places)), np.ones(len(places))
-    for operand in question.operands:
-        if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
-            gaps = (places[operand.first] - places, places - places[operand.last])
-            precedes, follows = np.maximum([precedes, follows], _CLOSENESS[np.clip(gaps, 0, 5)])
-            is_free[operand.first : operand.last + 1] = 0
+    for operand in question.sure_operands:
+        gaps = (places[operand.first] - places, places - places[operand.last])
+        precedes, follows = np.maximum([precedes, follows], _CLOSENESS[np.clip(gaps, 0, 5)])
+        is_free[operand.first : operand.last + 1] = 0
     sides = (np.stack([precedes, follows]) * is_free)[:, :, None]
     by_meaning = (sides * question.matches[:, :, 2]).max(axis=1)
     by_spelling = (sides * question.matches[:, :, 4]).max(axis=1)

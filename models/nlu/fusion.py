@@ -26,7 +26,7 @@ _Lookup = tuple[str, Path]
 
 @dataclass(frozen=True)
 class Fusion:
-    """How the two are weighed. The values were chosen on validation questions."""
+    """How the parser is weighed against the relation weights. Tuned on validation questions."""
 
     least_exponent: float = 0.13
     """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""

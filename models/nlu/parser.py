@@ -276,9 +276,10 @@ def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivati
 
 
 def _is_pointless(outcome: Query | Keyword) -> bool:
-    """Whether a query tests or ranks its items by their own count, which is always 1.
+    """Return whether a query's answer could not help the user, so that it is no candidate.
 
-    So is a yes or no to "is X this or that?", and one that asks only whether X exists.
+    That holds if it tests or ranks items by their own count, which is always 1, if it gives a yes
+    or no to "is X this or that?", or if it only asks whether a named entity exists.
     """
     if not isinstance(outcome, Query) or outcome.select != (Column(),) or outcome.group_by:
         return False

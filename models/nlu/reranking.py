@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
-from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.features import Features, word_order
 from pliant.models.nlu.lexicon import MATCHES
 from pliant.models.nlu.linking.mentions import Mention
@@ -99,12 +99,12 @@ class Signals:
         self._is_hop = np.array([isinstance(item, Hop) for item in question.items])
         self._is_label = self._spelt.max(axis=1) > 0.7
         self._is_named = np.zeros(tokens, bool)
-        for operand in question.operands:
-            if operand.first >= 0 and (isinstance(operand, Constant) or operand.similarity > 0.9):
-                self._is_named[operand.first : operand.last + 1] = True
+        for operand in question.sure_operands:
+            self._is_named[operand.first : operand.last + 1] = True
         self._nearest = links[:, items, _NEAREST]
         is_content = [t.is_word and t.folded not in FUNCTION_WORDS for t in question.tokens]
         self._is_content = np.array(is_content) & ~self._is_named
+        self._unlike_any = self._unlike(self._nearest)
         mentions = [o for o in question.operands if isinstance(o, Mention)]
         self._named = {id_ for m in mentions for ids in m.by_type.values() for id_ in ids}
         self._named.update(str(n) for m in mentions for nodes in m.by_field.values() for n in nodes)
@@ -137,7 +137,7 @@ class Signals:
         unused_names = self._is_named & ~self._is_label & ~is_used[:tokens]
         is_echo = bool(rows) and all(row[0] in self._named for row in rows or ())
         is_dated = any(hop.field.is_dated for hop in hops)
-        unlike = self._unlike(self._nearest[:, touched]) - self._unlike(self._nearest)
+        unlike = self._unlike(self._nearest[:, touched]) - self._unlike_any
         return _in_order(
             {
                 "log-probability": derivation.log_probability,
@@ -182,7 +182,7 @@ class Signals:
                 "other": 1,
                 "other: tokens": np.log(len(set(self._question.words)) / 10),
                 "other: lacking words": self._lacking.max(),
-                "other: words unlike any item": self._unlike(self._nearest) / content_words,
+                "other: words unlike any item": self._unlike_any / content_words,
                 "other: log-probability of the best": max(-10.0, best_log_probability),
             }
         )

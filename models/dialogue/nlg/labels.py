@@ -8,7 +8,7 @@ import msgspec
 
 from pliant.models.dialogue.nlg.descriptions import Names, describe
 from pliant.models.dialogue.nlg.phrases import is_verbal
-from pliant.models.dialogue.wording import Templates
+from pliant.models.dialogue.wording import LANGUAGES, Templates
 from pliant.models.graph.paths import path_key
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.query.query import (
@@ -25,7 +25,7 @@ def option_label(query: Query, names: Names, templates: Templates) -> str:
     """Return `describe` of a query, or for a plain lookup the `option` template."""
     if found := as_lookup(query):
         entity, label = names.title(found[0]), names.taxonomy[path_key(found[1])].title
-        has_default_wording = templates.option == Templates().option
+        has_default_wording = templates.option == LANGUAGES["en"].option
         if not (is_verbal(label) and has_default_wording):  # which would say "reports to of Ada"
             return templates.say_option(entity, label)
     return describe(query, names, templates.language)

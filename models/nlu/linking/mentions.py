@@ -168,7 +168,11 @@ def _partial(tokens: Sequence[Token], spans: Sequence[_Span], graph: Graph) -> I
 
 
 def _longer_names(span: _Span, graph: Graph) -> list[str]:
-    """Chinese drops the last character of 昌平区, though many other names begin with 昌平."""
+    """Return the keys of the names that a span may be short for.
+
+    In Chinese, names with just one more character are preferred: 昌平 stands for 昌平区, though
+    many other names begin with it.
+    """
     if is_chinese(span.key):
         keys = graph.longer_names(span.key, _MAX_NAMES_SCANNED)
         if shortest := [key for key in keys if key[:-1] == span.key]:

@@ -20,9 +20,7 @@ from pliant.models.nlu.search import Beam
 from pliant.models.nlu.training.calibration import fit_reranker
 from pliant.models.nlu.training.cases import Case, compare, evidence_under, outcome_of, search_case
 from pliant.models.nlu.training.descent import MetaParameters, descend, problem_of, row_names
-from pliant.models.nlu.training.evidence import (
-    Judge,
-)
+from pliant.models.nlu.training.evidence import Judge
 from pliant.models.nlu.training.examples import example_of
 from pliant.models.nlu.training.fine_tuning import (
     HELD_OUT_SHARE,
