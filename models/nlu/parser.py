@@ -38,6 +38,7 @@ RANKING_BUDGET = 50_000
 
 _LEAST_BUDGET_SHARE = 0.04
 _NETWORKS_CACHED = 3
+_LABELS_TO_CALIBRATE = 64  # with fewer, too few were held out to correct the network's confidence
 
 
 class Encoded(NamedTuple):
@@ -243,7 +244,7 @@ class Parser:
         hypotheses = [*map(Hypothesis, ranking.candidates, map(float, chances))]
         hypotheses.sort(key=lambda hypothesis: -hypothesis.probability)
         none = (float(no_entity), float(no_relation), float(other))
-        is_tuned = bool(adaptation and adaptation.changes)
+        is_tuned = bool(adaptation and len(adaptation.tuned_on) >= _LABELS_TO_CALIBRATE)
         return Parse(encoded.question, hypotheses, *none, ranking.lacking_words, is_tuned)
 
 

@@ -23,7 +23,7 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
     max_clarifications: Annotated[int, Meta(ge=0)] = 2
     max_slot_questions: Annotated[int, Meta(ge=0)] = 1
     tuned_answer_above: Share | None = None
-    """For the queries of a fine-tuned parser. By default it is 0.9 of `answer_above`."""
+    """For a parser that was fine-tuned on 64 labels or more. By default 0.9 of `answer_above`."""
 
     def choose(self, situation: Situation, allowed: Sequence[Action]) -> tuple[Action, float]:
         by_preference = ("answer", "retrieve_relation", "ask_slot", "clarify", "hand_off")

@@ -23,8 +23,10 @@ MIN_LABELS = 24
 HELD_OUT_SHARE = 0.2
 
 _PART = 16
-_REFUSALS_A_PART = 1
-_LEARNING_RATE = 8e-4
+_REFUSALS_A_PART = 2
+_PLAN = Plan(
+    0, learning_rate=1.4e-3, dropout=0.2, word_dropout=0.12, label_dropout=0.0, averaged_share=0.2
+)
 _LEAST_STEPS, _MOST_STEPS = 30, 150
 _MOST_GONE = 0.25  # of the labels that a network was tuned on
 
@@ -56,7 +58,7 @@ def fine_tune(
     should refuse on this graph. Without those it forgets unlabelled kinds of question.
     """
     steps = int(np.clip(len(examples), _LEAST_STEPS, _MOST_STEPS))
-    plan, chance = Plan(steps, learning_rate=_LEARNING_RATE, label_dropout=0.0), random.Random(0)
+    plan, chance = _PLAN._replace(steps=steps), random.Random(0)
     replayed = load_examples(parser.read_replay()) if parser.read_replay else examples
 
     def batch() -> list[Batch]:

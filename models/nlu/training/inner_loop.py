@@ -37,6 +37,7 @@ MAX_HELD_OUT = 96
 MAX_REPLAYED = 24
 """How many older questions the gate asks again."""
 
+_MAX_ANCHORS = 96
 _RERANKER_PRECISION = 12.0
 _REFUSALS = {Keyword.NO_RELATION, Keyword.NO_ENTITY}
 _FIRST_ACTION = Beam(width=1, margin=0.1)
@@ -84,14 +85,16 @@ class AdaptationTrainer:
         cases = {
             case: is_fresh for case, is_fresh in every.items() if case.code not in start.tuned_on
         }
-        adaptation = self._descend(parser, start, list(cases), now)
+        anchors = _anchors(parser, [case for case in every if case not in cases], start)
+        adaptation = self._descend(parser, start, [*cases, *anchors], now)
         if [case for case in cases if search_case(parser, case, adaptation)]:
-            adaptation = self._descend(parser, start, list(cases), now)
+            adaptation = self._descend(parser, start, [*cases, *anchors], now)
 
         judged = [case for case in cases if case.judge.query or case.judge.knows_answer]
         held = [case for case in judged if cases[case] or case.held_out is None][-MAX_HELD_OUT:]
         for fold in (set(held[n::FOLDS]) for n in range(min(FOLDS, len(held)))):
-            trial = self._descend(parser, start, [case for case in cases if case not in fold], now)
+            others = [case for case in (*cases, *anchors) if case not in fold]
+            trial = self._descend(parser, start, others, now)
             for case in fold:
                 case.held_out = outcome_of(parser, case, trial)
         shipped = parser.weights["reranker"]
@@ -197,3 +200,14 @@ class AdaptationTrainer:
                     case.right = [(refusal,), *((other,) for other in _REFUSALS - {refusal})]
                     self._off_topic.append(case)
         return self._off_topic
+
+
+def _anchors(parser: Parser, tuned_on: Sequence[Case], start: Adaptation) -> list[Case]:
+    """Return some of the cases that fine-tuning learned, with their right derivations found.
+
+    Rows that are fitted to the newer labels alone would undo part of what fine-tuning learned.
+    """
+    anchors = list(tuned_on[len(tuned_on) - min(len(tuned_on), _MAX_ANCHORS) :])
+    for case in anchors:
+        search_case(parser, case, start)
+    return anchors

@@ -17,7 +17,6 @@ from pliant.models.nlu.training.muon import Muon
 Weights = dict[str, torch.Tensor]
 
 _LINK_WIDTH = 16
-_AVERAGED_SHARE = 0.03  # of the steps, over which the returned weights are averaged
 
 
 class Plan(NamedTuple):
@@ -35,6 +34,8 @@ class Plan(NamedTuple):
     label_dropout: float = 0.4
     """The same for the label of a type or a field. It keeps names from being memorised."""
     tag_weight: float = 0.3
+    averaged_share: float = 0.03
+    """The share of the steps over which the returned weights are averaged."""
 
 
 def initial_weights(plan: Plan, vector_width: int, vocabulary_size: int) -> Weights:
@@ -134,7 +135,7 @@ def pretrain(
         adam.zero_grad()
         muon.step(rate)
         with torch.no_grad():
-            share = min(1.0, 1 / (_AVERAGED_SHARE * plan.steps))
+            share = min(1.0, 1 / (plan.averaged_share * plan.steps))
             torch._foreach_lerp_(average, list(weights.values()), share)
         on_step(step, total, dict(zip(weights, average, strict=True)))
     return {name: tensor.cpu() for name, tensor in zip(weights, average, strict=True)}
