@@ -15,6 +15,7 @@ from benchmarks.parser.corpora import generated_sources, spider_sources
 from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.word_vectors import distil
 from pliant.models.nlu.parser import Parser
+from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.training.examples import Example
 from pliant.models.nlu.training.pretraining import Plan
 from pliant.models.nlu.training.replay import dump_examples
@@ -78,6 +79,7 @@ def main() -> None:
             pretraining.train(*examples, vectors, mixture, Plan(STEPS)).to_bytes()
         )
     parser = Parser.from_bytes(parser_file.read_bytes(), vectors_file.read_bytes())
+    parser = parser.with_weights({"reranker": UNTRAINED})
     parser_file.write_bytes(finished(parser, args.data).to_bytes())
     (BASES / "parser-replay.xz").write_bytes(dump_examples(replayed(parser, args.data)))
     print(f"{parser_file.name}: built in {(time.monotonic() - started) / 60:.0f} min")

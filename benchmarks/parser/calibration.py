@@ -25,10 +25,12 @@ _FIXED = {
     "last hop that no word calls for": -2.5,
     "time on facts that have none": -5.0,
     "direction agrees with word order": 1.2,
+    "lacking words, and no condition": -2.5,
+    "yes or no to a choice": -5.0,
 }
 """Weights that the data cannot give.
 
-Spider has no Chinese and no empty answer. Neither source has much of the last three mistakes, which
+Spider has no Chinese and no empty answer. Neither source has much of the last five mistakes, which
 the network makes on other graphs.
 """
 _CORRECTIONS = {

@@ -11,7 +11,7 @@ from benchmarks.parser.samples import NOW, Corpus, Sample
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, annotate
-from pliant.models.nlu.lexicon import Lexicon
+from pliant.models.nlu.lexicon import SPELT, SPELT_IN_FULL, Lexicon
 from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.oracle import InexpressibleError, actions_of
 from pliant.models.nlu.tokens import tokenize
@@ -22,7 +22,7 @@ _LEAST_GRAPHS = 5
 _LOOSE_SHARE = 0.35
 _TOPIC_SHARE = 0.06
 _ABLATED_SHARE = 0.08
-_SPELT = 0.9  # from this match in spelling, a token is a word of a field's label
+_LEAST_SPELLING = 0.9  # from this match in spelling, a token is a word of a field's label
 _MARKS = re.compile(r"[?\"“”]|(?<!\w)'|'(?!\w)|[.,](?!\d)")
 _GENERIC_LABEL = re.compile(r"name|title|\bid\b|code|detail|descr|名")
 
@@ -103,11 +103,12 @@ class ExampleMaker:
             yield example_of(hidden, [Keyword.NO_ENTITY], self.vocabulary, lacking)
         elif isinstance(node, Hop) and node.field.target is None:
             column = place - len(question.tokens)
-            spelling = question.matches[:, :, 3]
-            said = (spelling[:, column] >= _SPELT).nonzero()[0].tolist()
+            spelling = question.matches[:, :, SPELT]
+            said = (spelling[:, column] >= _LEAST_SPELLING).nonzero()[0].tolist()
             if not said or _GENERIC_LABEL.search(self._lexicon.taxonomy[node.field.relation].title):
                 return
-            twins = question.matches[said, :, 4].max(axis=0) >= question.matches[:, column, 4].max()
+            in_full = question.matches[:, :, SPELT_IN_FULL]
+            twins = in_full[said].max(axis=0) >= in_full[:, column].max()
             kept = [
                 n
                 for n, item in enumerate(question.items)

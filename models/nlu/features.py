@@ -11,7 +11,7 @@ import numpy as np
 from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
-from pliant.models.nlu.lexicon import ENDS_WITH_BY, LABEL_SHAPES, MATCHES, Item
+from pliant.models.nlu.lexicon import ENDS_WITH_BY, LABEL_SHAPES, LEAD, MATCHES, SPELT_IN_FULL, Item
 from pliant.models.nlu.linking.mentions import Match, Mention
 from pliant.models.nlu.operands import Target, fit_of
 from pliant.models.query.query import Column
@@ -128,8 +128,8 @@ def word_order(question: Annotated) -> Any:
         precedes, follows = np.maximum([precedes, follows], _CLOSENESS[np.clip(gaps, 0, 5)])
         is_free[operand.first : operand.last + 1] = 0
     sides = (np.stack([precedes, follows]) * is_free)[:, :, None]
-    by_meaning = (sides * question.matches[:, :, 2]).max(axis=1)
-    by_spelling = (sides * question.matches[:, :, 4]).max(axis=1)
+    by_meaning = (sides * question.matches[:, :, LEAD]).max(axis=1)
+    by_spelling = (sides * question.matches[:, :, SPELT_IN_FULL]).max(axis=1)
     lexicon = question.lexicon
     is_passive_label = lexicon.label_shapes[
         [lexicon.index[i] for i in question.items], ENDS_WITH_BY

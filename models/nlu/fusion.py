@@ -11,6 +11,8 @@ from pliant.models.graph.elements import Entity
 from pliant.models.graph.paths import Path
 from pliant.models.graph.schema import Hop
 from pliant.models.graph.view import Candidate
+from pliant.models.nlu.annotation import Annotated
+from pliant.models.nlu.lexicon import SPELT_IN_FULL, Item
 from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.parser import Hypothesis, Parse, answer_key
 from pliant.models.policy.belief import Belief, Reading
@@ -19,7 +21,7 @@ from pliant.models.query.query import Query, as_lookup, lookup, main_path
 SEASONED = 1000
 """Stands for the examples behind a reading that no relation's weights decided."""
 
-_SPELT = 4  # the measure of `Lexicon.match` that says a label is spelt out
+_LEAST_SPELLING = 0.6
 
 _Lookup = tuple[str, Path]
 
@@ -31,7 +33,11 @@ class Fusion:
     least_exponent: float = 0.13
     """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""
     floor: float = 0.04
-    """The least share that the parser gives a lookup, so that the weights can overrule it."""
+    """The least share that the parser gives a lookup, so that trusted weights can overrule it.
+
+    Untrusted weights share one floor among all lookups, by their own belief. With a floor for
+    each, two models that agree would together be less sure than either.
+    """
     refusal_share: float = 0.5
     """Of the parser's refusals, the most that untrusted weights get: enough to offer only."""
     lookup_odds: float = 12.0
@@ -81,7 +87,8 @@ class Fusion:
         of_weights = 1 - opinion * (1 - self.least_exponent) * (1 - trust)
 
         def product(by_weights: float, by_parser: float) -> float:
-            return float(by_weights**of_weights * (by_parser + self.floor) ** of_parser)
+            floor = self.floor * (trust + (1 - trust) * by_weights)
+            return float(by_weights**of_weights * (by_parser + floor) ** of_parser)
 
         left, readings = dict(parsed), []
         for reading in ranked.readings:
@@ -109,20 +116,30 @@ class Fusion:
             return False
         if parse.no_entity > parse.no_relation:
             return ranked.readings[0].candidate.mention != (0, 0)
-        question, relation = parse.question, ranked.readings[0].relation
-        return not any(
-            isinstance(item, Hop) and item.field.relation == relation and spelt.max() > 0.6
-            for item, spelt in zip(question.items, question.matches[..., _SPELT].T, strict=True)
-        )
+        spelt = (item for item in _spelt_out(parse.question) if isinstance(item, Hop))
+        return all(hop.field.relation != ranked.readings[0].relation for hop in spelt)
 
 
 def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
-    """Return the parser's own belief. If it is lost and sees no name, it may lack a name."""
+    """Return the parser's own belief, with its doubt put down to a missing name where that fits.
+
+    That is so if the question names no entity, and either no query has rows or the question
+    spells out a relation but no type, as "what is the dosage of Betimol?" does.
+    """
     readings = tuple(sorted(parsed, key=lambda reading: -reading.probability))
-    has_name = any(isinstance(operand, Mention) for operand in parse.question.operands)
-    if not has_name and all(reading.is_empty for reading in readings[:1]):
-        return Belief(readings, parse.no_entity + parse.other, parse.no_relation)
+    if not any(isinstance(operand, Mention) for operand in parse.question.operands):
+        spelt = _spelt_out(parse.question)
+        if spelt and all(isinstance(item, Hop) for item in spelt):
+            return Belief(readings, parse.no_entity + parse.no_relation + parse.other, 0.0)
+        if all(reading.is_empty for reading in readings[:1]):
+            return Belief(readings, parse.no_entity + parse.other, parse.no_relation)
     return Belief(readings, parse.no_entity, parse.no_relation + parse.other)
+
+
+def _spelt_out(question: Annotated) -> list[Item]:
+    """Return the types and fields whose labels the question contains."""
+    best = question.matches[..., SPELT_IN_FULL].max(axis=0)
+    return [item for item, one in zip(question.items, best, strict=True) if one > _LEAST_SPELLING]
 
 
 def readings_of(

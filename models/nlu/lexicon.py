@@ -20,6 +20,7 @@ Item = EntityType | Hop
 
 MATCHES = 7
 """How many measures `Lexicon.match` gives for a token and an item."""
+NEAREST, WHOLE, LEAD, SPELT, SPELT_IN_FULL, UNIT, SAME_FORM = range(MATCHES)
 
 LABEL_SHAPES = 9
 ENDS_WITH_BY = 2

@@ -15,7 +15,7 @@ from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.features import Features, word_order
-from pliant.models.nlu.lexicon import MATCHES
+from pliant.models.nlu.lexicon import LEAD, MATCHES, NEAREST, SPELT_IN_FULL
 from pliant.models.nlu.linking.mentions import Mention
 from pliant.models.nlu.search import Derivation
 from pliant.models.policy.encoding import Vectors
@@ -44,6 +44,8 @@ SIGNALS = (
     "last hop that no word calls for",
     "time on facts that have none",
     "direction agrees with word order",
+    "lacking words, and no condition",
+    "yes or no to a choice",
     "refusal: log-probability",
     "refusal",
     "refusal: word most unlike any item",
@@ -59,8 +61,11 @@ UNTRAINED = np.array([name.endswith("log-probability") for name in SIGNALS], np.
 UNTRAINED[SIGNALS.index("other")] = -3
 
 _PLACES = {name: place for place, name in enumerate(SIGNALS)}
-_NEAREST, _LEAD, _SPELT_IN_FULL, _NAMES_VALUE = 0, 2, 4, MATCHES
+_NAMES_VALUE = MATCHES
 _VERB = re.compile(r"[a-z]+s|[a-z]+ (to|by|on|from|into)")
+_CHOICE = re.compile(
+    r"^(is|are|was|were|does|do|did) (?!there|any).* or (?!not|more|less|\w+er\b)|还 是"
+)
 _NAMING = re.compile("name|title|名", re.IGNORECASE)
 
 
@@ -95,16 +100,19 @@ class Signals:
         self._is_rare = features.words[: len(question.tokens)] == 0
         self._expected, self._lacking = tags[:, 0], tags[: len(question.tokens), 1]
         tokens, items = len(question.tokens), slice(len(question.tokens), question.first_operand)
-        self._spelt = links[:, items, _SPELT_IN_FULL]
+        self._spelt = links[:, items, SPELT_IN_FULL]
         self._is_hop = np.array([isinstance(item, Hop) for item in question.items])
         self._is_label = self._spelt.max(axis=1) > 0.7
         self._is_named = np.zeros(tokens, bool)
         for operand in question.sure_operands:
             self._is_named[operand.first : operand.last + 1] = True
-        self._nearest = links[:, items, _NEAREST]
+        self._nearest = links[:, items, NEAREST]
         is_content = [t.is_word and t.folded not in FUNCTION_WORDS for t in question.tokens]
         self._is_content = np.array(is_content) & ~self._is_named
         self._unlike_any = self._unlike(self._nearest)
+        said = zip(question.tokens, self._is_named, strict=True)
+        masked = " ".join("_" if is_name else token.folded for token, is_name in said)
+        self._offers_choice = _CHOICE.search(masked) is not None
         mentions = [o for o in question.operands if isinstance(o, Mention)]
         self._named = {id_ for m in mentions for ids in m.by_type.values() for id_ in ids}
         self._named.update(str(n) for m in mentions for nodes in m.by_field.values() for n in nodes)
@@ -123,7 +131,7 @@ class Signals:
         ]
         explained = self._spelt[:, touched].max(axis=1, initial=0)
         unexplained = (self._spelt.max(axis=1) - explained) * (self._is_label & ~is_used[:tokens])
-        support = self._links[:, items][:, used_items & self._is_hop][..., [_NEAREST, _NAMES_VALUE]]
+        support = self._links[:, items][:, used_items & self._is_hop][..., [NEAREST, _NAMES_VALUE]]
         operands = zip(question.operands, is_used[question.first_operand :], strict=True)
         hops = {
             item: n
@@ -138,6 +146,7 @@ class Signals:
         is_echo = bool(rows) and all(row[0] in self._named for row in rows or ())
         is_dated = any(hop.field.is_dated for hop in hops)
         unlike = self._unlike(self._nearest[:, touched]) - self._unlike_any
+        is_unfiltered = not (query.entities or query.where or query.having or query.order)
         return _in_order(
             {
                 "log-probability": derivation.log_probability,
@@ -161,6 +170,8 @@ class Signals:
                 "time on facts that have none": bool(query.during)
                 and not (query.entities or is_dated),
                 "direction agrees with word order": self._agreement(query, hops),
+                "lacking words, and no condition": self._lacking.max() * is_unfiltered,
+                "yes or no to a choice": query.ask and self._offers_choice,
             }
         )
 
@@ -196,7 +207,7 @@ class Signals:
         if len(path) < 2 or _NAMING.search(lexicon.taxonomy[path[-1].relation].title):
             return 0.0
         places = [n for hop, n in hops.items() if hop.field.relation == path[-1].relation]
-        lead = self._question.matches[self._is_content][:, places, _LEAD].max(initial=0)
+        lead = self._question.matches[self._is_content][:, places, LEAD].max(initial=0)
         return float(np.clip(1 - lead / 0.15, 0, 1)) if places else 0.0
 
     def _agreement(self, query: Query, hops: Mapping[Hop, int]) -> float:

@@ -231,3 +231,16 @@ def test_any_jumble_of_cues_gets_a_reply(pieces, topic):
         reply = dialogue.say(" ".join(pieces[::-1]), NOW)
     assert reply.text
     assert [turn.turn for turn in dialogue.turns] == list(range(len(dialogue.turns)))
+
+
+@pytest.mark.parametrize(
+    "question", ["is Acme from Sweden or Norway?", "was Heat directed by Scott or by Mann?"]
+)
+def test_a_choice_is_not_answered_with_yes_or_no(stage, question):
+    reply = Engine(stage).say(question, NOW)
+    assert reply.answers not in ([True], [False])
+    assert reply.answers or reply.options
+
+
+def test_a_relation_of_an_unknown_name_brings_a_question_and_no_list(stage):
+    assert Engine(stage).say("what is the birthplace of betimol", NOW).action == "ask_slot"
