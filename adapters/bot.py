@@ -9,51 +9,51 @@ from typing import Any, Self
 
 import msgspec
 
-from pliant.adapters.catalogue import subscribed
-from pliant.adapters.logs import keep_logs_off_stdout
+from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
+from pliant.adapters.model_provider import subscribed
+from pliant.adapters.observability.logging_setup import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
-from pliant.adapters.wiring import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
+from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.direct_queries import answer_query
-from pliant.models.dialogue.engine import Engine
-from pliant.models.dialogue.replies import Option, Reply
-from pliant.models.dialogue.stage import Stage
+from pliant.models.dialogue.manager import DialogueManager
+from pliant.models.dialogue.nlg.templates import in_language
+from pliant.models.dialogue.reply import Option, Reply
+from pliant.models.dialogue.response_manager import ResponseManager
 from pliant.models.dialogue.suggestions import Suggestion, suggest
 from pliant.models.dialogue.turns import ENDINGS
-from pliant.models.dialogue.wording import in_language
 from pliant.models.errors import InputError
 from pliant.models.graph.view import GraphView
 from pliant.models.policy.actions import Head
-from pliant.models.policy.policy import Policy
 from pliant.models.query.query import Query
 from pliant.models.query.validation import convert_query, parse_query, query_data
-from pliant.models.replies.engine import ReplyEngine
-from pliant.models.replies.rota import Rota
-from pliant.models.replies.transcripts import domain_task
-from pliant.streams.clock import now
-from pliant.streams.log import Log, LogUnreachableError
-from pliant.streams.publishing import check
-from pliant.streams.recorder import Recorder
-from pliant.streams.subscription import Subscription
-from pliant.streams.topics import Topic
+from pliant.models.registry.bundle import ModelBundle
+from pliant.models.responses.hand_off_budget import HandOffBudget
+from pliant.models.responses.transcripts import domain_task
+from pliant.streams.client.subscription import Subscription
+from pliant.streams.log.buffered_producer import BufferedProducer
+from pliant.streams.log.interface import Log, LogUnreachableError
+from pliant.streams.log.producer import check
+from pliant.streams.log.topics import Topic
+from pliant.streams.runtime.clock import now
 
 _Record = Callable[[Topic, list[dict[str, Any]]], None]
 
 
-def stage_of(
+def context_of(
     subscription: Subscription,
     settings: Settings,
     graph: GraphView | None = None,
     head: Head | None = None,
-    policy: Policy | None = None,
-) -> Stage:
-    policy = policy or subscription.policy
-    return Stage(
+    bundle: ModelBundle | None = None,
+) -> DialogueContext:
+    bundle = bundle or subscription.bundle
+    return DialogueContext(
         graph=subscription.graph if graph is None else graph,
         taxonomy=subscription.graph.taxonomy,
-        policy=policy,
-        head=head or (settings.rule if settings.head == "rule" else policy.head(settings.rule)),
+        bundle=bundle,
+        head=head or (settings.rule if settings.head == "rule" else bundle.head(settings.rule)),
         templates=in_language(settings.language, settings.templates),
-        turn_budget=settings.scorer.rewards.turn_budget,
+        turn_budget=settings.joiner.rewards.turn_budget,
         zone=settings.zone,
     )
 
@@ -63,7 +63,7 @@ class Dialogue:
 
     def __init__(
         self,
-        engine: Engine | ReplyEngine,
+        manager: DialogueManager | ResponseManager,
         record: _Record,
         about: dict[str, Any],
         read_query: Callable[[object], Query] = convert_query,
@@ -71,7 +71,7 @@ class Dialogue:
         self.id: str = about["dialogue"]
         # The engine is dropped after the last reply: a server holds thousands of ended dialogues
         # for their feedback, and an engine keeps its results.
-        self._engine: Engine | ReplyEngine | None = engine
+        self._manager: DialogueManager | ResponseManager | None = manager
         self._turn_count = 0
         self._read_query = read_query
         self._record = record
@@ -81,8 +81,8 @@ class Dialogue:
     @property
     def options(self) -> list[Option]:
         """Those of the last reply."""
-        engine = self._engine
-        return engine.options if engine else []
+        manager = self._manager
+        return manager.options if manager else []
 
     @property
     def last_turn(self) -> int:
@@ -96,10 +96,10 @@ class Dialogue:
         """
         _check_limit(limit)
         return self._step(
-            lambda engine: (
-                engine.say(text, now())
-                if isinstance(engine, ReplyEngine)
-                else engine.say(text, now(), limit)
+            lambda manager: (
+                manager.say(text, now())
+                if isinstance(manager, ResponseManager)
+                else manager.say(text, now(), limit)
             )
         )
 
@@ -107,10 +107,10 @@ class Dialogue:
         """Take one of the last reply's options, or None for none. `limit` is as for `say`."""
         _check_limit(limit)
         return self._step(
-            lambda engine: (
-                engine.choose(option, now())
-                if isinstance(engine, ReplyEngine)
-                else engine.choose(option, now(), limit)
+            lambda manager: (
+                manager.choose(option, now())
+                if isinstance(manager, ResponseManager)
+                else manager.choose(option, now(), limit)
             )
         )
 
@@ -136,9 +136,9 @@ class Dialogue:
         `answers`, or `rows` for several columns, give the right answer, and `query` the typed
         query that was meant. `reply` names the right stock reply for a `turn`, by default the last.
         """
-        if isinstance(self._engine, ReplyEngine):
+        if isinstance(self._manager, ResponseManager):
             with self._lock:
-                turn = self._engine.resolve(reply, turn)
+                turn = self._manager.resolve(reply, turn)
         elif reply is not None:
             raise InputError("a stock reply needs a dialogue that was started with its `domain`")
         event = {
@@ -159,16 +159,16 @@ class Dialogue:
         }
         self._record(Topic.FEEDBACK, [event])
 
-    def _step(self, step: Callable[[Engine | ReplyEngine], Reply]) -> Reply:
+    def _step(self, step: Callable[[DialogueManager | ResponseManager], Reply]) -> Reply:
         with self._lock:
-            if (engine := self._engine) is None:
+            if (manager := self._manager) is None:
                 raise InputError("this dialogue has ended; start another for the next question")
-            taken = len(engine.turns)
-            reply = step(engine)
-            self._turn_count = len(engine.turns)
-            if reply.action in ENDINGS and not isinstance(engine, ReplyEngine):
-                self._engine = None
-            turns = msgspec.to_builtins(engine.turns[taken:])
+            taken = len(manager.turns)
+            reply = step(manager)
+            self._turn_count = len(manager.turns)
+            if reply.action in ENDINGS and not isinstance(manager, ResponseManager):
+                self._manager = None
+            turns = msgspec.to_builtins(manager.turns[taken:])
             self._record(Topic.DIALOGUE_TURNS, [self._about | turn for turn in turns])
             return reply
 
@@ -211,7 +211,7 @@ class Bot:
         self._timeout = timeout
         self._graph = graph
         self._head = head
-        self._rota = Rota(self.settings.replies.hand_off_share)
+        self._hand_off_budget = HandOffBudget(self.settings.replies.hand_off_share)
         self._closed = threading.Event()
         address = log or os.environ.get(LOG_VARIABLE) or DEFAULT_LOG
         opened: Future[tuple[Log, Subscription]] = Future()
@@ -224,7 +224,7 @@ class Bot:
         except TimeoutError:
             self._closed.set()
             raise LogUnreachableError(f"the log was not read within {timeout:g} s") from None
-        self._recorder = Recorder(self._log) if record else None
+        self._producer = BufferedProducer(self._log) if record else None
 
     def __enter__(self) -> Self:
         return self
@@ -235,7 +235,7 @@ class Bot:
     @property
     def version(self) -> int:
         """The live version, which a new dialogue gets unless its user is in a canary."""
-        return self.subscription.policy.version
+        return self.subscription.bundle.version
 
     def start(
         self,
@@ -255,11 +255,11 @@ class Bot:
             "user": user or None,
             "conversation": conversation or None,
         }
-        stage = self._stage(str(user or conversation or about["dialogue"]))
+        context = self._context(str(user or conversation or about["dialogue"]))
         if domain is not None:
-            return Dialogue(self._reply_engine(stage, str(domain)), self._record, about)
-        engine = Engine(stage, None if entity is None else str(entity))
-        return Dialogue(engine, self._record, about, self._read_query)
+            return Dialogue(self._reply_manager(context, str(domain)), self._record, about)
+        manager = DialogueManager(context, None if entity is None else str(entity))
+        return Dialogue(manager, self._record, about, self._read_query)
 
     def query(self, query: Mapping[str, Any]) -> Reply:
         """Run a typed query, given as plain JSON data such as `Reply.query`. Nothing is recorded.
@@ -267,7 +267,7 @@ class Bot:
         An invalid query raises `InputError`, naming the part at fault and the nearest valid names.
         """
         self._require_open()
-        return answer_query(self._stage(None), query, now())
+        return answer_query(self._context(None), query, now())
 
     def suggest(
         self,
@@ -284,12 +284,12 @@ class Bot:
         """
         self._require_open()
         names = self.subscription.graph.entity(entity).names if entity else ()
-        return suggest(self._stage(user), text, now(), entity, names, relations)
+        return suggest(self._context(user), text, now(), entity, names, relations)
 
     def flush(self) -> None:
         """Wait until all that was recorded is in the log."""
-        if self._recorder:
-            self._recorder.flush(self._timeout)
+        if self._producer:
+            self._producer.flush(self._timeout)
 
     def close(self) -> None:
         """Deliver all that was recorded, and stop following the log."""
@@ -299,13 +299,13 @@ class Bot:
             self.flush()
         finally:
             self._closed.set()
-            if self._recorder:
-                self._recorder.stop()
+            if self._producer:
+                self._producer.stop()
             self._follower.join(self._timeout)
 
-    def _stage(self, user: str | None) -> Stage:
-        policy = self.subscription.policy_for(user)
-        return stage_of(self.subscription, self.settings, self._graph, self._head, policy)
+    def _context(self, user: str | None) -> DialogueContext:
+        bundle = self.subscription.bundle_for(user)
+        return context_of(self.subscription, self.settings, self._graph, self._head, bundle)
 
     def _read_query(self, data: object) -> Query:
         """Check a query, and its names too if the facts are in the log."""
@@ -313,15 +313,17 @@ class Bot:
             return parse_query(data, self.subscription.graph)
         return convert_query(data)
 
-    def _reply_engine(self, stage: Stage, domain: str) -> ReplyEngine:
-        policy = stage.policy
-        if (selector := policy.domains.get(domain_task(domain))) is None:
-            known = ", ".join(task.partition(":")[2] for task in policy.domains) or "none"
+    def _reply_manager(self, context: DialogueContext, domain: str) -> ResponseManager:
+        bundle = context.bundle
+        if (selector := bundle.domains.get(domain_task(domain))) is None:
+            known = ", ".join(task.partition(":")[2] for task in bundle.domains) or "none"
             raise InputError(
-                f"version {policy.version} has no domain {domain!r:.100} (it has {known:.300}). "
+                f"version {bundle.version} has no domain {domain!r:.100} (it has {known:.300}). "
                 "A worker publishes one once its replies are declared"
             )
-        return ReplyEngine(domain, selector, policy.version, self._rota, stage.templates.hand_off)
+        return ResponseManager(
+            domain, selector, bundle.version, self._hand_off_budget, context.templates.hand_off
+        )
 
     def _follow(self, address: Address, opened: Future[tuple[Log, Subscription]]) -> None:
         log = None
@@ -340,8 +342,8 @@ class Bot:
     def _record(self, topic: Topic, events: list[dict[str, Any]]) -> None:
         self._require_open()
         checked = [check(topic, event, self.settings.zone) for event in events]
-        if self._recorder:
-            self._recorder.add(checked)
+        if self._producer:
+            self._producer.add(checked)
 
     def _require_open(self) -> None:
         if self._closed.is_set():

@@ -11,18 +11,21 @@ import msgspec
 import yaml
 from msgspec import Meta, Struct
 
-from pliant.adapters.feeds.formats import Feed
-from pliant.models.dialogue.wording import Templates
+from pliant.adapters.feeds.registry import Feed
+from pliant.models.dialogue.nlg.templates import Templates
 from pliant.models.errors import InputError
-from pliant.models.policy.rule import Share
-from pliant.models.proposals.settings import ProposalSettings
-from pliant.models.sparring.settings import SparringSettings
+from pliant.models.link_prediction.settings import ProposalSettings
+from pliant.models.policy.rule_policy import Share
+from pliant.models.training.adversarial.settings import SparringSettings
 from pliant.streams.kafka.settings import KafkaSettings
-from pliant.streams.settings import WorkerSettings
-from pliant.streams.topics import Topic, feed_topic
+from pliant.streams.log.topics import Topic, feed_topic
+from pliant.streams.runtime.settings import WorkerSettings
 
 CONFIG_VARIABLE = "PLIANT_CONFIG"
 MAX_BYTES = 1_000_000
+
+SECTION_FIELDS = {"controller": "steward", "joiner": "scorer"}
+"""The sections that were renamed, with the released name that their fields keep."""
 
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*?)`(?: - at `\$(.*)`)?$", re.DOTALL)
 
@@ -81,7 +84,8 @@ def load_settings(path: str | os.PathLike[str] | None) -> Settings:
             text = file.read(MAX_BYTES + 1)
         if len(text) > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-        document = _without_empty_keys(yaml.load(text, _Loader) or {}, Settings())
+        document = _with_field_names(yaml.load(text, _Loader) or {})
+        document = _without_empty_keys(document, Settings())
         return msgspec.convert(document, Settings, strict=False)
     except OSError as error:
         raise InputError(f"cannot read the settings {path}: {error.strerror}") from None
@@ -103,6 +107,16 @@ class _Loader(yaml.SafeLoader):
         if repeated := [key for key, count in keys.items() if count > 1]:
             raise ValueError(f"duplicate key `{repeated[0]}`")
         return super().construct_mapping(node, deep)
+
+
+def _with_field_names(document: Any) -> Any:
+    """Return the document with each renamed section under the name of its field."""
+    if not isinstance(document, dict):
+        return document
+    for section, field in SECTION_FIELDS.items():
+        if section in document and field in document:
+            raise ValueError(f"`{section}` and `{field}` are two names for one section; keep one")
+    return {SECTION_FIELDS.get(key, key): value for key, value in document.items()}
 
 
 def _without_empty_keys(document: Any, defaults: object) -> Any:

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.processes import ROOT
+from tests.harness.processes import ROOT
 
 Stages = dict[str, dict[str, float]]
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks import datasets
 from benchmarks.acceptance import arrivals_command, mean_of_seeds
 from benchmarks.datasets import Dated, Day
-from benchmarks.processes import PLIANT, tests_pass
 from benchmarks.targets import Target, at_least, at_most, report
+from tests.harness.processes import PLIANT, tests_pass
 
 NLPCC = Path("nlpcc2016_kbqa", "derived_named.tsv.gz")
 NLPCC_SHAPE = "--known 200 --new 30 --history 5 --rounds 6 --probes 6"

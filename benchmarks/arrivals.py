@@ -16,14 +16,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks.processes import PLIANT, settle
 from benchmarks.questions import Asked, Shape, World
 from pliant import Bot
-from pliant.adapters.demo.user import as_past_dialogues, ask
+from pliant.adapters.demo.simulated_user import as_past_dialogues, ask
+from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import open_log
-from pliant.streams.publishing import check, send
-from pliant.streams.topics import Topic
+from pliant.streams.log.producer import check, send
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import PLIANT, settle
 
 RATES_ANSWER = 0.5
 RATES_WRONGLY = 0.1

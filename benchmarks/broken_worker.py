@@ -4,15 +4,17 @@ import time
 from collections.abc import Sequence
 
 from pliant.adapters.cli.main import main
-from pliant.streams.folds import Fold
-from pliant.streams.records import Output
-from pliant.streams.worker import Worker
+from pliant.streams.log.records import Output
+from pliant.streams.runtime.partition_task import PartitionTask
+from pliant.streams.runtime.worker import Worker
 
 _commit_in_order = Worker._commit
 
 
-def commit_cursors_first(self: Worker, folds: Sequence[Fold], outputs: Sequence[Output]) -> None:
-    _commit_in_order(self, folds, [])
+def commit_cursors_first(
+    self: Worker, tasks: Sequence[PartitionTask], outputs: Sequence[Output]
+) -> None:
+    _commit_in_order(self, tasks, [])
     if outputs:
         time.sleep(0.3)  # so that a handful of kills is enough to land in between
         _commit_in_order(self, [], outputs)

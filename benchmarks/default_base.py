@@ -12,15 +12,15 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.questions import nearest, parent_of
-from pliant.adapters.catalogue import SHIPPED
-from pliant.adapters.encoders import full_name, load_encoder
+from pliant.adapters.encoders.loading import full_name, load_encoder
+from pliant.adapters.model_provider import SHIPPED
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.learning.corpus import Question
-from pliant.models.learning.descent import Journal
-from pliant.models.learning.meta import MIN_EXAMPLES, meta_train
-from pliant.models.policy.base import Base
+from pliant.models.relations.base_model import BaseModel
 from pliant.models.text import spell_out, words
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.relations.dataset import Question
+from pliant.models.training.relations.meta_learning import MIN_EXAMPLES, meta_train
 
 BASES = Path(__file__).parent.parent / "adapters" / "bases"
 COMMON = 52  # the arrivals benchmark holds out only relations with this many questions
@@ -94,8 +94,8 @@ def main() -> None:
     questions, taxonomy = training_set(args.data / "simplequestions")
     for alias in args.encoders:
         encoder = load_encoder(full_name(alias))
-        untrained = Base.untrained(encoder.name, encoder.width)
-        base, _ = meta_train(untrained, encoder, questions, taxonomy, ROUNDS, Journal())
+        untrained = BaseModel.untrained(encoder.name, encoder.width)
+        base, _ = meta_train(untrained, encoder, questions, taxonomy, ROUNDS, Checkpointer())
         size = (BASES / f"{alias}.safetensors").write_bytes(base.to_bytes())
         print(f"{alias}: {size // 1000} KB")
 

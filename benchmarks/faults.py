@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import memory
-from benchmarks.processes import ROOT, Broker, tests_pass
 from benchmarks.storm import Storm, all_faults
 from benchmarks.targets import Target, at_least, at_most, report
+from tests.harness.processes import ROOT, Broker, tests_pass
 
 BROKEN_WORKER = (sys.executable, "-m", "benchmarks.broken_worker")
 OPERATIONS_SECTIONS = ("Delivery guarantee", "Limits", "Sizing", "Backup", "Upgrade")

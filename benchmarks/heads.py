@@ -19,28 +19,29 @@ from benchmarks.arrivals import load_history, train
 from benchmarks.questions import VALIDATION, Shape, World
 from benchmarks.targets import Target, above, under
 from pliant.adapters.settings import Settings
-from pliant.adapters.training.foreground import load_trainer
-from pliant.models.coaching.coach import coach
-from pliant.models.coaching.course import Material
-from pliant.models.coaching.curriculum import real_tasks, synthetic_wanted
-from pliant.models.coaching.goals import Goal, with_mishap
-from pliant.models.coaching.objective import Decisions
-from pliant.models.coaching.rehearsal import Rehearsal, Stakes
-from pliant.models.coaching.synthetic import synthetic_tasks
-from pliant.models.coaching.theatre import Theatre, restage_all
-from pliant.models.dialogue.stage import Stage
-from pliant.models.graph.linking import as_said
-from pliant.models.learning.descent import Journal
-from pliant.models.learning.meta import meta_train
-from pliant.models.learning.shadow import fit_all
+from pliant.adapters.training.run import load_trainer
+from pliant.models.dialogue.context import DialogueContext
+from pliant.models.embeddings import Weights
+from pliant.models.graph.entity_linking import as_said
 from pliant.models.policy.actions import Action, Head, Situation
-from pliant.models.policy.features import Featurizer
-from pliant.models.policy.head import LearnedHead, pick
-from pliant.models.policy.network import Weights, action_logits
-from pliant.models.policy.rule import RuleHead
-from pliant.models.policy.state import encode
+from pliant.models.policy.network import action_logits
+from pliant.models.policy.neural_policy import LearnedHead, pick
+from pliant.models.policy.rule_policy import RuleHead
+from pliant.models.policy.state_features import encode
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.pipeline import TrainingInputs
+from pliant.models.training.policy.cross_fitting import CrossFitting, cross_fit_all
+from pliant.models.training.policy.losses import Decisions
+from pliant.models.training.policy.meta_tasks import real_tasks, synthetic_wanted
+from pliant.models.training.policy.simulation import ReturnModel, Simulation
+from pliant.models.training.policy.synthetic_tasks import synthetic_tasks
+from pliant.models.training.policy.train import train_head
+from pliant.models.training.policy.user_goals import Goal, with_mishap
+from pliant.models.training.relations.holdout import fit_all
+from pliant.models.training.relations.meta_learning import meta_train
+from pliant.streams.client.admin import read_controller
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.steering import read_steward
 
 _SETTINGS = Settings()
 _YOUNG = (0, 1, 4, 8)
@@ -91,57 +92,66 @@ def unseen_goals(world: World) -> list[Goal]:
     ]
 
 
-def read_material(address: str) -> Material:
+def read_inputs(address: str) -> TrainingInputs:
     """With the rows that the first part of a training gives."""
     with closing(SqliteLog(Path(address))) as log:
-        job = read_steward(log).material()
+        job = read_controller(log).training_data()
         trainer, live = load_trainer(log, job, _SETTINGS)
-    material = trainer.material(job, live)
+    inputs = trainer.inputs(job, live)
     questions, taxonomy, encoder = (
-        material.questions,
-        material.stage.taxonomy,
+        inputs.questions,
+        inputs.context.taxonomy,
         live.featurize.encoder,
     )
     rounds = _SETTINGS.trainer.meta_rounds
-    base, _ = meta_train(live.base, encoder, questions, taxonomy, rounds, Journal())
+    base, _ = meta_train(live.base, encoder, questions, taxonomy, rounds, Checkpointer())
     featurize = Featurizer(base, encoder)
-    policy = live.variant(
-        featurize=featurize, rows=fit_all(featurize, questions, taxonomy), heads={}
+    bundle = live.variant(
+        featurize=featurize, classifiers=fit_all(featurize, questions, taxonomy), heads={}
     )
-    return replace(material, stage=replace(material.stage, policy=policy))
+    return replace(inputs, context=replace(inputs.context, bundle=bundle))
 
 
-def tuned_rule(theatre: Theatre, goals: Sequence[Goal]) -> RuleHead:
+def tuned_rule(cross_fitting: CrossFitting, goals: Sequence[Goal]) -> RuleHead:
     """One threshold at a time, twice round."""
-    rehearsals, rule = [theatre.rehearse(goal) for goal in goals], _SETTINGS.rule
-    worth = cache(lambda rule: sum(each.play(rule) for each in rehearsals))
+    simulations, rule = [cross_fitting.simulate(goal) for goal in goals], _SETTINGS.rule
+    worth = cache(lambda rule: sum(each.play(rule) for each in simulations))
     for name, values in 2 * list(_RULE_CHOICES.items()):
         rule = max((rule, *(replace_struct(rule, **{name: v}) for v in values)), key=worth)
     return rule
 
 
-def contenders(material: Material, with_ablations: bool) -> dict[str, tuple[Stage, Head]]:
-    stage, stakes, at = material.stage, material.stakes, material.at
-    splits, stages = real_tasks(material.goals), restage_all(stage, material.questions)
-    splits += synthetic_tasks(material.graph, at, synthetic_wanted(len(splits)))
-    theatre, steps = Theatre(stages, stakes, at), _SETTINGS.trainer.head_steps
+def contenders(
+    inputs: TrainingInputs, with_ablations: bool
+) -> dict[str, tuple[DialogueContext, Head]]:
+    context, returns, at = inputs.context, inputs.returns, inputs.at
+    splits, contexts = real_tasks(inputs.goals), cross_fit_all(context, inputs.questions)
+    splits += synthetic_tasks(inputs.graph, at, synthetic_wanted(len(splits)))
+    cross_fitting, steps = CrossFitting(contexts, returns, at), _SETTINGS.trainer.head_steps
 
-    def learned(theatre: Theatre) -> Head:
-        return LearnedHead(coach(theatre, splits, {}, stage.head, steps, Journal()).weights, {})
+    def learned(cross_fitting: CrossFitting) -> Head:
+        return LearnedHead(
+            train_head(cross_fitting, splits, {}, context.head, steps, Checkpointer()).weights, {}
+        )
 
-    heads: dict[str, tuple[Stage, Head]] = {
-        "default rule": (stage, stage.head),
-        "tuned rule": (stage, tuned_rule(theatre, material.goals)),
-        "learned head": (stage, learned(theatre)),
+    heads: dict[str, tuple[DialogueContext, Head]] = {
+        "default rule": (context, context.head),
+        "tuned rule": (context, tuned_rule(cross_fitting, inputs.goals)),
+        "learned head": (context, learned(cross_fitting)),
     }
     if with_ablations:
-        careless = Stakes(replace_struct(stakes.rewards, novelty=0), stakes.impatience, 0)
-        unlimited = [replace(each, repeat_limit=_NO_LIMIT) for each in (stage, *stages)]
-        blind = coach(theatre, splits, {}, stage.head, steps, Journal(), _all_valid)
+        careless = ReturnModel(replace_struct(returns.rewards, novelty=0), returns.impatience, 0)
+        unlimited = [replace(each, repeat_limit=_NO_LIMIT) for each in (context, *contexts)]
+        blind = train_head(
+            cross_fitting, splits, {}, context.head, steps, Checkpointer(), _all_valid
+        )
         heads |= {
-            "no process reward": (stage, learned(replace(theatre, stakes=careless))),
-            "no repeat limit": (unlimited[0], learned(replace(theatre, stages=unlimited[1:]))),
-            "no valid bit": (stage, _WithoutValidBit(blind.weights)),
+            "no process reward": (context, learned(replace(cross_fitting, returns=careless))),
+            "no repeat limit": (
+                unlimited[0],
+                learned(replace(cross_fitting, contexts=unlimited[1:])),
+            ),
+            "no valid bit": (context, _WithoutValidBit(blind.weights)),
         }
     return heads
 
@@ -152,20 +162,20 @@ def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
     for seed in seeds:
         world = World(questions, seed, Shape())
         with tempfile.TemporaryDirectory() as folder:
-            material = read_material(deploy(world, Path(folder))[0])
+            inputs = read_inputs(deploy(world, Path(folder))[0])
         plain = unseen_goals(world)
         troubled = [with_mishap(goal, random.Random(goal.question)) for goal in plain]
         rewards = {
             name: np.array(
                 [
                     [
-                        Rehearsal(stage, goal, material.stakes, material.at).play(head)
+                        Simulation(context, goal, inputs.returns, inputs.at).play(head)
                         for goal in goals
                     ]
                     for goals in (plain, troubled)
                 ]
             )
-            for name, (stage, head) in contenders(material, seed == seeds[0]).items()
+            for name, (context, head) in contenders(inputs, seed == seeds[0]).items()
         }
         for name, played in rewards.items():
             cells = [

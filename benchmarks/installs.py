@@ -8,7 +8,7 @@ import time
 import venv
 from pathlib import Path
 
-from benchmarks.processes import ROOT
+from tests.harness.processes import ROOT
 
 
 def demo_seconds(scratch: Path) -> dict[str, float]:

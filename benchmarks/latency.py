@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.arrivals import load_history, publish
-from benchmarks.processes import running_worker, wait_for
 from benchmarks.questions import Shape, World
 from pliant import Bot, Settings
-from pliant.adapters.demo.user import as_past_dialogues
-from pliant.adapters.wiring import open_log
-from pliant.streams.progress import is_idle
-from pliant.streams.replicas import published_versions
-from pliant.streams.topics import Topic
+from pliant.adapters.demo.simulated_user import as_past_dialogues
+from pliant.adapters.log_factory import open_log
+from pliant.streams.client.lag import is_idle
+from pliant.streams.client.model_store import published_versions
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import running_worker, wait_for
 
 
 def measure(questions: Path, scratch: Path) -> dict[str, float]:

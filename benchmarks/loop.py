@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks import crashes, installs, latency
 from benchmarks.acceptance import Stages, arrivals_command, mean_of_seeds
-from benchmarks.processes import Broker, tests_pass
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.targets import Target, at_least, at_most, report, under
+from tests.harness.processes import Broker, tests_pass
 
 
 def named_targets(log: str, stages: Stages) -> list[Target]:

@@ -9,12 +9,12 @@ from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.processes import Broker, start_worker
+from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import open_log
-from pliant.streams.progress import read_progress
-from pliant.streams.publishing import check, send
-from pliant.streams.topics import Topic
+from pliant.streams.client.lag import read_progress
+from pliant.streams.log.producer import check, send
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import Broker, start_worker
 
 _TURN = {"turn": 0, "action": "ask_slot", "text": "how long is the warranty on this one?"}
 _RSS_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10

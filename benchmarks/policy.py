@@ -9,9 +9,9 @@ from benchmarks.acceptance import arrivals_command, mean_of_seeds
 from benchmarks.fewshot import contest
 from benchmarks.kinds import exam
 from benchmarks.loop import right_targets
-from benchmarks.processes import ROOT
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.targets import Target, at_least, at_most, report
+from tests.harness.processes import ROOT
 
 
 def arrival_targets(data: Path, questions: Path, seeds: Sequence[int]) -> list[Target]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pliant.adapters.demo.user import Need
+from pliant.adapters.demo.simulated_user import Need
 from pliant.models.text import spell_out
 
 TEST = Path("simplequestions", "derived_test_named.tsv.gz")

@@ -16,24 +16,24 @@ from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from benchmarks.crashes import clean_outcome
-from benchmarks.processes import PLIANT, Broker, start_worker, wait_for
-from benchmarks.traffic import (
+from pliant import Bot
+from pliant.adapters.log_factory import open_log
+from pliant.adapters.settings import load_settings
+from pliant.streams.client.inspection import read_dead_letters, tail
+from pliant.streams.client.lag import is_idle
+from pliant.streams.kafka.settings import KafkaSettings
+from pliant.streams.log.interface import LogUnreachableError
+from pliant.streams.log.producer import check, send
+from pliant.streams.log.records import Message
+from pliant.streams.log.topics import CONSUMED, INPUTS, Topic
+from tests.harness.processes import PLIANT, Broker, start_worker, wait_for
+from tests.harness.traffic import (
     QUESTION,
     count_conflicting_versions,
     count_repeats,
     make_traffic,
     read_outcome,
 )
-from pliant import Bot
-from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import open_log
-from pliant.streams.kafka.settings import KafkaSettings
-from pliant.streams.log import LogUnreachableError
-from pliant.streams.progress import is_idle
-from pliant.streams.publishing import check, send
-from pliant.streams.queries import read_dead_letters, tail
-from pliant.streams.records import Message
-from pliant.streams.topics import CONSUMED, INPUTS, Topic
 
 _ANCHOR = {"op": "add", "id": "anchor", "subject": "anchor", "relation": "price", "object": "gold"}
 _DEFAULT_SESSION = KafkaSettings().session_seconds
@@ -185,9 +185,12 @@ class Storm(ExitStack):
         send(self._log, self._events[:200])  # again, so that every partition is sure to get some
 
         def all_moved() -> bool:
-            cursors, grown = self._log.cursors(), self._log.ends(ends)
+            committed_offsets, grown = self._log.committed_offsets(), self._log.ends(ends)
             waiting = [each for each in ends if grown[each] > ends[each]]
-            return all(each in cursors and cursors[each].offset > ends[each] for each in waiting)
+            return all(
+                each in committed_offsets and committed_offsets[each].offset > ends[each]
+                for each in waiting
+            )
 
         self._await(all_moved, "all partitions to work again")
 
@@ -199,8 +202,8 @@ class Storm(ExitStack):
         wait_for(supervised, what, seconds=240, pause=0.1)
 
     def _start_worker(self) -> subprocess.Popen[bytes]:
-        journal = self._scratch / "storm.log"
-        worker = start_worker(self._broker.url, self._config, journal, program=self._program)
+        output = self._scratch / "storm.log"
+        worker = start_worker(self._broker.url, self._config, output, program=self._program)
         self.callback(worker.wait)
         self.callback(worker.kill)
         return worker

@@ -100,3 +100,7 @@ def _spaced(text: str) -> str:
 def _fold(word: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold())
     return unicodedata.normalize("NFC", bare)
+
+
+ERASED = "[erased]"
+"""What stands in a stored episode for the question of a user who was forgotten."""

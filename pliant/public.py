@@ -2,7 +2,7 @@
 
 from pliant.adapters.bot import Bot, Dialogue
 from pliant.adapters.settings import Settings
-from pliant.models.dialogue.replies import Citation, Option, Reply
+from pliant.models.dialogue.reply import Citation, Option, Reply
 from pliant.models.dialogue.suggestions import Suggestion
 from pliant.models.errors import InputError, PliantError
 from pliant.models.graph.deltas import Value
@@ -14,8 +14,8 @@ from pliant.models.graph.view import (
     Neighbour,
     SearchableGraphView,
 )
-from pliant.models.instants import Period
 from pliant.models.policy.actions import Action, Head, Situation
+from pliant.models.time import Period
 
 __all__ = [
     "Action",

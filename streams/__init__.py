@@ -1,1 +1,1 @@
-"""Events, topics, the agents, and the two runtimes that drive them."""
+"""The stream processors, the logs that they run on, and the clients that read those logs."""

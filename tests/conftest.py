@@ -5,9 +5,9 @@ import uuid
 import pytest
 from hypothesis import settings
 
-from benchmarks.processes import LAUNCHER, Broker
-from pliant.adapters.encoders import ENGLISH, EncoderError, load_encoder
-from tests.system import System
+from pliant.adapters.encoders.loading import ENGLISH, EncoderError, load_encoder
+from tests.harness.processes import LAUNCHER, Broker
+from tests.harness.system import System
 
 # Tests share their cores. Thread pools would spin on them, and a JVM would optimise in vain.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

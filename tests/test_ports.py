@@ -1,6 +1,6 @@
 import socket
 
-from benchmarks.processes import free_port
+from tests.harness.processes import free_port
 
 
 def test_a_port_is_dealt_once_and_a_server_can_take_it():

@@ -16,7 +16,7 @@ from pliant.adapters.cli.options import (
     print_result,
     printable,
 )
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.models.dialogue.turns import ENDINGS
 from pliant.models.errors import InputError
 

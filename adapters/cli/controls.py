@@ -20,13 +20,13 @@ from pliant.adapters.cli.options import (
     print_result,
     print_rows,
 )
-from pliant.adapters.forgetting import erase_or_list
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.operations.erasure import erase_or_list
+from pliant.streams.client.admin import AdminClient
+from pliant.streams.client.annotation import LEARNING
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.lessons import LEARNING
-from pliant.streams.log import Log
-from pliant.streams.outgoing import ControlRecord
-from pliant.streams.steering import Helm
+from pliant.streams.events.outputs import ControlRecord
+from pliant.streams.log.interface import Log
 
 UserOption = Annotated[str, typer.Option(help="The id that the user's turns carry.")]
 
@@ -40,8 +40,8 @@ def pause(
     as_json: JsonOption = False,
 ) -> None:
     """Stop publishing versions. Bots go on answering, and examples are still gathered."""
-    with _steering(log, config) as helm:
-        _report(helm.command("pause", reason), as_json)
+    with _steering(log, config) as admin:
+        _report(admin.command("pause", reason), as_json)
 
 
 def resume(
@@ -52,8 +52,8 @@ def resume(
     as_json: JsonOption = False,
 ) -> None:
     """End a pause and every hold. What was rolled back is refitted from the examples of now."""
-    with _steering(log, config) as helm:
-        _report(helm.command("resume", reason, task=task), as_json)
+    with _steering(log, config) as admin:
+        _report(admin.command("resume", reason, task=task), as_json)
 
 
 def rollback(
@@ -69,8 +69,8 @@ def rollback(
     as_json: JsonOption = False,
 ) -> None:
     """Go back, and hold there until `resume`. With a challenger on trial, just withdraw that."""
-    with _steering(log, config) as helm:
-        _report(helm.command("rollback", reason, task=task, version=to), as_json)
+    with _steering(log, config) as admin:
+        _report(admin.command("rollback", reason, task=task, version=to), as_json)
 
 
 def approve(
@@ -84,8 +84,8 @@ def approve(
     as_json: JsonOption = False,
 ) -> None:
     """Let a new base that awaits approval go live."""
-    with _steering(log, config) as helm:
-        _report(helm.command("promote" if now else "approve", reason, version=version), as_json)
+    with _steering(log, config) as admin:
+        _report(admin.command("promote" if now else "approve", reason, version=version), as_json)
 
 
 def ignore(
@@ -97,8 +97,8 @@ def ignore(
     as_json: JsonOption = False,
 ) -> None:
     """Learn nothing from a user, and refit the rows that did."""
-    with _steering(log, config) as helm:
-        _report(helm.command("heed" if undo else "ignore", reason, user=user), as_json)
+    with _steering(log, config) as admin:
+        _report(admin.command("heed" if undo else "ignore", reason, user=user), as_json)
 
 
 def forget(
@@ -109,9 +109,9 @@ def forget(
     as_json: JsonOption = False,
 ) -> None:
     """Erase a user's words for good, and refit the rows that learned from them."""
-    with _steering(log, config) as helm:
-        record = helm.command("forget", reason, user=user)
-        found = erase_or_list(helm.log, user)
+    with _steering(log, config) as admin:
+        record = admin.command("forget", reason, user=user)
+        found = erase_or_list(admin.log, user)
         if not found["dialogues"]:
             note("The log has no dialogue of this user. Unless they have expired, check the id.")
         if as_json:
@@ -126,18 +126,18 @@ def forget(
 
 
 @contextmanager
-def _steering(address: str, config: Path | None) -> Iterator[Helm]:
+def _steering(address: str, config: Path | None) -> Iterator[AdminClient]:
     with opened_existing(address, config) as (log, _):
-        helm = Helm(log)
-        yield helm
-        if not _is_taken(log, helm.offset):
+        admin = AdminClient(log)
+        yield admin
+        if not _is_taken(log, admin.offset):
             note("No worker has taken this yet. It comes into force with `pliant run`.")
 
 
 def _is_taken(log: Log, offset: int) -> bool:
     is_unattended = isinstance(log, SqliteLog) and not log.has_worker()
     deadline = time.monotonic() + (0 if is_unattended else _WAIT_SECONDS)
-    while not ((cursor := log.cursors().get(LEARNING)) and cursor.offset >= offset):
+    while not ((cursor := log.committed_offsets().get(LEARNING)) and cursor.offset >= offset):
         if time.monotonic() > deadline:
             return False
         time.sleep(0.05)

@@ -15,16 +15,16 @@ from pliant.adapters.cli.options import (
     print_result,
     print_rows,
 )
-from pliant.adapters.feeds.formats import translate
+from pliant.adapters.feeds.registry import translate
+from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.errors import InputError
-from pliant.streams import wire
-from pliant.streams.log import Log
-from pliant.streams.outgoing import DeadLetter
-from pliant.streams.publishing import Checked, check_translated, send
-from pliant.streams.queries import read_dead_letters
-from pliant.streams.topics import INPUTS, Topic
+from pliant.streams.client.inspection import read_dead_letters
+from pliant.streams.events import codec
+from pliant.streams.events.outputs import DeadLetter
+from pliant.streams.log.interface import Log
+from pliant.streams.log.producer import Checked, check_translated, send
+from pliant.streams.log.topics import INPUTS, Topic
 
 
 def dead_letters(
@@ -67,7 +67,7 @@ def _events_of(letter: DeadLetter) -> list[Any]:
         {"id": f"{letter.id}/{number}", "time": letter.time} | event
         if isinstance(event, dict)
         else event
-        for number, event in enumerate(wire.decode(letter.data))
+        for number, event in enumerate(codec.decode(letter.data))
     ]
 
 
@@ -75,7 +75,7 @@ def _print_events(letters: list[DeadLetter]) -> None:
     for letter in letters:
         try:
             for event in _events_of(letter):
-                wire.check_depth(event)
+                codec.check_depth(event)
                 print_json(event)
         except (InputError, UnicodeError, TypeError) as error:
             note(f"{letter.id}: {error}. Its bytes are in the output of --json.")
@@ -87,7 +87,9 @@ def _resend(log: Log, letters: list[DeadLetter], settings: Settings, as_json: bo
     for letter in letters:
         try:
             if feed := settings.live_feeds.get(letter.topic):  # its mapping may have been mended
-                events = [each for raw in wire.decode(letter.data) for each in translate(feed, raw)]
+                events = [
+                    each for raw in codec.decode(letter.data) for each in translate(feed, raw)
+                ]
             elif letter.topic in INPUTS:
                 events = [(Topic(letter.topic), event) for event in _events_of(letter)]
             else:

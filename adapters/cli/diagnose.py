@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -16,10 +15,11 @@ from pliant.adapters.cli.options import (
     print_rows,
     printable,
 )
-from pliant.adapters.explaining import explain as explain_dialogue
-from pliant.adapters.wiring import DEFAULT_LOG
-from pliant.streams.chronicle import Chronicle
-from pliant.streams.steering import Helm, read_steward
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.model_provider import subscribed
+from pliant.adapters.operations.explain import explain as explain_dialogue
+from pliant.streams.client.admin import AdminClient, read_controller
+from pliant.streams.client.dialogue_stats import DialogueStats
 
 _TABLES = {
     "turns": ("turn", "text", "chosen", "action", "entity", "relation", "results", "reward"),
@@ -34,10 +34,10 @@ def users(
 ) -> None:
     """List the users who contradict the bot the most, each with their latest such dialogue."""
     with opened_to_read(log, config) as (opened_log, _):
-        steward, chronicle = read_steward(opened_log).ledger, Chronicle(opened_log)
-        chronicle.catch_up(steward.forgotten)
+        controller, stats = read_controller(opened_log).state, DialogueStats(opened_log)
+        stats.catch_up(controller.controls.forgotten)
     columns = ("user", "dialogues", "labels", "disputed", "ignored", "latest")
-    print_rows(chronicle.users(steward.ignored), columns, as_json)
+    print_rows(stats.users(controller.controls.ignored), columns, as_json)
 
 
 def explain(
@@ -49,10 +49,12 @@ def explain(
 ) -> None:
     """Show one dialogue's version, turns, scores, facts, feedback and rewards."""
     with opened_existing(log, config) as (opened_log, settings):
-        helm = Helm(opened_log)
+        admin = AdminClient(opened_log)
         subscription = subscribed(opened_log, settings.encoder)
-        found = explain_dialogue(opened_log, subscription, settings, helm.steward.ledger, dialogue)
-        helm.command("explain", reason, dialogue=dialogue)
+        found = explain_dialogue(
+            opened_log, subscription, settings, admin.controller.state, dialogue
+        )
+        admin.command("explain", reason, dialogue=dialogue)
     if as_json:
         print_json(found)
         return

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.bot import stage_of
-from pliant.adapters.catalogue import subscribed
-from pliant.adapters.cli.loading import Load
+from pliant.adapters.bot import context_of
+from pliant.adapters.cli.ingest import Load
 from pliant.adapters.cli.options import (
     ConfigOption,
     EncodingOption,
@@ -18,22 +17,23 @@ from pliant.adapters.cli.options import (
     opened,
     print_rows,
 )
-from pliant.adapters.files.cells import Conventions
-from pliant.adapters.files.questions import EvalQuestion, read_eval_questions
+from pliant.adapters.files.cell_parsing import Conventions
+from pliant.adapters.files.question_tables import EvalQuestion, read_eval_questions
 from pliant.adapters.files.source import Source
-from pliant.adapters.wiring import DEFAULT_LOG
-from pliant.models.dialogue.engine import Engine
-from pliant.models.dialogue.replies import Reply
-from pliant.models.dialogue.stage import Stage
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.model_provider import subscribed
+from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.manager import DialogueManager
+from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.suggestions import suggest
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Value
-from pliant.models.graph.linking import locate
+from pliant.models.graph.entity_linking import locate
 from pliant.models.graph.store import Graph
 from pliant.models.query.matching import is_answer
 from pliant.models.query.results import Cell
 from pliant.models.text import name_key
-from pliant.streams.clock import now
+from pliant.streams.runtime.clock import now
 
 _RESULTS = ("right", "wrong", "clarified", "handed_off")
 _UNANSWERED = {"clarify": "clarified", "ask_slot": "clarified", "hand_off": "handed_off"}
@@ -59,16 +59,16 @@ def evaluate(
         subscription = subscribed(opened_log, settings.encoder)
         if version is not None:
             subscription.pin(version)
-    stage, graph, load = (
-        stage_of(subscription, settings),
+    context, graph, load = (
+        context_of(subscription, settings),
         subscription.graph,
         Load(source, settings.zone),
     )
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    evaluator = _Evaluator(stage, graph)
+    evaluator = _Evaluator(context, graph)
     for relation, result in load.each(read_eval_questions(source), evaluator.judge):
         counts[relation].update((result, "questions"))
-    note(f"Version {stage.policy.version}")
+    note(f"Version {context.bundle.version}")
     tallies = [
         *sorted(counts.items()),
         (None if as_json else "(all)", sum(counts.values(), Counter[str]())),
@@ -82,8 +82,8 @@ def evaluate(
 class _Evaluator:
     """Asks questions in order, and carries each conversation's topic from one to the next."""
 
-    def __init__(self, stage: Stage, graph: Graph) -> None:
-        self._stage, self._graph = stage, graph
+    def __init__(self, context: DialogueContext, graph: Graph) -> None:
+        self._context, self._graph = context, graph
         self._topics: dict[str | None, str | None] = {}
 
     def judge(self, row: EvalQuestion) -> list[tuple[str, str]]:
@@ -92,7 +92,7 @@ class _Evaluator:
         if row.relation:
             row = row._replace(relation=(relation := graph.taxonomy.find(row.relation)))
             if not graph.has_facts:
-                return [(relation, _consult(self._stage, graph, row))]
+                return [(relation, _consult(self._context, graph, row))]
         reply = self._ask(row)
         if row.relation:
             is_right = _has_relation(reply, graph, row)
@@ -108,16 +108,16 @@ class _Evaluator:
         # An entity that the question does not name is carried over. Otherwise it is only checked.
         if row.entity and not any(locate(row.question, self._graph.entity(row.entity).names)):
             topic = row.entity
-        reply = Engine(self._stage, topic).say(row.question, now())
+        reply = DialogueManager(self._context, topic).say(row.question, now())
         if row.conversation and reply.action == "answer":
             self._topics[row.conversation] = reply.entity
         return reply
 
 
-def _consult(stage: Stage, graph: Graph, row: EvalQuestion) -> str:
+def _consult(context: DialogueContext, graph: Graph, row: EvalQuestion) -> str:
     """A graph of relations alone serves /v1/suggest, so that is what is measured."""
     names = graph.entity(row.entity).names if row.entity else ()
-    found = suggest(stage, row.question, now(), row.entity, names, list(graph.taxonomy.relations))
+    found = suggest(context, row.question, now(), row.entity, names, list(graph.taxonomy.relations))
     return _UNANSWERED.get(found.action) or (
         "right" if found.candidates[0].relation == row.relation else "wrong"
     )

@@ -18,18 +18,18 @@ from pliant.adapters.cli.options import (
     print_rows,
     printable,
 )
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
-from pliant.models.instants import format_instant, parse_instant
-from pliant.streams import queries
-from pliant.streams.agents.ledger import Ledger
-from pliant.streams.clock import now
-from pliant.streams.log import Log
-from pliant.streams.progress import read_progress
-from pliant.streams.replicas import published_versions
-from pliant.streams.steering import read_steward, state_of
-from pliant.streams.topics import INPUTS, OUTPUTS, PACKED, Topic
+from pliant.models.time import format_instant, parse_instant
+from pliant.streams.client import inspection
+from pliant.streams.client.admin import read_controller, state_of
+from pliant.streams.client.lag import read_progress
+from pliant.streams.client.model_store import published_versions
+from pliant.streams.controller.state import ControllerState
+from pliant.streams.log.interface import Log
+from pliant.streams.log.topics import INPUTS, OUTPUTS, PACKED, Topic
+from pliant.streams.runtime.clock import now
 
 _TAILED = (*INPUTS, *OUTPUTS, *PACKED)
 _STEERING = ("paused", "held_tasks", "bases_on_trial")
@@ -52,7 +52,7 @@ def facts(
         moment = now() if at is None else parse_instant(at, settings.zone)
         known = None if known_at is None else parse_instant(known_at, settings.zone)
         _warn_if_unprocessed(opened_log)
-        found = queries.read_facts(opened_log, subject, moment, known)
+        found = inspection.read_facts(opened_log, subject, moment, known)
         rows = (_fact_row(fact, as_json) for fact in found if relation in (None, fact.relation))
         print_rows(rows, ("subject", "relation", "object", "valid_from", "valid_to"), as_json)
 
@@ -74,7 +74,7 @@ def tail(
     if topic not in _TAILED:
         raise InputError(f"there is no topic {topic} to show; choose from {', '.join(_TAILED)}")
     with (opened if follow else opened_to_read)(log, config) as (opened_log, _):
-        for event in queries.tail(opened_log, Topic(topic), follow):
+        for event in inspection.tail(opened_log, Topic(topic), follow):
             if as_json or not isinstance(event, dict):
                 print_json(event)
             else:
@@ -101,31 +101,31 @@ def status(
     """Show the live version, and each agent's lag and counts."""
     with opened_to_read(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
-        letters = sum(1 for _ in queries.read_dead_letters(opened_log))
-        needs_ledger = any(
+        letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
+        needs_state = any(
             "domains" in each.counts or any(map(each.counts.get, _STEERING)) for each in progress
         )
-        ledger = read_steward(opened_log).ledger if needs_ledger else Ledger()
+        state = read_controller(opened_log).state if needs_state else ControllerState()
     undeclared = {
         task: labels
-        for task, domain in ledger.domains.items()
+        for task, domain in state.domains.items()
         if (labels := domain.undeclared_labels())
     }
-    steering: dict[str, Any] = state_of(ledger) | {"undeclared_replies": undeclared}
-    agents: dict[str, Counter[str]] = {}
+    steering: dict[str, Any] = state_of(state) | {"undeclared_replies": undeclared}
+    processors: dict[str, Counter[str]] = {}
     for each in progress:
-        agents.setdefault(each.agent, Counter()).update({"lag": each.lag, **each.counts})
+        processors.setdefault(each.processor, Counter()).update({"lag": each.lag, **each.counts})
     live = published[-1].live if published else 0
     for name in _STEERING:
-        agents["steward"].pop(name, None)
+        processors["steward"].pop(name, None)
     if as_json:
-        print_json(steering | {"live": live, "dead_letters": letters, "agents": agents})
+        print_json(steering | {"live": live, "dead_letters": letters, "agents": processors})
         return
     print(f"Live version: {live}{'' if live else ' (built in)'}")
-    if trial := steering["trial"]:
-        share = f", for {100 * trial['share']:g}% of users" * (trial["phase"] != "probation")
-        phase = trial["phase"].replace("waiting", "waiting for `pliant approve`")
-        print(f"New base: version {trial['version']}, {phase}{share}")
+    if rollout := steering["trial"]:
+        share = f", for {100 * rollout['share']:g}% of users" * (rollout["phase"] != "probation")
+        phase = rollout["phase"].replace("waiting", "waiting for `pliant approve`")
+        print(f"New base: version {rollout['version']}, {phase}{share}")
     if steering["is_paused"]:
         print("Paused, until `pliant resume`")
     if steering["held"]:
@@ -135,11 +135,11 @@ def status(
     print(f"Dead letters: {letters:,}\n")
     rows = [
         {
-            "agent": agent,
+            "agent": processor,
             "lag": counts.pop("lag"),
             "state": [f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()],
         }
-        for agent, counts in agents.items()
+        for processor, counts in processors.items()
     ]
     print_rows(rows, ("agent", "lag", "state"), as_json)
     if any(each.lag for each in progress):

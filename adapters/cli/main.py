@@ -81,7 +81,7 @@ app = typer.Typer(
 def _before_any_command(
     show_version: Annotated[bool, typer.Option("--version", help="Print the release.")] = False,
 ) -> None:
-    from pliant.adapters.logs import configure_logs
+    from pliant.adapters.observability.logging_setup import configure_logs
 
     configure_logs(as_json=False)
     if show_version:
@@ -115,7 +115,7 @@ def _report(error: Exception) -> int:
     import structlog
 
     from pliant.adapters.cli.options import note
-    from pliant.adapters.logs import logs_are_json
+    from pliant.adapters.observability.logging_setup import logs_are_json
 
     if not isinstance(error, PliantError):
         structlog.get_logger().error("this is a bug in Pliant", exc_info=error)

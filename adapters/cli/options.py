@@ -14,13 +14,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from pliant.adapters.log_factory import LOG_VARIABLE, is_kafka, open_log
 from pliant.adapters.settings import CONFIG_VARIABLE, Settings, load_settings
-from pliant.adapters.wiring import LOG_VARIABLE, is_kafka, open_log
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object, Value
+from pliant.streams.client.lag import is_drained, read_progress
 from pliant.streams.embedded.log import FILE_NAME
-from pliant.streams.log import Log
-from pliant.streams.progress import is_drained, read_progress
+from pliant.streams.log.interface import Log
 
 LogOption = Annotated[
     str, typer.Option("--log", envvar=LOG_VARIABLE, help="A folder, or kafka://host:port.")

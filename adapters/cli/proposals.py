@@ -9,7 +9,6 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -22,11 +21,12 @@ from pliant.adapters.cli.options import (
     print_result,
     printable,
 )
-from pliant.adapters.proposals.opening import workshop_on
-from pliant.adapters.wiring import DEFAULT_LOG
-from pliant.models.proposals.settings import FEW_FACTS, LEAST_OWN_FACTS
-from pliant.streams.outgoing import FactProposal
-from pliant.streams.proposals import Verdict, by_urgency, decide, read_proposals
+from pliant.adapters.link_prediction.factory import open_link_prediction
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.model_provider import subscribed
+from pliant.models.link_prediction.settings import FEW_FACTS, LEAST_OWN_FACTS
+from pliant.streams.client.proposals import Verdict, by_urgency, decide, read_proposals
+from pliant.streams.events.outputs import FactProposal
 
 Names = Annotated[
     list[str], typer.Argument(metavar="PROPOSAL...", help="As `pliant proposals` shows.")
@@ -50,20 +50,23 @@ def propose(
         note_backlog(opened_log)
         subscription = subscribed(opened_log, settings.encoder)
         relations = [subscription.graph.taxonomy.find(relation)] if relation else []
-        from pliant.adapters.training.journal import ShownJournal  # PyTorch is slow to import
+        from pliant.adapters.training.checkpoints import (
+            ProgressCheckpointer,  # PyTorch is slow to import
+        )
 
         with (
             Progress(console=Console(stderr=True), transient=True) as progress,
-            workshop_on(
-                log, opened_log, subscription, settings, ShownJournal(progress), retrain
-            ) as workshop,
+            open_link_prediction(
+                log, opened_log, subscription, settings, ProgressCheckpointer(progress), retrain
+            ) as link_prediction,
         ):
             relations = relations or [
                 name
-                for name, size in workshop.sizes().items()
-                if size >= LEAST_OWN_FACTS and (size <= FEW_FACTS or name in workshop.asked_for())
+                for name, size in link_prediction.sizes().items()
+                if size >= LEAST_OWN_FACTS
+                and (size <= FEW_FACTS or name in link_prediction.asked_for())
             ]
-            found = [each for name in relations for each in workshop.propose(name)]
+            found = [each for name in relations for each in link_prediction.propose(name)]
     if not relations:
         return note(
             f"No relation is young ({LEAST_OWN_FACTS} to {FEW_FACTS} facts), and users asked for "

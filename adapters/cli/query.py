@@ -19,7 +19,7 @@ from pliant.adapters.cli.options import (
     printable,
 )
 from pliant.adapters.files.source import Source
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.store import Graph
@@ -29,8 +29,8 @@ from pliant.models.query.rdf import to_triples
 from pliant.models.query.results import Cell, Result
 from pliant.models.query.sparql import to_sparql
 from pliant.models.query.validation import parse_query
-from pliant.streams.clock import now
-from pliant.streams.preview import Preview
+from pliant.streams.client.dry_run import DryRun
+from pliant.streams.runtime.clock import now
 
 
 def query(
@@ -54,7 +54,7 @@ def query(
         )
     data = None if file is None else _read_json(Source(file))
     with opened_to_read(log, config) as (opened_log, settings):
-        graph = Preview(opened_log, settings.zone).graph
+        graph = DryRun(opened_log, settings.zone).graph
     if rdf:
         triples = to_triples(graph, settings.zone)
         sys.stdout.buffer.writelines(f"{' '.join(triple)} .\n".encode() for triple in triples)

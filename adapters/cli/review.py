@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.catalogue import subscribed
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -15,12 +14,13 @@ from pliant.adapters.cli.options import (
     print_result,
     print_rows,
 )
-from pliant.adapters.reviewing import LIKENESS, Group, find_group, find_groups
-from pliant.adapters.wiring import DEFAULT_LOG
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.model_provider import subscribed
+from pliant.adapters.operations.review_queue import LIKENESS, Group, find_group, find_groups
 from pliant.models.errors import InputError
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.streams.log import Log
-from pliant.streams.steering import read_steward
+from pliant.streams.client.admin import read_controller
+from pliant.streams.log.interface import Log
 
 _SHOWN = 8
 _DISMISS = "-"
@@ -42,7 +42,7 @@ def review(
     with opened(log, config) as (opened_log, settings):
         subscription = subscribed(opened_log, settings.encoder)
         taxonomy = subscription.graph.taxonomy
-        ignored = read_steward(opened_log).ledger.ignored
+        ignored = read_controller(opened_log).state.controls.ignored
         groups = find_groups(opened_log, subscription, ignored, likeness)
         if group is not None:
             if relation is None:

@@ -11,14 +11,14 @@ import structlog
 import typer
 
 from pliant.adapters.cli.options import ConfigOption, LogOption
-from pliant.adapters.logs import configure_logs
-from pliant.adapters.monitor import Monitor, serve_monitor
-from pliant.adapters.proposals.lookout import Lookout
-from pliant.adapters.proposals.opening import require_extra
-from pliant.adapters.running import make_worker, run_worker
+from pliant.adapters.link_prediction.background_job import BackgroundPredictor
+from pliant.adapters.link_prediction.factory import require_extra
+from pliant.adapters.log_factory import DEFAULT_LOG, open_log
+from pliant.adapters.observability.logging_setup import configure_logs
+from pliant.adapters.observability.metrics import Monitor, serve_monitor
+from pliant.adapters.operations.worker import make_worker, run_worker
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import DEFAULT_LOG, open_log
-from pliant.streams.worker import Mode
+from pliant.streams.runtime.worker import Mode
 
 _OBJECTS_A_COLLECTION = 200_000
 
@@ -62,13 +62,13 @@ def run(
     gc.freeze()
     gc.set_threshold(_OBJECTS_A_COLLECTION)  # a batch makes many objects, and no cycles
     _logger.info("worker started", log=log)
-    lookout = Lookout(log, settings) if settings.proposals.on_new_relation else None
-    if lookout and not until_idle:
-        threading.Thread(target=lookout.watch, args=(worker,), daemon=True).start()
+    predictor = BackgroundPredictor(log, settings) if settings.proposals.on_new_relation else None
+    if predictor and not until_idle:
+        threading.Thread(target=predictor.watch, args=(worker,), daemon=True).start()
     run_worker(worker, stop)
-    if lookout and until_idle and not interrupted.is_set():
+    if predictor and until_idle and not interrupted.is_set():
         for ending in (signal.SIGINT, signal.SIGTERM):  # a training would not heed `stop`
             signal.signal(ending, signal.SIG_DFL)
         with closing(open_log(log, settings)) as opened_log:
-            lookout.look(opened_log)
+            predictor.look(opened_log)
     _logger.info("worker stopped")

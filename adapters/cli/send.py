@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.cli.loading import Load
+from pliant.adapters.cli.ingest import Load
 from pliant.adapters.cli.options import (
     ConfigOption,
     EncodingOption,
@@ -18,22 +18,22 @@ from pliant.adapters.cli.options import (
     opened,
     print_result,
 )
-from pliant.adapters.cli.reloading import as_snapshot, show_changes
-from pliant.adapters.feeds.formats import Feed
+from pliant.adapters.cli.snapshot_diff import as_snapshot, show_changes
 from pliant.adapters.feeds.rasa import RasaFeed
-from pliant.adapters.files.cells import Conventions, DateOrder, DecimalMark
+from pliant.adapters.feeds.registry import Feed
+from pliant.adapters.files.cell_parsing import Conventions, DateOrder, DecimalMark
 from pliant.adapters.files.corpora.events import Corpus, read_corpus
 from pliant.adapters.files.graph_files import Format, GraphOptions, read_graph
 from pliant.adapters.files.jsonl import read_json_lines
-from pliant.adapters.files.libraries import read_library
+from pliant.adapters.files.response_tables import read_library
 from pliant.adapters.files.source import Item, Source
+from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import DEFAULT_LOG
-from pliant.models.dialogue.labelling import Labeller
+from pliant.models.dialogue.action_labelling import Labeller
 from pliant.models.errors import InputError
-from pliant.streams.preview import Preview
-from pliant.streams.publishing import Checked, check_translated
-from pliant.streams.topics import Topic
+from pliant.streams.client.dry_run import DryRun
+from pliant.streams.log.producer import Checked, check_translated
+from pliant.streams.log.topics import Topic
 
 
 class Kind(StrEnum):
@@ -94,9 +94,10 @@ def send(
 ) -> None:
     """Publish a file in its order. A line that is refused is named, and the rest go on.
 
-    Turns and feedback are JSON Lines. A graph may also be CSV, TSV, xlsx, N-Triples, Turtle or RDF Patch.
+    Turns and feedback are JSON Lines. A graph may also be CSV, TSV, xlsx, N-Triples, Turtle or
+    RDF Patch.
     Stock replies may also be a table.
-    """  # noqa: E501
+    """
     if corpus and (kind is not Kind.TURNS or feed or label_actions):
         raise InputError("--corpus is for `pliant send turns`, without --feed or --label-actions")
     if not corpus and (by_slot or dialogues is not None or (domain and kind is not Kind.REPLIES)):
@@ -113,7 +114,7 @@ def send(
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
         load = Load(source, settings.zone)
-        preview = cache(lambda: Preview(opened_log, settings.zone))
+        preview = cache(lambda: DryRun(opened_log, settings.zone))
         events: Iterable[Checked]
         if feed:
             events = load.translate(_feed_named(feed, kind, settings), read_json_lines(source))

@@ -9,16 +9,16 @@ import structlog
 import typer
 
 from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, PortOption
+from pliant.adapters.http.launch import serving
 from pliant.adapters.http.tokens import CLIENT_VARIABLE
-from pliant.adapters.logs import configure_logs
-from pliant.adapters.serving import serving
+from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.observability.logging_setup import configure_logs
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import DEFAULT_LOG
 from pliant.models.errors import InputError
 from pliant.models.query.query import Query
-from pliant.streams import admission, outgoing
+from pliant.streams.events import outputs, validation
 
-SCHEMAS: dict[str, object] = {**admission.SCHEMAS, **outgoing.SCHEMAS, "query": Query}
+SCHEMAS: dict[str, object] = {**validation.SCHEMAS, **outputs.SCHEMAS, "query": Query}
 
 
 def serve(

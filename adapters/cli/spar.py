@@ -8,7 +8,7 @@ import typer
 
 from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, opened_existing
 from pliant.adapters.cli.train import examples_of, print_summary
-from pliant.adapters.wiring import DEFAULT_LOG, SPARRING_FOLDER, folder_beside
+from pliant.adapters.log_factory import DEFAULT_LOG, SPARRING_FOLDER, folder_beside
 from pliant.models.errors import InputError
 
 
@@ -29,7 +29,7 @@ def spar(
         raise InputError("sparring needs Pliant's `sparring` extra")
     with opened_existing(log, config) as (opened_log, settings):
         job, _ = examples_of(opened_log)
-        from pliant.adapters.sparring.foreground import spar_here  # PyTorch is slow to import
+        from pliant.adapters.training.adversarial.run import spar_here  # PyTorch is slow to import
 
         summary = spar_here(
             opened_log, job, settings, folder or folder_beside(log, SPARRING_FOLDER)

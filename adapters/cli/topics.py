@@ -12,10 +12,10 @@ from pliant.adapters.cli.options import (
     opened,
     print_rows,
 )
+from pliant.adapters.log_factory import DEFAULT_LOG, is_kafka
 from pliant.adapters.settings import Settings, load_settings
-from pliant.adapters.wiring import DEFAULT_LOG, is_kafka
 from pliant.models.errors import InputError
-from pliant.streams.kafka.plan import plan_acls, plan_topics
+from pliant.streams.kafka.topic_specs import plan_acls, plan_topics
 
 
 def topics(

@@ -15,16 +15,16 @@ from pliant.adapters.cli.options import (
     opened,
     print_result,
 )
+from pliant.adapters.log_factory import DEFAULT_LOG, TRAINING_FOLDER, folder_beside
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import DEFAULT_LOG, TRAINING_FOLDER, folder_beside
 from pliant.models.errors import InputError
-from pliant.streams.agents.jobs import Job
-from pliant.streams.entries import Train
-from pliant.streams.log import Log
-from pliant.streams.publishing import publish
-from pliant.streams.records import Output
-from pliant.streams.steering import read_steward
-from pliant.streams.topics import Topic
+from pliant.streams.client.admin import read_controller
+from pliant.streams.controller.jobs import Job
+from pliant.streams.events.internal import Train
+from pliant.streams.log.interface import Log
+from pliant.streams.log.producer import publish
+from pliant.streams.log.records import Output
+from pliant.streams.log.topics import Topic
 
 
 def train(
@@ -59,7 +59,7 @@ def train(
         job, is_behind = examples_of(opened_log)
         if is_behind and not any(sample.examples for sample in job.samples.values()):
             return _ask_worker(opened_log, as_json)
-        from pliant.adapters.training.foreground import train_here  # PyTorch is slow to import
+        from pliant.adapters.training.run import train_here  # PyTorch is slow to import
 
         summary = train_here(
             opened_log, job, settings, folder or folder_beside(log, TRAINING_FOLDER)
@@ -69,13 +69,13 @@ def train(
 
 def examples_of(log: Log) -> tuple[Job, bool]:
     """For a new challenger. Also whether some input still waits for a worker."""
-    steward = read_steward(log)
-    if trial := steward.ledger.challenger:
+    controller = read_controller(log)
+    if rollout := controller.state.versions.challenger:
         raise InputError(
-            f"version {trial.version} is still on trial: wait for its verdict, or end it with "
+            f"version {rollout.version} is still on trial: wait for its verdict, or end it with "
             "`pliant rollback`. `pliant train --detach` queues a training behind it"
         )
-    return steward.material(), note_backlog(log)
+    return controller.training_data(), note_backlog(log)
 
 
 def print_summary(summary: object, sentences: list[str], report: str, as_json: bool) -> None:
@@ -86,9 +86,9 @@ def print_summary(summary: object, sentences: list[str], report: str, as_json: b
 
 
 def _train_replies(log: Log, settings: Settings, file: Path, as_json: bool) -> None:
-    from pliant.adapters.training.replies import train_network  # PyTorch is slow to import
+    from pliant.adapters.training.response_model import train_network  # PyTorch is slow to import
 
-    tasks = train_network(read_steward(log).ledger, settings, file)
+    tasks = train_network(read_controller(log).state, settings, file)
     sentence = f"Trained on {len(tasks)} domains. To use it, set `replies.network: {file}`."
     print_result({"tasks": tasks, "file": str(file)}, sentence, as_json)
 

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Struct
 
 from pliant.adapters.bot import Bot
-from pliant.adapters.demo.user import Outcome
-from pliant.adapters.demo.world import Events, id_of
-from pliant.models.dialogue.replies import Reply
+from pliant.adapters.demo.dataset import Events, id_of
+from pliant.adapters.demo.simulated_user import Outcome
+from pliant.models.dialogue.reply import Reply
 
 Answers = list[str | int]
 

@@ -21,15 +21,15 @@ from pliant.adapters.cli.options import (
     print_json,
     print_rows,
 )
-from pliant.adapters.demo.story import tell
-from pliant.adapters.demo.trading import trade
-from pliant.adapters.encoders import EncoderError, full_name, load_encoder
-from pliant.adapters.serving import serving
+from pliant.adapters.demo.scenario import tell
+from pliant.adapters.demo.traffic import trade
+from pliant.adapters.encoders.loading import EncoderError, full_name, load_encoder
+from pliant.adapters.http.launch import serving
+from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import Settings, load_settings
-from pliant.adapters.wiring import open_log
+from pliant.models.embeddings import NGRAM
 from pliant.models.errors import InputError, PliantError
-from pliant.models.policy.encoding import NGRAM
-from pliant.streams.topics import INPUTS
+from pliant.streams.log.topics import INPUTS
 
 _SUBJECTS = {"new": "the new relation", "old": "the old relations", "queries": "loads"}
 
@@ -99,7 +99,7 @@ def _with_working_encoder(settings: Settings) -> Settings:
 
 @contextmanager
 def _worker(address: str, settings: Settings, scratch: Path) -> Iterator[None]:
-    config, journal = scratch / "pliant.yaml", scratch / "worker.log"
+    config, checkpointer = scratch / "pliant.yaml", scratch / "worker.log"
     config.write_bytes(msgspec.yaml.encode(settings))
     command = [
         sys.executable,
@@ -112,12 +112,12 @@ def _worker(address: str, settings: Settings, scratch: Path) -> Iterator[None]:
         "--config",
         str(config),
     ]
-    with journal.open("wb") as output, subprocess.Popen(command, stderr=output) as worker:
+    with checkpointer.open("wb") as output, subprocess.Popen(command, stderr=output) as worker:
         try:
             yield
         except PliantError:
             if worker.poll():
-                note(journal.read_text(encoding="utf-8", errors="replace")[-1000:])
+                note(checkpointer.read_text(encoding="utf-8", errors="replace")[-1000:])
             raise
         finally:
             worker.terminate()

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from pliant.models.instants import SECOND, parse_instant
-from pliant.streams.entries import Remark
-from pliant.streams.incoming import Id, RelationId, Text
+from pliant.models.time import SECOND, parse_instant
+from pliant.streams.events.inputs import Id, RelationId, Text
+from pliant.streams.events.internal import ConversationEvent
 
 
 class RasaFeed(Struct, frozen=True, forbid_unknown_fields=True, tag_field="format", tag="rasa"):
@@ -56,28 +56,30 @@ class _Event(Struct):
     value: Any = None
 
 
-def translate(feed: RasaFeed, raw: object) -> Iterator[Remark]:
+def translate(feed: RasaFeed, raw: object) -> Iterator[ConversationEvent]:
     event = msgspec.convert(raw, _Event)
     patience = int(feed.settle_seconds * SECOND)
-    remark = partial(
-        Remark, str(event.sender_id), parse_instant(event.timestamp), patience=patience
+    conversation_event = partial(
+        ConversationEvent, str(event.sender_id), parse_instant(event.timestamp), patience=patience
     )
     match event.event:
         case "user":
-            yield remark(**_read_utterance(feed, msgspec.convert(raw, _Utterance)))
+            yield conversation_event(**_read_utterance(feed, msgspec.convert(raw, _Utterance)))
         case "action":
-            yield remark(kind="hand_off" if event.name in feed.hand_off_actions else "act")
+            yield conversation_event(
+                kind="hand_off" if event.name in feed.hand_off_actions else "act"
+            )
         case "agent":
-            yield remark(kind="hand_off")
+            yield conversation_event(kind="hand_off")
         case "slot" if event.name == feed.resolution_slot and event.value is not None:
             meant = str(msgspec.convert(event.value, RelationId))
-            yield remark(kind="resolution", relation=feed.intents.get(meant, meant))
+            yield conversation_event(kind="resolution", relation=feed.intents.get(meant, meant))
         case "session_started" | "restart":
-            yield remark(kind="restart")
+            yield conversation_event(kind="restart")
         case "undo":
-            yield remark(kind="undo")
+            yield conversation_event(kind="undo")
         case "rewind":
-            yield remark(kind="rewind")
+            yield conversation_event(kind="rewind")
 
 
 def _read_utterance(feed: RasaFeed, said: _Utterance) -> dict[str, Any]:

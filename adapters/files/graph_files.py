@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import PurePath
 
-from pliant.adapters.files.cells import Conventions
+from pliant.adapters.files.cell_parsing import Conventions
 from pliant.adapters.files.graph_tables import OBJECT, RELATION, SUBJECT, read_triples, read_wide
 from pliant.adapters.files.jsonl import read_json_lines
 from pliant.adapters.files.source import Item, Source

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from pliant.adapters.files.cells import UNITS, Conventions
+from pliant.adapters.files.cell_parsing import UNITS, Conventions
 from pliant.adapters.files.source import Item
 from pliant.adapters.files.tables import Table, header_key
 from pliant.models.errors import InputError

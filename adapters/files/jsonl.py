@@ -5,8 +5,8 @@ from typing import IO
 
 from pliant.adapters.files.source import Item, Source, is_garbled
 from pliant.models.errors import InputError
-from pliant.streams import wire
-from pliant.streams.records import MAX_RECORD_BYTES
+from pliant.streams.events import codec
+from pliant.streams.log.records import MAX_RECORD_BYTES
 
 
 def read_json_lines(source: Source) -> Iterator[Item]:
@@ -22,7 +22,9 @@ def read_json_lines(source: Source) -> Iterator[Item]:
                 yield Item(number, source.wrong_encoding())
             elif line.strip():
                 try:
-                    yield from (Item(number, event) for event in wire.decode(line.encode(), "json"))
+                    yield from (
+                        Item(number, event) for event in codec.decode(line.encode(), "json")
+                    )
                 except InputError as error:
                     yield Item(number, error)
 

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pliant.adapters.reports import as_image, new_figure, render_page
+from pliant.adapters.training.html import as_image, new_figure, render_page
 from pliant.adapters.training.summary import Summary
-from pliant.models.coaching.course import Trained
-from pliant.models.coaching.fomaml import VALIDATE_EVERY
+from pliant.models.training.pipeline import Trained
+from pliant.models.training.policy.fomaml import VALIDATE_EVERY
 
 _SMOOTHED_OVER = 20
 
 
 def render(summary: Summary, trained: Trained) -> str:
-    curves = {"Rows: cross-entropy on unseen questions, by round": _plot(trained.row_losses)}
+    curves = {"Rows: cross-entropy on unseen questions, by round": _plot(trained.classifier_losses)}
     if coached := trained.coached:
         curves["Head: loss after adapting, by step"] = _plot(coached.losses, coached.validation)
     return render_page(
-        "training/report.html",
+        "report.html",
         sentences=summary.sentences(),
         curves={title: image for title, image in curves.items() if image},
         splits=trained.splits,

@@ -4,11 +4,16 @@ from typing import Self
 
 from msgspec import Struct
 
-from pliant.models.coaching.coach import MIN_TASKS
-from pliant.models.coaching.course import Trained
-from pliant.models.coaching.curriculum import AIM, MAX_SYNTHETIC_SHARE, MIN_DIALOGUES
-from pliant.models.learning.gate import GateSettings, refuse_base, refuse_head, refuse_recipe
-from pliant.streams.agents.jobs import Job
+from pliant.models.release.offline_gate import (
+    GateSettings,
+    refuse_base,
+    refuse_head,
+    refuse_meta_parameters,
+)
+from pliant.models.training.pipeline import Trained
+from pliant.models.training.policy.meta_tasks import AIM, MAX_SYNTHETIC_SHARE, MIN_DIALOGUES
+from pliant.models.training.policy.train import MIN_TASKS
+from pliant.streams.controller.jobs import Job
 
 
 class Summary(Struct, frozen=True):
@@ -38,11 +43,11 @@ class Summary(Struct, frozen=True):
             dialogues=sum(len(sample.examples) for sample in job.samples.values()),
             real_tasks=len(trained.splits) - synthetic,
             synthetic_tasks=synthetic,
-            rows=len(trained.rows),
+            rows=len(trained.classifiers),
             rows_carried_over=trained.carried,
             log_loss=(evidence.loss_before, evidence.loss_after),
             mean_return=(head.before, head.after) if head else None,
-            recipe_refused=refuse_recipe(evidence, gate),
+            recipe_refused=refuse_meta_parameters(evidence, gate),
             head_refused=refuse_head(head) if head else None,
             refused=refuse_base(evidence, gate),
             seconds=round(seconds, 1),

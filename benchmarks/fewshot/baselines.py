@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize, one_hot
 
 from benchmarks.fewshot.trial import Adapted, Batch, Learner, Trial
-from pliant.models.learning.adaptation import REPLAY
+from pliant.models.training.relations.few_shot import REPLAY
 
 SCALE = 16.0
 LABEL, PARENT = (1.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0)

@@ -17,9 +17,9 @@ from benchmarks.fewshot.wabbit import wabbit
 from benchmarks.fewshot.whole_network import fomaml
 from benchmarks.questions import VALIDATION, Shape, World
 from benchmarks.targets import Target, above, under
-from pliant.adapters.catalogue import ShippedCatalogue
-from pliant.models.learning.gate import harmonic
-from pliant.models.policy.features import Featurizer
+from pliant.adapters.model_provider import BundledModels
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.release.offline_gate import harmonic
 
 TUNING_SEEDS = (10, 11)
 
@@ -88,9 +88,9 @@ def measure(data: Path, questions: Path, seeds: Sequence[int], plot: Path) -> li
 
 
 def _shipped(encoder: str) -> Featurizer:
-    catalogue = ShippedCatalogue(encoder)
-    base = catalogue.built_in_base()
-    return Featurizer(base, catalogue.encoder(base.encoder))
+    provider = BundledModels(encoder)
+    base = provider.built_in_base()
+    return Featurizer(base, provider.encoder(base.encoder))
 
 
 def _run(make: Callable[[Trial], Learner], trials: Sequence[Trial], counts: Sequence[int]) -> Runs:
@@ -149,9 +149,11 @@ def _tabulate(results: dict[str, Runs]) -> None:
     for name, runs in results.items():
         cells = []
         for count in COUNTS:
-            accuracy, theft = _scores(runs[count]).mean(axis=0)
+            accuracy, interference = _scores(runs[count]).mean(axis=0)
             margin = 1.96 * _resampled(runs[count]).std()
-            cells.append(f"{_h(runs[count]):.1f} ± {margin:.0f} ({accuracy:.0f}, {theft:.0f})")
+            cells.append(
+                f"{_h(runs[count]):.1f} ± {margin:.0f} ({accuracy:.0f}, {interference:.0f})"
+            )
         old, ms, size = (
             statistics.fmean(column) for column in list(zip(*runs[COUNTS[-1]], strict=True))[1:]
         )

@@ -10,21 +10,21 @@ from torch import Tensor
 from benchmarks.fewshot.trial import Adapted, Batch, Learner, Trial
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.learning.adaptation import fit_rows
-from pliant.models.learning.alignment import carry_over, draw_anchors
-from pliant.models.learning.descent import Journal
-from pliant.models.learning.meta import meta_train
-from pliant.models.learning.shadow import fit_all
-from pliant.models.policy.features import Featurizer
-from pliant.models.policy.policy import Policy
-from pliant.streams.settings import TrainerSettings
+from pliant.models.registry.bundle import ModelBundle
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.relations.encoder_migration import carry_over, draw_anchors
+from pliant.models.training.relations.few_shot import fit_classifiers
+from pliant.models.training.relations.holdout import fit_all
+from pliant.models.training.relations.meta_learning import meta_train
+from pliant.streams.runtime.settings import TrainerSettings
 
 
 def meta_trained(trial: Trial) -> Featurizer:
     """On the history, as `pliant train` does it."""
     start, rounds = trial.featurize, TrainerSettings().meta_rounds
     history = trial.history.questions
-    base, _ = meta_train(start.base, start.encoder, history, trial.taxonomy, rounds, Journal())
+    base, _ = meta_train(start.base, start.encoder, history, trial.taxonomy, rounds, Checkpointer())
     return Featurizer(base, start.encoder)
 
 
@@ -36,9 +36,9 @@ def inner_loop(trial: Trial, featurize: Featurizer, has_parents: bool = True) ->
     live = _live(trial, featurize)
 
     def learn(examples: Batch) -> Adapted:
-        fits = fit_rows(new, trial.history.questions + examples.questions, live, taxonomy)
-        rows = {**live.rows, **{name: fit.row for name, fit in fits.items()}}
-        return _adapted(trial, Policy(0, featurize, rows))
+        fits = fit_classifiers(new, trial.history.questions + examples.questions, live, taxonomy)
+        rows = {**live.classifiers, **{name: fit.classifier for name, fit in fits.items()}}
+        return _adapted(trial, ModelBundle(0, featurize, rows))
 
     return learn
 
@@ -53,9 +53,9 @@ def adaptation_ms(trial: Trial, featurize: Featurizer) -> float:
     live, examples, seconds = _live(trial, featurize), trial.examples[32].questions, []
     for name in trial.names[trial.known :]:
         questions = trial.history.questions + [each for each in examples if each.label == name]
-        fit_rows([name], questions, live, trial.taxonomy)  # fills the cache of embeddings
+        fit_classifiers([name], questions, live, trial.taxonomy)  # fills the cache of embeddings
         started = time.perf_counter()
-        fit_rows([name], questions, live, trial.taxonomy)
+        fit_classifiers([name], questions, live, trial.taxonomy)
         seconds.append(time.perf_counter() - started)
     return 1000 * statistics.median(seconds)
 
@@ -64,27 +64,27 @@ def alignment(trial: Trial, old: Featurizer) -> dict[str, float]:
     """Accuracy on the old relations, as the rows move from `old` to the trial's encoder."""
     before, new = _live(trial, old), trial.featurize
     anchors = draw_anchors(trial.history.questions, trial.taxonomy)
-    carried = Policy(0, new, carry_over(before.rows, old, new, anchors))
-    policies = {
+    carried = ModelBundle(0, new, carry_over(before.classifiers, old, new, anchors))
+    bundles = {
         "before": before,
         "carried over": carried,
         "refitted": _live(trial, new),
-        "started anew": Policy(0, new, {}),
+        "started anew": ModelBundle(0, new, {}),
     }
-    return {name: trial.old_accuracy(_adapted(trial, each)) for name, each in policies.items()}
+    return {name: trial.old_accuracy(_adapted(trial, each)) for name, each in bundles.items()}
 
 
-def _live(trial: Trial, featurize: Featurizer) -> Policy:
+def _live(trial: Trial, featurize: Featurizer) -> ModelBundle:
     known = Taxonomy(trial.taxonomy[name] for name in trial.names[: trial.known])
-    return Policy(0, featurize, fit_all(featurize, trial.history.questions, known))
+    return ModelBundle(0, featurize, fit_all(featurize, trial.history.questions, known))
 
 
-def _adapted(trial: Trial, policy: Policy) -> Adapted:
-    table = policy.table(trial.taxonomy)
+def _adapted(trial: Trial, bundle: ModelBundle) -> Adapted:
+    table = bundle.table(trial.taxonomy)
     columns = np.array([table.index[name] for name in trial.names])
 
     def logits(batch: Batch) -> Tensor:
-        features = policy.featurize([each.text for each in batch.questions])
+        features = bundle.featurize([each.text for each in batch.questions])
         return torch.from_numpy(table.logits(features)[:, columns])
 
-    return Adapted(logits, len(table.rows[trial.names[-1]].to_bytes()))
+    return Adapted(logits, len(table.classifiers[trial.names[-1]].to_bytes()))

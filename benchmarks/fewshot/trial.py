@@ -13,13 +13,13 @@ from torch import Tensor
 
 from benchmarks.questions import Asked, World, parent_of
 from pliant.models.graph.elements import Relation
-from pliant.models.graph.linking import locate
+from pliant.models.graph.entity_linking import locate
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.learning.corpus import Question, offsets
-from pliant.models.learning.inner import Priors
-from pliant.models.policy.features import Featurizer
-from pliant.models.policy.rows import prior_of
+from pliant.models.relations.classifier import prior_of
+from pliant.models.relations.featurizer import Featurizer
 from pliant.models.text import mask, spell_out
+from pliant.models.training.relations.dataset import Question, offsets
+from pliant.models.training.relations.inner_loop import Priors
 
 COUNTS = (0, 1, 4, 8, 32)
 
@@ -72,10 +72,10 @@ class Trial:
         accuracy = new.labels.bincount(is_right.float()) / new.labels.bincount()
         logits = adapted.logits(old) + old.offsets
         was_right = logits[:, : self.known].argmax(dim=1) == old.labels
-        stolen = logits.argmax(dim=1).bincount(
+        displaced = logits.argmax(dim=1).bincount(
             was_right / old.labels.bincount()[old.labels], columns
         )
-        return np.stack([100 * accuracy, 100 * stolen], axis=1)[self.known :]
+        return np.stack([100 * accuracy, 100 * displaced], axis=1)[self.known :]
 
     def old_accuracy(self, adapted: Adapted) -> float:
         """Theft misses what a method forgets among the old relations. This shows it."""

@@ -11,8 +11,8 @@ from torch import Tensor
 from vowpalwabbit import Workspace
 
 from benchmarks.fewshot.trial import Adapted, Batch, Learner, Trial
-from pliant.models.policy.encoding import NGRAM_WIDTH
-from pliant.models.policy.rows import as_question
+from pliant.models.embeddings import NGRAM_WIDTH
+from pliant.models.relations.classifier import as_question
 from pliant.models.text import words
 
 _PASSES = 3

@@ -6,7 +6,7 @@ from torch.func import grad
 
 from benchmarks.fewshot.baselines import balanced_loss, centroids
 from benchmarks.fewshot.trial import Adapted, Batch, Learner, Trial
-from pliant.models.learning.adaptation import REPLAY
+from pliant.models.training.relations.few_shot import REPLAY
 
 _HIDDEN = 64
 _INNER_STEPS = 5

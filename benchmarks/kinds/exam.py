@@ -9,11 +9,11 @@ import yaml
 from benchmarks.arrivals import publish
 from benchmarks.kinds import graphs
 from benchmarks.kinds.quiz import Item, Quiz
-from benchmarks.processes import settle
 from benchmarks.targets import Target, at_least
 from pliant import Bot, Option
-from pliant.adapters.demo.user import as_past_dialogues
-from pliant.streams.topics import Topic
+from pliant.adapters.demo.simulated_user import as_past_dialogues
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import settle
 
 QUESTIONS = 150
 PATIENCE = 2

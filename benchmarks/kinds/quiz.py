@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from benchmarks.kinds.graphs import Facts, as_answer, magnitude
-from pliant.adapters.demo.user import Need
+from pliant.adapters.demo.simulated_user import Need
 
 _TAUGHT_EACH = 4
 _ATTEMPTS = 200_000

@@ -16,10 +16,10 @@ from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.word_vectors import distil
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
-from pliant.models.nlu.training.examples import Example
-from pliant.models.nlu.training.pretraining import Plan
-from pliant.models.nlu.training.replay import dump_examples
 from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.training.parser.examples import Example
+from pliant.models.training.parser.pretraining import Plan
+from pliant.models.training.parser.replay import dump_examples
 
 BASES = Path(__file__).parents[2] / "adapters" / "bases"
 STAGES = ("vectors", "network", "finish")

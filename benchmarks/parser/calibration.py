@@ -10,8 +10,8 @@ from benchmarks.parser.corpora import domain_of
 from benchmarks.parser.samples import NOW, Corpus, Sample
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser, answer_key, run_candidate
 from pliant.models.nlu.reranking import SIGNALS, UNTRAINED
-from pliant.models.nlu.training.calibration import Outcome, fit_reranker
 from pliant.models.query.executor import Executor
+from pliant.models.training.parser.calibration import Outcome, fit_reranker
 
 _FOREIGN_SHARE = 0.05
 _WEIGHT_OF_REAL = 2  # generated questions are in styles that the network knows, and so flatter it

@@ -10,7 +10,7 @@ from typing import Any
 from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
 from pliant.models.graph.store import Graph
-from pliant.models.instants import ALWAYS, FOREVER
+from pliant.models.time import ALWAYS, FOREVER
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")

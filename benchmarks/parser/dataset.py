@@ -12,11 +12,11 @@ from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated, annotate
 from pliant.models.nlu.lexicon import SPELT, SPELT_IN_FULL, Lexicon
-from pliant.models.nlu.linking.mentions import Mention
-from pliant.models.nlu.oracle import InexpressibleError, actions_of
+from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.tokens import tokenize
-from pliant.models.nlu.training.examples import Example, example_of
 from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.training.parser.examples import Example, example_of
+from pliant.models.training.parser.oracle import InexpressibleError, actions_of
 
 _LEAST_GRAPHS = 5
 _LOOSE_SHARE = 0.35

@@ -21,9 +21,9 @@ from benchmarks.parser.dataset import ExampleMaker, common_words
 from benchmarks.parser.samples import Sample
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
-from pliant.models.nlu.training.examples import Batch, Example, collate
-from pliant.models.nlu.training.pretraining import Plan, Weights, initial_weights, pretrain
 from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.training.parser.examples import Batch, Example, collate
+from pliant.models.training.parser.pretraining import Plan, Weights, initial_weights, pretrain
 
 _VARIANTS = 3  # of each Spider question
 _FOREIGN_SHARE = 0.04

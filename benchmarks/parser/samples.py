@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from pliant.models.graph.store import Graph
-from pliant.models.instants import parse_instant
 from pliant.models.query.query import Query
+from pliant.models.time import parse_instant
 
 NOW = parse_instant("2026-06-15")
 """The time at which every training question is asked."""

@@ -5,9 +5,14 @@ import re
 
 import numpy as np
 
-from pliant.adapters.encoders import ENGLISH, MULTILINGUAL, OnnxEncoder, SentenceTransformerEncoder
+from pliant.adapters.encoders.loading import (
+    ENGLISH,
+    MULTILINGUAL,
+    OnnxEncoder,
+    SentenceTransformerEncoder,
+)
+from pliant.models.embeddings import Vectors, unit
 from pliant.models.nlu.word_vectors import WordVectors
-from pliant.models.policy.encoding import Vectors, unit
 
 WIDTH = 192
 

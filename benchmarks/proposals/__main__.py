@@ -7,13 +7,13 @@ import numpy as np
 
 from benchmarks.proposals import graphs, links, young
 from benchmarks.targets import Target, report, under
-from pliant.adapters.encoders import ENGLISH, load_encoder
-from pliant.adapters.proposals.language_model import load_scorer
-from pliant.models.learning.descent import Journal
-from pliant.models.proposals.course import Proposer, prepare
-from pliant.models.proposals.head import meta_train
-from pliant.models.proposals.settings import ProposalSettings
-from pliant.models.proposals.web import Numbers
+from pliant.adapters.encoders.loading import ENGLISH, load_encoder
+from pliant.adapters.link_prediction.encoder_loader import load_scorer
+from pliant.models.link_prediction.calibrator import meta_train
+from pliant.models.link_prediction.settings import ProposalSettings
+from pliant.models.link_prediction.sparse_graph import Numbers
+from pliant.models.link_prediction.train import Proposer, prepare
+from pliant.models.training.optimizer import Checkpointer
 
 _GRAPHS = {"FB15k-237": (graphs.fb15k237, 0.35), "WN18RR": (graphs.wn18rr, 0.5)}
 
@@ -33,9 +33,9 @@ def measure(name: str, args: argparse.Namespace) -> list[Target]:
     scorer, count = load_scorer(settings), int(args.scale * settings.training_facts)
     seen, hidden = (without(each, held_out + near) for each in (web.facts, splits.valid))
     ranker, practice, tasks = prepare(
-        replace(web, facts=seen), hidden, count, scorer, Journal(), args.seed
+        replace(web, facts=seen), hidden, count, scorer, Checkpointer(), args.seed
     )
-    proposer = Proposer(ranker, scorer, meta_train(tasks, Journal()))
+    proposer = Proposer(ranker, scorer, meta_train(tasks, Checkpointer()))
     targets = [under(f"{name}: training, minutes", (time.monotonic() - started) / 60, 45)]
     print(targets[0], flush=True)
     targets += links.measure(name, splits, int(2000 * args.scale), proposer, practice, bar)

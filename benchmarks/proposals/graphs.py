@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pliant.models.policy.encoding import Encoder
-from pliant.models.proposals.web import Numbers, Web, name_vectors
+from pliant.models.embeddings import Encoder
+from pliant.models.link_prediction.sparse_graph import Numbers, Web, name_vectors
 
 
 class Splits(NamedTuple):

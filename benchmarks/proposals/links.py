@@ -9,17 +9,17 @@ import torch
 from benchmarks.proposals.graphs import Splits
 from benchmarks.proposals.ranking import Filter, Sought, average_precision, ranks, reranked, summary
 from benchmarks.targets import Target, at_least
-from pliant.models.learning.descent import Journal
-from pliant.models.policy.encoding import Vectors
-from pliant.models.proposals.course import Proposer
-from pliant.models.proposals.exercises import triples, truth_of
-from pliant.models.proposals.head import logits_of
-from pliant.models.proposals.inquiry import Case, Inquiry
-from pliant.models.proposals.proposing import Brief, propose
-from pliant.models.proposals.ranker import train_ranker
-from pliant.models.proposals.settings import ProposalSettings
-from pliant.models.proposals.shortlists import shortlist
-from pliant.models.proposals.signs import NAME_SIGNS
+from pliant.models.embeddings import Vectors
+from pliant.models.link_prediction.calibrator import logits_of
+from pliant.models.link_prediction.features import NAME_SIGNS
+from pliant.models.link_prediction.predict import Brief, propose
+from pliant.models.link_prediction.queries import Case, Inquiry
+from pliant.models.link_prediction.ranker import train_ranker
+from pliant.models.link_prediction.settings import ProposalSettings
+from pliant.models.link_prediction.shortlists import shortlist
+from pliant.models.link_prediction.train import Proposer
+from pliant.models.link_prediction.training_episodes import triples, truth_of
+from pliant.models.training.optimizer import Checkpointer
 
 THRESHOLD = ProposalSettings().believed_above
 
@@ -47,7 +47,7 @@ def measure(
     truth = truth_of(
         practice, [each.ends.tolist() for each in practice], true - triples(splits.test)
     )
-    by_paths = train_ranker(list(map(_nameless, practice)), truth, Journal())
+    by_paths = train_ranker(list(map(_nameless, practice)), truth, Checkpointer())
     scores = by_paths.rank([_nameless(each.case) for each in nameless]).numpy()
     found = {
         "Pliant": (reranked(sought, before, ends, logits), logits),

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant.models.policy.encoding import Vectors
-from pliant.models.proposals.inquiry import Case, Inquiry, Query, queries_about
-from pliant.models.proposals.paths import NONE
-from pliant.models.proposals.signs import Survey
-from pliant.models.proposals.web import Numbers
+from pliant.models.embeddings import Vectors
+from pliant.models.link_prediction.features import Survey
+from pliant.models.link_prediction.paths import NONE
+from pliant.models.link_prediction.queries import Case, Inquiry, Query, queries_about
+from pliant.models.link_prediction.sparse_graph import Numbers
 
 Ranks = NDArray[np.float64]
 

@@ -10,10 +10,7 @@ import numpy as np
 from benchmarks.proposals.links import show_marks
 from benchmarks.proposals.ranking import Filter, ranks, reranked
 from benchmarks.targets import Target, under
-from pliant.models.learning.descent import Journal, Tensors
-from pliant.models.proposals.course import Proposer, judge
-from pliant.models.proposals.exercises import cut_down, leaving_each_out, triples
-from pliant.models.proposals.head import (
+from pliant.models.link_prediction.calibrator import (
     INNER_STEPS,
     Judged,
     Task,
@@ -23,10 +20,13 @@ from pliant.models.proposals.head import (
     meta_train,
     rates_of,
 )
-from pliant.models.proposals.inquiry import Inquiry
-from pliant.models.proposals.proposing import Brief, propose
-from pliant.models.proposals.settings import ProposalSettings
-from pliant.models.proposals.web import Numbers, Web
+from pliant.models.link_prediction.predict import Brief, propose
+from pliant.models.link_prediction.queries import Inquiry
+from pliant.models.link_prediction.settings import ProposalSettings
+from pliant.models.link_prediction.sparse_graph import Numbers, Web
+from pliant.models.link_prediction.train import Proposer, judge
+from pliant.models.link_prediction.training_episodes import cut_down, leaving_each_out, triples
+from pliant.models.training.optimizer import Checkpointer, Tensors
 
 _HELD_OUT = 20
 _SIZES = range(60, 501)
@@ -120,7 +120,7 @@ def _descent(head: Tensors, support: Judged | None, steps: int) -> list[Tensors]
 
 def _without_maml(tasks: Sequence[Task]) -> Tensors:
     """Trained on the same tasks with no inner loop, and then given the best rate for them."""
-    plain = meta_train(tasks, Journal(), inner_steps=0)
+    plain = meta_train(tasks, Checkpointer(), inner_steps=0)
     heads = [plain | {"rates": rates_of(rate)} for rate in _RATES]
     tuning = [each for each in tasks[::5] if each.support]
     return min(

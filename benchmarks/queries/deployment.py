@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.processes import PLIANT, settle
+from tests.harness.processes import PLIANT, settle
 
 
 @contextmanager

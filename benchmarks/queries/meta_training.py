@@ -16,14 +16,14 @@ from benchmarks.parser.corpora import generated_sources, spider_sources
 from benchmarks.parser.samples import NOW, Corpus
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.nlu.parser import Parser
-from pliant.models.nlu.training.descent import (
+from pliant.models.training.parser.descent import (
     MetaParameters,
     descend,
     log_likelihoods,
     problem_of,
     row_names,
 )
-from pliant.models.nlu.training.evidence import Evidence, derivation_of, evidence_of
+from pliant.models.training.parser.evidence import Evidence, derivation_of, evidence_of
 
 _SUPPORT_SIZES = (4, 8, 16, 32, 32, 64)
 _STEPS = 120

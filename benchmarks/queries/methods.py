@@ -19,17 +19,17 @@ from benchmarks.queries.graphs import OVERNIGHT, OVERNIGHT_DEVELOPMENT
 from benchmarks.queries.meta_training import meta_learned
 from benchmarks.queries.offline import Asked, Domain, adapted, domains_of
 from benchmarks.targets import Target, above
-from pliant.adapters.catalogue import ShippedCatalogue
+from pliant.adapters.model_provider import BundledModels
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser
 from pliant.models.nlu.reranking import UNTRAINED
-from pliant.models.nlu.training.descent import MetaParameters
-from pliant.models.nlu.training.evidence import WIDE_BEAM, Judge, right_among
-from pliant.models.nlu.training.examples import Example, collate, example_of
-from pliant.models.nlu.training.inner_loop import AdaptationTrainer
-from pliant.models.nlu.training.pretraining import Plan, initial_weights, pretrain
 from pliant.models.query.executor import Executor
+from pliant.models.training.parser.descent import MetaParameters
+from pliant.models.training.parser.evidence import WIDE_BEAM, Judge, right_among
+from pliant.models.training.parser.examples import Example, collate, example_of
+from pliant.models.training.parser.inner_loop import AdaptationTrainer
+from pliant.models.training.parser.pretraining import Plan, initial_weights, pretrain
 
 SIZES = (8, 32)
 OURS = "meta-trained inner loop"
@@ -122,7 +122,7 @@ def measure(data: Path, quick: bool, development: bool = False) -> list[Target]:
     torch.set_flush_denormal(True)
     suite = OVERNIGHT_DEVELOPMENT if development else OVERNIGHT
     parser, rivals = (
-        ShippedCatalogue("english").parser(),
+        BundledModels("english").parser(),
         _settings_to_try if development else _rivals,
     )
     meta_trained: Learner = partial(inner_loop, meta_learned(parser, data))

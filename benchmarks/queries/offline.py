@@ -10,14 +10,14 @@ from benchmarks.parser.samples import NOW
 from benchmarks.queries.deployment import deployed
 from benchmarks.queries.graphs import Suite, trials_of
 from benchmarks.queries.scripts import acceptance
-from pliant.adapters.catalogue import subscribed
+from pliant.adapters.log_factory import open_log
+from pliant.adapters.model_provider import subscribed
 from pliant.adapters.settings import Settings
-from pliant.adapters.wiring import open_log
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.parser import Parser
-from pliant.models.nlu.training.inner_loop import AdaptationTrainer, Lesson
+from pliant.models.training.parser.inner_loop import AdaptationTrainer, LabelledExample
 
 
 class Asked(NamedTuple):
@@ -57,7 +57,7 @@ def adapted(
     parser: Parser, trainer: AdaptationTrainer, labelled: Sequence[Asked]
 ) -> Adaptation | None:
     """Return what a trainer fits to these questions in one job. No gate checks it."""
-    lessons = [Lesson(question, label, is_fresh=True) for question, label in labelled]
+    lessons = [LabelledExample(question, label, is_fresh=True) for question, label in labelled]
     return trainer.fit(parser, lessons, None, NOW)[0] if lessons else None
 
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.processes import ROOT
+from tests.harness.processes import ROOT
 
 RELEASED = "861fb8a"
 SOURCE_FOLDERS = ("pliant", "adapters", "models", "streams")

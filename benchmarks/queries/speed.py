@@ -8,18 +8,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.processes import running_worker, wait_for
 from benchmarks.queries.deployment import deployed
 from benchmarks.queries.graphs import SPIDER, Trial, trials_of
 from benchmarks.queries.scripts import acceptance
 from benchmarks.questions import TEST, Shape, World
 from benchmarks.targets import Target, at_least, at_most, under
 from pliant import Bot
-from pliant.adapters.encoders import ENGLISH, OnnxEncoder
-from pliant.adapters.wiring import open_log
-from pliant.streams.log import Log
-from pliant.streams.progress import is_idle
-from pliant.streams.replicas import published_versions
+from pliant.adapters.encoders.loading import ENGLISH, OnnxEncoder
+from pliant.adapters.log_factory import open_log
+from pliant.streams.client.lag import is_idle
+from pliant.streams.client.model_store import published_versions
+from pliant.streams.log.interface import Log
+from tests.harness.processes import running_worker, wait_for
 
 SETTINGS = "encoder: english"
 WARM_UP = 3

@@ -14,16 +14,16 @@ from benchmarks.queries.graphs import MAX_WRONG, OVERNIGHT, SPIDER
 from benchmarks.queries.offline import Asked, Domain, adapted, domains_of
 from benchmarks.queries.scripts import OUTPUT
 from benchmarks.targets import Target
-from pliant.adapters.catalogue import ShippedCatalogue
-from pliant.models.dialogue.hearing import Hearing
-from pliant.models.dialogue.stage import Stage
+from pliant.adapters.model_provider import BundledModels
+from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.understanding import Interpreter
 from pliant.models.nlu.parser import RANKING_BUDGET
-from pliant.models.nlu.training.evidence import WIDE_BEAM, Judge, right_among
-from pliant.models.nlu.training.inner_loop import AdaptationTrainer
-from pliant.models.policy.features import Featurizer
-from pliant.models.policy.policy import Policy
-from pliant.models.policy.rule import RuleHead
+from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.query.executor import Executor
+from pliant.models.registry.bundle import ModelBundle
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.training.parser.evidence import WIDE_BEAM, Judge, right_among
+from pliant.models.training.parser.inner_loop import AdaptationTrainer
 
 PLOT = OUTPUT / "thresholds.png"
 
@@ -41,12 +41,12 @@ class Guess(NamedTuple):
     is_in_wide_search: bool
 
 
-def guess(stage: Stage, domain: Domain, asked: Asked) -> Guess:
+def guess(context: DialogueContext, domain: Domain, asked: Asked) -> Guess:
     judge = Judge(asked.label, Executor(domain.graph, NOW, budget=RANKING_BUDGET))
-    readings = Hearing(stage, NOW).question(asked.question, None).belief.readings
+    readings = Interpreter(context, NOW).question(asked.question, None).belief.readings
     right = [judge.is_right(reading.query) for reading in readings]
     is_found = any(right)
-    parser, adaptation = stage.policy.parser, stage.policy.adaptation
+    parser, adaptation = context.bundle.parser, context.bundle.adaptation
     if not is_found and (encoded := parser.encode(asked.question, None, domain.graph, NOW, UTC)):
         is_found = bool(right_among(parser.derive(encoded, adaptation, beam=WIDE_BEAM), judge))
     probability = readings[0].probability if readings else 0.0
@@ -77,19 +77,19 @@ def plot(stages: Mapping[str, Sequence[Guess]], path: Path) -> None:
 
 def measure(data: Path, quick: bool) -> list[Target]:
     """Print the recall at each stage, and draw the plot. The other parts hold the targets."""
-    catalogue = ShippedCatalogue("english")
-    base, parser = catalogue.built_in_base(), catalogue.parser()
-    featurizer = Featurizer(base, catalogue.encoder(base.encoder))
+    provider = BundledModels("english")
+    base, parser = provider.built_in_base(), provider.parser()
+    featurizer = Featurizer(base, provider.encoder(base.encoder))
     stages: dict[str, list[Guess]] = defaultdict(list)
     for suite in (suite.shortened() if quick else suite for suite in (SPIDER, OVERNIGHT)):
         for domain in domains_of(suite, data):
             trainer = AdaptationTrainer(domain.graph, UTC)
             for size in (0, *suite.rounds):
                 adaptation = adapted(parser, trainer, domain.past[:size])
-                policy = Policy(0, featurizer, {}, parser=parser, adaptation=adaptation)
-                stage = Stage(domain.graph, domain.graph.taxonomy, policy, RuleHead())
+                bundle = ModelBundle(0, featurizer, {}, parser=parser, adaptation=adaptation)
+                context = DialogueContext(domain.graph, domain.graph.taxonomy, bundle, RuleHead())
                 name = f"{suite.title.capitalize()}, after {size}"
-                stages[name] += [guess(stage, domain, asked) for asked in domain.probes]
+                stages[name] += [guess(context, domain, asked) for asked in domain.probes]
     print("thresholds: % right in the first reading, the first three, all, and a wide search")
     for name, guesses in stages.items():
         shares = 100 * np.mean([one[1:] for one in guesses], axis=0)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.processes import tests_pass
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.release import canaries, falls, poison
 from benchmarks.targets import Target, report
+from tests.harness.processes import tests_pass
 
 _TESTED = {
     "after `forget`, the user's words are in no file: tests": "tests/release/test_forgetting.py",

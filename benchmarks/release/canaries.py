@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from benchmarks.release.floor import Floor, thumb
 from benchmarks.targets import Target, at_least, at_most
-from pliant.streams.entries import StewardSettings
+from pliant.streams.events.internal import ControllerSettings
+from tests.harness.controller_rig import ControllerRig, thumb
 
 SUCCESS = 0.8
 USERS = 50_000
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     met_challenger: int
 
 
-def play(floor: Floor, chance: random.Random, gain: float, count: int) -> int:
+def play(floor: ControllerRig, chance: random.Random, gain: float, count: int) -> int:
     """Users come back, and some are luckier than others. Returns how many met the challenger."""
     said: list[Struct] = []
     late: list[Struct] = []
@@ -49,8 +49,8 @@ def play(floor: Floor, chance: random.Random, gain: float, count: int) -> int:
     return met
 
 
-def start_canary(seed: int, settings: StewardSettings) -> Floor:
-    floor = Floor(["price"], settings)
+def start_canary(seed: int, settings: ControllerSettings) -> ControllerRig:
+    floor = ControllerRig(["price"], settings)
     floor.hear([floor.ending("first", "price")])
     floor.submit_base(f"base-{seed}")
     floor.score_in_shadow()
@@ -58,7 +58,7 @@ def start_canary(seed: int, settings: StewardSettings) -> Floor:
 
 
 def run(gain: float, seed: int) -> Run:
-    floor, chance, met = start_canary(seed, StewardSettings()), random.Random(f"{gain}{seed}"), 0
+    floor, chance, met = start_canary(seed, ControllerSettings()), random.Random(f"{gain}{seed}"), 0
     while floor.versions[-1].challenger:
         met += play(floor, chance, gain, _BATCH)
     verdict = next(each for each in floor.versions[1:] if not each.challenger)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from river.drift import ADWIN
 
-from benchmarks.release.floor import Floor, thumb
 from benchmarks.targets import Target, at_most, under
-from pliant.streams.entries import StewardSettings
+from pliant.streams.events.internal import ControllerSettings
+from tests.harness.controller_rig import ControllerRig, thumb
 
 _BEFORE, _AFTER = 0.85, 0.55
 _CALM, _HORIZON = 4000, 10_000
@@ -40,7 +40,7 @@ def run(tasks: int, seed: int) -> dict[str, Seen]:
             detector.update(float(success))
             alarms[method] += [(number, blamed)] * detector.drift_detected
 
-    floor, stream = Floor(names, StewardSettings()), iter(traffic)
+    floor, stream = ControllerRig(names, ControllerSettings()), iter(traffic)
     while batch := list(islice(stream, _BATCH if floor.dialogues < _CALM else 1)):
         turns = [floor.ending(f"u{chance.randrange(5000)}", name) for name, _ in batch]
         floor.shifts.clear()

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.arrivals import load_history, play, publish
-from benchmarks.processes import settle
 from benchmarks.questions import Shape, World
 from benchmarks.targets import Target, under
 from pliant import Bot
-from pliant.adapters.demo.user import Need, as_past_dialogues
-from pliant.streams.topics import Topic
+from pliant.adapters.demo.simulated_user import Need, as_past_dialogues
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import settle
 
 LABELS = 1000
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.processes import tests_pass
 from benchmarks.questions import TEST
 from benchmarks.replies import corpora, graph_questions, tables
 from benchmarks.replies.corpora import VALIDATION, Service, whole
 from benchmarks.replies.trial import Trial, run
 from benchmarks.targets import report
-from pliant.adapters.encoders import full_name, load_encoder
-from pliant.models.policy.encoding import Encoder, RememberingEncoder
-from pliant.models.replies.meta import STEPS
+from pliant.adapters.encoders.loading import full_name, load_encoder
+from pliant.models.embeddings import CachingEncoder, Encoder
+from pliant.models.training.responses.meta_learning import STEPS
+from tests.harness.processes import tests_pass
 
 _SHOTS = (1, 5, 10)
 
@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--plot", type=Path, help="draw the curves into this file")
     args = parser.parse_args()
-    encoder = RememberingEncoder(load_encoder(full_name(args.encoder)))
+    encoder = CachingEncoder(load_encoder(full_name(args.encoder)))
     with ProcessPoolExecutor(
         args.processes, get_context("spawn"), torch.set_num_threads, (1,)
     ) as pool:

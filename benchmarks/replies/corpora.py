@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pliant.adapters.files.corpora.babi import read_babi
+from pliant.adapters.files.corpora.base import Logged, library_of
 from pliant.adapters.files.corpora.events import by_domain
-from pliant.adapters.files.corpora.logged import Logged, library_of
 from pliant.adapters.files.corpora.multiwoz import read_multiwoz
 from pliant.adapters.files.corpora.sgd import read_sgd
 from pliant.adapters.files.source import Source
-from pliant.models.policy.encoding import Encoder
-from pliant.models.replies.adaptation import domain_of
-from pliant.models.replies.histories import Histories
-from pliant.models.replies.meta import Domain
+from pliant.models.embeddings import Encoder
+from pliant.models.responses.histories import Histories
+from pliant.models.training.responses.few_shot import domain_of
+from pliant.models.training.responses.meta_learning import Domain
 
 VALIDATION = ("Banks", "Buses", "Homes", "Music")
 """The families of Schema-Guided Dialogue that everything was tuned on. They are never tested."""

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant.models.policy.encoding import Vectors
-from pliant.models.replies.rota import Rota
+from pliant.models.embeddings import Vectors
+from pliant.models.responses.hand_off_budget import HandOffBudget
 
 RATES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
@@ -35,6 +35,6 @@ def confidence_curves(is_right: Flags, attention: Vectors) -> dict[str, Curve]:
 
 def as_served(is_right: Flags, doubts: Vectors, share: float) -> tuple[float, float]:
     """The percentages right and handed off, as a bot decides: turn by turn, with no hindsight."""
-    rota = Rota(share)
-    handed_off = np.array([rota.hands_off(each) for each in doubts.tolist()])
+    hand_off_budget = HandOffBudget(share)
+    handed_off = np.array([hand_off_budget.hands_off(each) for each in doubts.tolist()])
     return 100 * float((is_right | handed_off).mean()), 100 * float(handed_off.mean())

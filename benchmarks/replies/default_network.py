@@ -8,11 +8,11 @@ from pathlib import Path
 
 from benchmarks.default_base import BASES
 from benchmarks.replies import corpora
-from pliant.adapters.encoders import full_name, load_encoder
-from pliant.models.learning.descent import Journal
-from pliant.models.policy.encoding import RememberingEncoder
-from pliant.models.replies.meta import STEPS, meta_train
-from pliant.models.replies.selector import Network
+from pliant.adapters.encoders.loading import full_name, load_encoder
+from pliant.models.embeddings import CachingEncoder
+from pliant.models.responses.selector import Network
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.responses.meta_learning import STEPS, meta_train
 
 
 def main() -> None:
@@ -21,12 +21,14 @@ def main() -> None:
     parser.add_argument("encoders", nargs="*", default=["english", "ngram"])
     args = parser.parse_args()
     for alias in args.encoders:
-        encoder = RememberingEncoder(load_encoder(full_name(alias)))
+        encoder = CachingEncoder(load_encoder(full_name(alias)))
         services = corpora.multiwoz(args.data, encoder)
         for by_slot in (False, True):
             services += corpora.sgd(args.data, encoder, by_slot)
         start, domains = Network.untrained(encoder), list(map(corpora.whole, services))
-        trained = Network(encoder.name, meta_train(start.weights, domains, 2 * STEPS, Journal()))
+        trained = Network(
+            encoder.name, meta_train(start.weights, domains, 2 * STEPS, Checkpointer())
+        )
         size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.to_bytes())
         print(f"{alias}: {size // 1000} KB")
 

@@ -10,11 +10,11 @@ from benchmarks.arrivals import load_history, publish
 from benchmarks.questions import Shape, World
 from benchmarks.replies.curves import Curve, Flags, curve
 from pliant import Bot
-from pliant.adapters.demo.user import Need
-from pliant.models.learning.descent import Descent, Journal
-from pliant.models.policy.encoding import Vectors
-from pliant.models.replies.objectives import switch_loss
-from pliant.streams.topics import Topic
+from pliant.adapters.demo.simulated_user import Need
+from pliant.models.embeddings import Vectors
+from pliant.models.training.optimizer import Checkpointer, TrainingLoop
+from pliant.models.training.responses.losses import switch_loss
+from pliant.streams.log.topics import Topic
 
 _STEPS = 400
 _BATCH = 256
@@ -49,7 +49,7 @@ def _first_readings(bot: Bot, needs: Sequence[Need]) -> tuple[Vectors, Flags]:
     for need in needs:
         found = bot.suggest(need.question).candidates
         chances = np.array([*(each.confidence for each in found), *[0.0] * _READINGS])[:_READINGS]
-        row = bot.subscription.policy.rows.get(found[0].relation) if found else None
+        row = bot.subscription.bundle.classifiers.get(found[0].relation) if found else None
         odds = np.log(chances + 1e-3) - np.log(1 - chances + 1e-3)
         entities = len({each.entity for each in found[:_READINGS]})
         signs.append([*odds / 3, 1 - chances.sum(), np.log1p(row.examples if row else 0), entities])
@@ -63,7 +63,9 @@ def _train_switch(signs: torch.Tensor, is_right: Flags, seed: int) -> torch.nn.M
     generator = torch.manual_seed(seed)
     layers = torch.nn.Linear(signs.shape[1], 16), torch.nn.Tanh(), torch.nn.Linear(16, 1)
     switch = torch.nn.Sequential(*layers)
-    descent = Descent("switch", dict(switch.named_parameters()), 0.01, _STEPS, Journal(), {})
+    descent = TrainingLoop(
+        "switch", dict(switch.named_parameters()), 0.01, _STEPS, Checkpointer(), {}
+    )
     for _ in descent:
         drawn = torch.randint(len(signs), (_BATCH,))
         loss = switch_loss(switch(signs[drawn])[:, 0], ~torch.tensor(is_right)[drawn], generator)

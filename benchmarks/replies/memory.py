@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from pliant.models.learning.descent import Descent, Journal, Tensors
-from pliant.models.policy.encoding import Vectors
-from pliant.models.replies.histories import WINDOW, Histories
-from pliant.models.replies.meta import Domain, draw_episode, on_torch
-from pliant.models.replies.objectives import margin_loss
+from pliant.models.embeddings import Vectors
+from pliant.models.responses.histories import WINDOW, Histories
+from pliant.models.training.optimizer import Checkpointer, Tensors, TrainingLoop
+from pliant.models.training.responses.losses import margin_loss
+from pliant.models.training.responses.meta_learning import Domain, draw_episode, on_torch
 
 _WIDTH = 64
 _HOPS = 3
@@ -52,7 +52,7 @@ def train(domains: Sequence[Domain], steps: int, seed: int, shots: Sequence[int]
     """With no shots but 0, this is plain training."""
     start = untrained(domains[0].replies.shape[1], seed)
     weights = {name: each.requires_grad_() for name, each in start.items()}
-    descent = Descent("memory", weights, _RATE, steps, Journal(), {})
+    descent = TrainingLoop("memory", weights, _RATE, steps, Checkpointer(), {})
     for step in descent:
         replies, turns, is_support, _ = draw_episode(domains, shots, [seed, step])
         support, query = (_part(turns, each) for each in (is_support, ~is_support))

@@ -15,12 +15,12 @@ from benchmarks.replies.curves import (
     curve,
     random_curve,
 )
-from pliant.models.learning.descent import Journal
-from pliant.models.policy.encoding import Vectors
-from pliant.models.replies.adaptation import adapt, with_rows
-from pliant.models.replies.histories import UNLABELLED, Histories
-from pliant.models.replies.meta import META, Domain, Regime, meta_train
-from pliant.models.replies.network import untrained_weights
+from pliant.models.embeddings import Vectors
+from pliant.models.responses.histories import UNLABELLED, Histories
+from pliant.models.responses.network import untrained_weights
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.responses.few_shot import adapt, with_rows
+from pliant.models.training.responses.meta_learning import META, Domain, Regime, meta_train
 
 PLIANT = "Pliant"
 
@@ -56,7 +56,9 @@ def run(trial: Trial) -> list[Result]:
 def _results(trial: Trial) -> Iterator[Result]:
     sources, seed, steps = trial.sources, trial.seed, trial.steps
     start = untrained_weights(sources[0].replies.shape[1], seed)
-    own, plain = (meta_train(start, sources, steps, Journal(), seed, n) for n in (META, _PLAIN))
+    own, plain = (
+        meta_train(start, sources, steps, Checkpointer(), seed, n) for n in (META, _PLAIN)
+    )
     memories = {
         name: memory.train(sources, int(_MEMORY_STEPS * steps), seed, shots)
         for name, shots in (("Memory network", [0]), ("Memory network, MAML", [1, 5, 10]))
@@ -66,7 +68,7 @@ def _results(trial: Trial) -> Iterator[Result]:
         for shots in trial.shots:
             support = known._replace(turns=known.turns.of(order[:shots]))
             verdicts = adapt(own, support, seed).judge(tested)
-            tuned = meta_train(plain, [support], _PLAIN_TUNING_STEPS, Journal(), seed, _PLAIN)
+            tuned = meta_train(plain, [support], _PLAIN_TUNING_STEPS, Checkpointer(), seed, _PLAIN)
             unlearned = with_rows(tuned, support).judge(tested)
             is_right, doubts = _marked(tested, *verdicts)
             curves = {

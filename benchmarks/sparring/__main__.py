@@ -9,12 +9,12 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.acceptance import Stages
-from benchmarks.processes import tests_pass
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.sparring.seeds import measure
 from benchmarks.sparring.trial import LIVE, OURS, TRAINED, WARM, Trial
 from benchmarks.targets import Target, at_least, at_most, report, under
-from pliant.models.sparring.settings import SparringSettings
+from pliant.models.training.adversarial.settings import SparringSettings
+from tests.harness.processes import tests_pass
 
 
 def show_users(trials: Sequence[Trial]) -> Target:

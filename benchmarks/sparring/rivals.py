@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from pliant.models.sparring.gym import Dice, Gym
-from pliant.models.sparring.ppo import improve
-from pliant.models.sparring.rounds import (
+from pliant.models.training.adversarial.adversarial_user import random_user
+from pliant.models.training.adversarial.environment import Dice, Gym
+from pliant.models.training.adversarial.ppo import improve
+from pliant.models.training.adversarial.training_loop import (
     BOT_UPDATES,
     Figures,
     Round,
@@ -15,7 +16,6 @@ from pliant.models.sparring.rounds import (
     train_bot,
     user_updates,
 )
-from pliant.models.sparring.user import random_user
 
 
 def with_random_user(gym: Gym, now: Standing, size: int, dice: Dice) -> tuple[Standing, Figures]:

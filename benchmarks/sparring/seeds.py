@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.acceptance import Stages, arrivals_command, mean_of_seeds
-from benchmarks.processes import settle
-from benchmarks.release.floor import BETTER_OFFLINE
 from benchmarks.sparring import trial
 from benchmarks.sparring.trial import Trial
-from pliant.models.policy.base import Base
-from pliant.models.policy.manifest import Manifest, digest
-from pliant.models.sparring.settings import SparringSettings
+from pliant.models.registry.manifest import Manifest, digest
+from pliant.models.relations.base_model import BaseModel
+from pliant.models.training.adversarial.settings import SparringSettings
+from pliant.streams.client.model_store import fetch_manifest, published_versions
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.entries import BaseTrained
-from pliant.streams.replicas import fetch_manifest, published_versions
-from pliant.streams.training import submit
+from pliant.streams.events.internal import BaseTrained
+from pliant.streams.runtime.training_runner import submit
+from tests.harness.controller_rig import BETTER_OFFLINE
+from tests.harness.processes import settle
 
 
-def arrivals_on(base: Base, title: str, command: Sequence[str], seed: int) -> Stages:
+def arrivals_on(base: BaseModel, title: str, command: Sequence[str], seed: int) -> Stages:
     """On a log that holds nothing but this base, which made-up evidence lets in."""
     with tempfile.TemporaryDirectory() as folder:
         address, config, blob = Path(folder, "log"), Path(folder, "pliant.yaml"), base.to_bytes()

@@ -16,28 +16,28 @@ from benchmarks.heads import deploy, unseen_goals
 from benchmarks.questions import Shape, World
 from benchmarks.sparring.rivals import both_at_once, with_random_user
 from pliant.adapters.settings import Settings
-from pliant.adapters.sparring.language_model import LanguageModel
-from pliant.adapters.training.foreground import load_trainer
-from pliant.models.coaching.course import Material, refit
-from pliant.models.coaching.goals import Goal
-from pliant.models.coaching.rehearsal import Rehearsal
-from pliant.models.coaching.shadowing import Shadow
-from pliant.models.coaching.theatre import FOLDS
-from pliant.models.learning.descent import Journal
-from pliant.models.learning.gate import BaseEvidence
-from pliant.models.policy.base import Base
-from pliant.models.policy.features import Featurizer
+from pliant.adapters.training.adversarial.perplexity import LanguageModel
+from pliant.adapters.training.run import load_trainer
+from pliant.models.relations.base_model import BaseModel
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.release.offline_gate import BaseEvidence
 from pliant.models.release.settings import ReleaseSettings
-from pliant.models.release.shadow import judge_shadow
-from pliant.models.sparring.examiner import Mark
-from pliant.models.sparring.gym import Dice, Gym
-from pliant.models.sparring.rounds import Figures, best_head, pay_user, spar
-from pliant.models.sparring.settings import SparringSettings
-from pliant.models.sparring.user import random_user
-from pliant.models.sparring.verdict import judge
-from pliant.models.sparring.wishes import Phrasebook
+from pliant.models.release.shadow_gate import judge_shadow
+from pliant.models.training.adversarial.adversarial_user import random_user
+from pliant.models.training.adversarial.environment import Dice, Gym
+from pliant.models.training.adversarial.evaluation import judge
+from pliant.models.training.adversarial.perturbations import Phrasebook
+from pliant.models.training.adversarial.scripted_user import Mark
+from pliant.models.training.adversarial.settings import SparringSettings
+from pliant.models.training.adversarial.training_loop import Figures, best_head, pay_user, spar
+from pliant.models.training.optimizer import Checkpointer
+from pliant.models.training.pipeline import TrainingInputs, refit
+from pliant.models.training.policy.cross_fitting import FOLDS
+from pliant.models.training.policy.shadow_replay import ShadowReplay
+from pliant.models.training.policy.simulation import Simulation
+from pliant.models.training.policy.user_goals import Goal
+from pliant.streams.client.admin import read_controller
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.steering import read_steward
 
 LIVE, OURS = "Live head", "In turn"
 WARM, TRAINED = "Warm start", "Trained"
@@ -53,7 +53,7 @@ class Trial(NamedTuple):
     """The mean returns with the user of rehearsals: as logged, and where there is no answer."""
     users: dict[str, Figures]
     minutes: float
-    bases: dict[str, Base]
+    bases: dict[str, BaseModel]
 
 
 def run(questions: Path, plan: SparringSettings) -> Trial:
@@ -63,19 +63,21 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
         train(address, config)
         started = time.process_time()
         with closing(SqliteLog(Path(address))) as log:
-            job = read_steward(log).material()
+            job = read_controller(log).training_data()
             trainer, live = load_trainer(log, job, Settings())
-    material = trainer.material(job, live)
-    gym = Gym(material, LanguageModel(plan.language_model).perplexities)
-    ours = spar(gym, plan, Journal())
+    inputs = trainer.inputs(job, live)
+    gym = Gym(inputs, LanguageModel(plan.language_model).perplexities)
+    ours = spar(gym, plan, Checkpointer())
     verdict = judge(gym, ours, 2 * plan.dialogues)
-    refit(material, live.featurize)  # for its time
+    refit(inputs, live.featurize)  # for its time
     minutes = (time.process_time() - started) / 60
 
     sparred = replace(live.base, head=verdict.head) if ours.best_round else live.base
-    shadow = Shadow(
-        material,
-        live.variant(featurize=Featurizer(sparred, live.featurize.encoder), rows={}, heads={}),
+    shadow = ShadowReplay(
+        inputs,
+        live.variant(
+            featurize=Featurizer(sparred, live.featurize.encoder), classifiers={}, heads={}
+        ),
     ).score()
     evidence = BaseEvidence.of_head(verdict.evidence)
     print(
@@ -85,7 +87,7 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
 
     rounds = len(ours.rounds) - 1
     equal = replace_struct(plan, rounds=rounds, patience=rounds)
-    standings = {OURS: ours} | {n: spar(gym, equal, Journal(), r) for n, r in _RIVALS.items()}
+    standings = {OURS: ours} | {n: spar(gym, equal, Checkpointer(), r) for n, r in _RIVALS.items()}
     heads = {LIVE: gym.live_head} | {n: best_head(gym, each) for n, each in standings.items()}
     print(
         f"Seed {plan.seed}: the live head is {'learned' if live.base.head else 'the rule'};",
@@ -95,7 +97,7 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
     )
 
     goals = [each for each in unseen_goals(world) if each.name in each.question]
-    hall = _on_live_rows(gym, material, goals)
+    hall = _on_live_rows(gym, inputs, goals)
     parts = [goals[n : n + _AN_EXAM] for n in range(0, len(goals), _AN_EXAM)]
     marks = {
         name: [own[0] for part in parts for own in hall.examine(head, part)]
@@ -108,19 +110,21 @@ def run(questions: Path, plan: SparringSettings) -> Trial:
         )
         users[name] = pay_user(hall, frozen, ours.bot)
         users[name]["hardened"] = fmean(bout.result == "right" for bout in hardened)
-    rehearsals = [
-        [Rehearsal(material.stage, goal, material.stakes, material.at) for goal in some]
+    simulations = [
+        [Simulation(inputs.context, goal, inputs.returns, inputs.at) for goal in some]
         for some in (goals, [replace(goal, is_hidden=True) for goal in goals[::4]])
     ]
     rehearsed = {
-        name: [fmean(each.play(head) for each in some) for some in rehearsals]
+        name: [fmean(each.play(head) for each in some) for some in simulations]
         for name, head in heads.items()
     }
     return Trial(marks, rehearsed, users, minutes, {LIVE: live.base, OURS: sparred})
 
 
-def _on_live_rows(gym: Gym, material: Material, goals: list[Goal]) -> Gym:
+def _on_live_rows(gym: Gym, inputs: TrainingInputs, goals: list[Goal]) -> Gym:
     hall = copy(gym)
-    hall.theatre = replace(gym.theatre, stages=[material.stage] * FOLDS, stakes=material.stakes)
-    hall.phrasebook = Phrasebook(material.graph, goals)
+    hall.cross_fitting = replace(
+        gym.cross_fitting, contexts=[inputs.context] * FOLDS, returns=inputs.returns
+    )
+    hall.phrasebook = Phrasebook(inputs.graph, goals)
     return hall

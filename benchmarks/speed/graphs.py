@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from pliant.models.instants import DAY
+from pliant.models.time import DAY
 
 FACTS_AN_ENTITY = 10
 DAYS = 3650

@@ -15,18 +15,18 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.processes import PLIANT
 from benchmarks.speed.graphs import DAYS, FACTS_AN_ENTITY, make_facts, make_names
 from benchmarks.speed.peers import Event
 from benchmarks.speed.scoring import make_dialogues
 from benchmarks.speed.usage import resident_bytes
 from benchmarks.targets import Target, at_most, under
 from pliant import Bot, Constraints, Period, Settings
-from pliant.models.instants import DAY, SECOND
+from pliant.models.time import DAY, SECOND
+from pliant.streams.client.admin import AdminClient
 from pliant.streams.embedded.log import SqliteLog
-from pliant.streams.records import Message
-from pliant.streams.steering import Helm
-from pliant.streams.topics import Partition, Topic
+from pliant.streams.log.records import Message
+from pliant.streams.log.topics import Partition, Topic
+from tests.harness.processes import PLIANT
 
 Costs = dict[str, float]
 
@@ -71,9 +71,9 @@ def with_versions(folder: Path, count: int) -> None:
     with_relations(folder, 200)
     run_worker(folder)
     with closing(SqliteLog(folder)) as log:
-        helm = Helm(log)
+        admin = AdminClient(log)
         for number in range(count):
-            helm.command("rollback", version=number % 2)
+            admin.command("rollback", version=number % 2)
 
 
 def run_worker(folder: Path) -> tuple[float, float]:

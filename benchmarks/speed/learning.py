@@ -10,12 +10,12 @@ from benchmarks.fewshot.trial import Trial
 from benchmarks.questions import Shape, World
 from benchmarks.speed.serving import milliseconds
 from benchmarks.targets import Target, at_least
-from pliant.adapters.catalogue import ShippedCatalogue
-from pliant.models.learning.adaptation import fit_rows
-from pliant.models.learning.shadow import fit_all
-from pliant.models.policy.encoding import embed
-from pliant.models.policy.features import Featurizer
-from pliant.models.policy.policy import Policy
+from pliant.adapters.model_provider import BundledModels
+from pliant.models.embeddings import embed
+from pliant.models.registry.bundle import ModelBundle
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.training.relations.few_shot import fit_classifiers
+from pliant.models.training.relations.holdout import fit_all
 
 
 def seconds_for(work: Callable[[], object]) -> float:
@@ -25,8 +25,8 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def try_encoder(world: World, name: str) -> Trial:
-    base = (catalogue := ShippedCatalogue(name)).built_in_base()
-    encoder = catalogue.encoder(base.encoder)
+    base = (provider := BundledModels(name)).built_in_base()
+    encoder = provider.encoder(base.encoder)
     trial = Trial(world, Featurizer(base, encoder))
     texts = [each.text for each in trial.history.questions[:500]]
     speeds = (lambda text: encoder.encode([text]), lambda text: embed([text], encoder))
@@ -41,11 +41,11 @@ def measure(questions: Path) -> list[Target]:
     world = World(questions, 0, Shape())
     *_, trial = (try_encoder(world, name) for name in ("ngram", "static", "english"))
     history, tasks = trial.history.questions, trial.names[:100]
-    live = Policy(0, trial.featurize, fit_all(trial.featurize, history, trial.taxonomy))
+    live = ModelBundle(0, trial.featurize, fit_all(trial.featurize, history, trial.taxonomy))
     everything = seconds_for(lambda: fit_all(trial.featurize, history, trial.taxonomy))
-    together = seconds_for(lambda: fit_rows(tasks, history, live, trial.taxonomy))
+    together = seconds_for(lambda: fit_classifiers(tasks, history, live, trial.taxonomy))
     singly = seconds_for(
-        lambda: [fit_rows([each], history, live, trial.taxonomy) for each in tasks]
+        lambda: [fit_classifiers([each], history, live, trial.taxonomy) for each in tasks]
     )
     print(
         f"100 tasks: {together:.2f} s together, {singly:.2f} s singly. All rows: {everything:.2f} s"

@@ -12,19 +12,19 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.processes import PLIANT, ROOT, Broker, wait_for
 from benchmarks.speed.peers import PARTITIONS, Event, step
 from benchmarks.speed.usage import cpu_seconds
 from benchmarks.targets import Target, at_least
+from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import load_settings
-from pliant.adapters.wiring import open_log
-from pliant.streams.kafka.batches import BatchWriter
+from pliant.streams.client.inspection import tail
+from pliant.streams.client.lag import is_drained, read_progress
+from pliant.streams.kafka.batch_producer import BatchProducer
 from pliant.streams.kafka.log import KafkaLog
-from pliant.streams.log import Log
-from pliant.streams.progress import is_drained, read_progress
-from pliant.streams.queries import tail
-from pliant.streams.records import Message
-from pliant.streams.topics import Partition, Topic, partition_for
+from pliant.streams.log.interface import Log
+from pliant.streams.log.records import Message
+from pliant.streams.log.topics import Partition, Topic, partition_for
+from tests.harness.processes import PLIANT, ROOT, Broker, wait_for
 
 _OUTPUTS = (Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
 
@@ -71,9 +71,9 @@ def rate(broker: Broker, scratch: Path, who: str, dialogues: int, a_record: int 
         assert isinstance(log, KafkaLog)
         outputs = log.partitions(*_OUTPUTS)
         with (
-            closing(BatchWriter(log.connection)) as writer,
-            (scratch / f"{who}.log").open("w") as journal,
-            subprocess.Popen(command, cwd=ROOT, stdout=journal, stderr=journal) as worker,
+            closing(BatchProducer(log.connection)) as writer,
+            (scratch / f"{who}.log").open("w") as output,
+            subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output) as worker,
         ):
             log.write = writer.write  # so fast that every worker meets a backlog
             try:

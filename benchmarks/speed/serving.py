@@ -12,19 +12,19 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.arrivals import load_history, publish
-from benchmarks.processes import Broker, running_worker, wait_for
 from benchmarks.questions import Shape, World
 from benchmarks.speed.scoring import make_dialogues
 from benchmarks.targets import Target, at_most, under
 from pliant import Bot, Settings
-from pliant.adapters.demo.user import as_past_dialogues
-from pliant.adapters.wiring import open_log
-from pliant.streams.log import Log
-from pliant.streams.progress import is_idle
-from pliant.streams.publishing import check, send
-from pliant.streams.replicas import published_versions
-from pliant.streams.steering import Helm
-from pliant.streams.topics import Topic
+from pliant.adapters.demo.simulated_user import as_past_dialogues
+from pliant.adapters.log_factory import open_log
+from pliant.streams.client.admin import AdminClient
+from pliant.streams.client.lag import is_idle
+from pliant.streams.client.model_store import published_versions
+from pliant.streams.log.interface import Log
+from pliant.streams.log.producer import check, send
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import Broker, running_worker, wait_for
 
 _DIALOGUES_A_SECOND = 300
 _TOPICS = (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
@@ -108,11 +108,11 @@ def measure(questions: Path, scratch: Path) -> list[Target]:
             wait_for(lambda: bot.version != first and is_idle(log), "the worker to warm up", 300)
             waits = delays(log, bot, world)
 
-            encoder, helm = bot.subscription.policy.featurize.encoder, Helm(log)
+            encoder, admin = bot.subscription.bundle.featurize.encoder, AdminClient(log)
             alone = milliseconds(lambda text: encoder.encode([text]), asked[::2])
             usual = milliseconds(lambda text: bot.start().say(text), asked[::2])
             both = (first, bot.version)
-            with repeating(lambda n: helm.command("rollback", version=both[n % 2]), 0.5):
+            with repeating(lambda n: admin.command("rollback", version=both[n % 2]), 0.5):
                 swapping = milliseconds(lambda text: bot.start().say(text), asked[1::2])
     for name, series in (("encoder", alone), ("reply", usual), ("reply during swaps", swapping)):
         print(f"{name}: median and p99 {np.percentile(series, [50, 99]).round(1)} ms")

@@ -4,12 +4,12 @@ import statistics
 import time
 from pathlib import Path
 
-from benchmarks.processes import running_worker
 from benchmarks.speed.growth import send
 from benchmarks.speed.scoring import make_dialogues
 from benchmarks.speed.usage import resident_bytes
 from benchmarks.targets import Target, at_most
-from pliant.streams.topics import Topic
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import running_worker
 
 _DIALOGUES_A_SECOND = 400
 _SETTINGS = """

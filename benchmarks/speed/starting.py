@@ -5,8 +5,8 @@ import subprocess
 import sys
 import time
 
-from benchmarks.processes import PLIANT
 from benchmarks.targets import Target, under
+from tests.harness.processes import PLIANT
 
 
 def measure() -> list[Target]:

@@ -18,7 +18,7 @@ from benchmarks.speed.usage import resident_bytes
 from benchmarks.targets import Target, at_least, at_most, under
 from pliant.models.graph.elements import Fact
 from pliant.models.graph.store import Graph
-from pliant.models.instants import Period
+from pliant.models.time import Period
 
 Hop = Callable[[str, str, int], Sized]
 

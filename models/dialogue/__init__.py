@@ -1,1 +1,1 @@
-"""Conducting a dialogue, and judging it afterwards."""
+"""Conducting a dialogue, and deriving rewards and labels from a finished one."""

@@ -10,10 +10,10 @@ from pliant.models.dialogue.parser_labels import Confirmed, gold_rows, label_que
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
 from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn, by_authority
 from pliant.models.graph.paths import MAX_PATH, path_key, path_of
-from pliant.models.instants import Instant
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.policy.actions import ActionKind
 from pliant.models.query.matching import normalise
+from pliant.models.time import Instant
 
 
 class _Meaning(NamedTuple):
@@ -88,7 +88,7 @@ class Episode(Struct, frozen=True, omit_defaults=True):
         return "no_option_fit" if "clarify" in self.actions else "not_understood"
 
 
-def judge(
+def to_episode(
     turns: Sequence[Turn],
     feedback: Sequence[Feedback],
     weights: RewardWeights,

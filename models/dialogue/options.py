@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from pliant.models.dialogue.nlg.descriptions import Names
 from pliant.models.dialogue.nlg.labels import option_labels
-from pliant.models.dialogue.replies import Option
-from pliant.models.dialogue.wording import Templates
-from pliant.models.graph.walking import Walker
-from pliant.models.instants import Period
-from pliant.models.policy.belief import Belief, Reading
+from pliant.models.dialogue.nlg.templates import Templates
+from pliant.models.dialogue.reply import Option
+from pliant.models.graph.traversal import Traverser
+from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.query.validation import query_data
+from pliant.models.time import Period
 
 MAX_OPTIONS = 3
 
@@ -38,7 +38,7 @@ class OptionWriter:
 
     names: Names
     templates: Templates
-    walker: Walker
+    traverser: Traverser
     now: Period
 
     def write(self, offered: Sequence[Reading], belief: Belief) -> list[Offered]:
@@ -76,7 +76,10 @@ class OptionWriter:
             return f"{entity.title} ({entity.type})"
         for relation in reading.candidate.relations:
             own, *theirs = (
-                [edge.far.title for edge in self.walker.walk(one.id, (relation,), self.now)[0][:1]]
+                [
+                    edge.far.title
+                    for edge in self.traverser.walk(one.id, (relation,), self.now)[0][:1]
+                ]
                 for one in (entity, *namesakes)
             )
             if own and own not in theirs:

@@ -27,7 +27,7 @@ class Confirmed(NamedTuple):
     is_by_staff: bool
 
 
-class Labelled(NamedTuple):
+class LabelResult(NamedTuple):
     label: ParserLabel | None = None
     is_by_staff: bool = False
     is_lookup: bool = False
@@ -50,7 +50,7 @@ def gold_rows(feedback: Feedback) -> Rows | None:
 
 def label_question(
     turns: Sequence[Turn], feedback: Sequence[Feedback], confirmed: Confirmed
-) -> Labelled:
+) -> LabelResult:
     """Return what the parser may learn from a dialogue.
 
     The label is the first of: a given query, the staff's answer, a resolution by relation, a
@@ -83,11 +83,11 @@ def label_question(
         query = picked or (answered if confirmed.thumb else None)
     kept = _latest(text for text in refused if text != query)
     if query is None and rows is None and not kept:
-        return Labelled()
+        return LabelResult()
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
     is_lookup = bool(lookup_in(query)) if query else rows is not None and confirmed.is_resolution
     is_inferred = not has_queries and not given and (rows is None or confirmed.is_resolution)
-    return Labelled(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup, is_inferred)
+    return LabelResult(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup, is_inferred)
 
 
 def _has_queries(turns: Sequence[Turn]) -> bool:

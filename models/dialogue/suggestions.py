@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pliant.models.dialogue.engine import Engine
-from pliant.models.dialogue.hearing import Hearing
-from pliant.models.dialogue.stage import Stage
+from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.turns import checked_text
+from pliant.models.dialogue.understanding import Interpreter
 from pliant.models.graph.elements import Entity
-from pliant.models.graph.linking import locate
+from pliant.models.graph.entity_linking import locate
 from pliant.models.graph.view import Candidate
-from pliant.models.instants import Instant
+from pliant.models.time import Instant
 
 MAX_RANKED = 10
 
@@ -37,7 +37,7 @@ class Suggestion:
 
 
 def suggest(
-    stage: Stage,
+    context: DialogueContext,
     text: str,
     at: Instant,
     entity: str | None = None,
@@ -46,25 +46,25 @@ def suggest(
 ) -> Suggestion:
     """`names` are the entity's, so that it can be masked."""
     text = checked_text(text)
-    hearing = Hearing(stage, at)
+    interpreter = Interpreter(context, at)
     if relations is None:
-        found = hearing.question(text, entity)
+        found = interpreter.question(text, entity)
     else:
         candidate = Candidate(
             Entity(entity or ""), tuple(dict.fromkeys(relations)), locate(text, names)
         )
-        found = hearing.among(text, candidate)
+        found = interpreter.among(text, candidate)
 
-    engine = Engine.having(stage, hearing, found)
-    allowed = [each for each in engine.allowed() if each.kind != "retrieve_entity"]
-    kind = stage.head.choose(engine.situation(), allowed)[0].kind
+    manager = DialogueManager.having(context, interpreter, found)
+    allowed = [each for each in manager.allowed() if each.kind != "retrieve_entity"]
+    kind = context.head.choose(manager.situation(), allowed)[0].kind
     ranked = [
         Ranked(
             each.relation,
-            stage.taxonomy[each.key].title,
+            context.taxonomy[each.key].title,
             next(iter(each.query.entities), None) or None,
             round(each.probability, 4),
-            stage.taxonomy[each.relation].examples,
+            context.taxonomy[each.relation].examples,
             each.path,
         )
         for each in found.belief.readings[:MAX_RANKED]
@@ -73,4 +73,4 @@ def suggest(
     action = "answer" if kind == "retrieve_relation" else kind
     if action == "answer" and not found.belief.readings[0].path:
         action = "hand_off"  # it asks about no relation, as "how many phones?" does
-    return Suggestion(action, ranked, text[slice(*found.mention)] or None, stage.policy.version)
+    return Suggestion(action, ranked, text[slice(*found.mention)] or None, context.bundle.version)

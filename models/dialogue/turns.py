@@ -8,8 +8,8 @@ from msgspec import Struct
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Stamp
 from pliant.models.graph.paths import Path
-from pliant.models.instants import Instant
 from pliant.models.policy.actions import ActionKind
+from pliant.models.time import Instant
 
 TurnAction = Literal[ActionKind, "reply"]
 

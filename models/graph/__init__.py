@@ -1,1 +1,1 @@
-"""Facts with validity intervals, and finding them by name."""
+"""The versioned knowledge graph: facts, their validity, the schema and entity linking."""

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from pliant.models.instants import Instant
+from pliant.models.time import Instant
 
 
 class Stamp(NamedTuple):

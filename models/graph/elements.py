@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from pliant.models.graph.deltas import Object
-from pliant.models.instants import Instant
 from pliant.models.text import spell_out
+from pliant.models.time import Instant
 
 
 class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind", gc=False):

@@ -17,7 +17,7 @@ from pliant.models.graph.view import (
     SearchableGraphView,
     UnsupportedError,
 )
-from pliant.models.instants import Period
+from pliant.models.time import Period
 
 _CANDIDATES_SAMPLED = 8
 _MEMBERS_SAMPLED = 100

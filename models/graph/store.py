@@ -11,15 +11,15 @@ from rapidfuzz import fuzz
 
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
-from pliant.models.graph.facts import FactIndex
-from pliant.models.graph.linking import doubt_about, doubt_about_code, find_mentions
-from pliant.models.graph.names import NameIndex
+from pliant.models.graph.entity_linking import doubt_about, doubt_about_code, find_mentions
+from pliant.models.graph.fact_index import FactIndex
+from pliant.models.graph.name_index import NameIndex
 from pliant.models.graph.schema import EntityType, Field, Schema, text_of
 from pliant.models.graph.schema_inference import SchemaInference
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.graph.view import Candidate, Constraints, Neighbour
-from pliant.models.instants import Instant, Period
 from pliant.models.text import has_phrase, name_key, words
+from pliant.models.time import Instant, Period
 
 MAX_CANDIDATES = 64
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Entity
-from pliant.models.instants import ALWAYS, FOREVER, Instant, Period
+from pliant.models.time import ALWAYS, FOREVER, Instant, Period
 
 
 class UnsupportedError(InputError):

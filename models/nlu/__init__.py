@@ -1,1 +1,1 @@
-"""Natural-language understanding: from a question to ranked typed queries."""
+"""The query parser, which turns a question into typed queries with probabilities."""

@@ -14,13 +14,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pliant.models.embeddings import Vectors, unit
 from pliant.models.graph.schema import EntityType
 from pliant.models.nlu.actions import KEYWORDS, Keyword, Slot
 from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.network import Array, Scores
 from pliant.models.nlu.tokens import stem
-from pliant.models.policy.encoding import Vectors, unit
-from pliant.models.policy.tensors import dump_tensors, load_tensors
+from pliant.models.serialization import dump_tensors, load_tensors
 
 HASHED_WIDTH = 192
 

@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from pliant.models.embeddings import Vectors
 from pliant.models.graph.schema import EntityType, Hop
 from pliant.models.graph.store import Graph
-from pliant.models.instants import Instant
 from pliant.models.nlu.extractors.literals import Literal, find_literals
 from pliant.models.nlu.lexicon import Item, Lexicon
-from pliant.models.nlu.linking.mentions import Mention, find_mentions, mention_of
+from pliant.models.nlu.mentions import Mention, find_mentions, mention_of
 from pliant.models.nlu.tokens import Token, tokenize
 from pliant.models.nlu.word_vectors import WordVectors
-from pliant.models.policy.encoding import Vectors
+from pliant.models.time import Instant
 
 MAX_TOKENS = 96
 MAX_TYPES = 16

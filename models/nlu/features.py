@@ -12,7 +12,7 @@ from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
 from pliant.models.nlu.lexicon import ENDS_WITH_BY, LABEL_SHAPES, LEAD, MATCHES, SPELT_IN_FULL, Item
-from pliant.models.nlu.linking.mentions import Match, Mention
+from pliant.models.nlu.mentions import Match, Mention
 from pliant.models.nlu.operands import Target, fit_of
 from pliant.models.query.query import Column
 from pliant.models.text import FUNCTION_WORDS, is_chinese

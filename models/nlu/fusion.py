@@ -12,10 +12,10 @@ from pliant.models.graph.paths import Path
 from pliant.models.graph.schema import Hop
 from pliant.models.graph.view import Candidate
 from pliant.models.nlu.annotation import Annotated
+from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.nlu.lexicon import SPELT_IN_FULL, Item
-from pliant.models.nlu.linking.mentions import Mention
+from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.parser import Hypothesis, Parse, answer_key
-from pliant.models.policy.belief import Belief, Reading
 from pliant.models.query.query import Query, as_lookup, lookup, main_path
 
 SEASONED = 1000

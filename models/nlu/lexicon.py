@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from pliant.models.embeddings import Vectors, unit
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.schema import EntityType, Field, Hop, Schema
 from pliant.models.graph.store import Graph
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.nlu.linking.mentions import Mention, mention_of
+from pliant.models.nlu.mentions import Mention, mention_of
 from pliant.models.nlu.tokens import Token, stem
 from pliant.models.nlu.word_vectors import WordVectors
-from pliant.models.policy.encoding import Vectors, unit
 from pliant.models.text import FUNCTION_WORDS, is_chinese, spell_out, words
 
 Item = EntityType | Hop

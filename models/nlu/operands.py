@@ -11,7 +11,7 @@ from pliant.models.graph.schema import EntityType, Field, Hop, text_of
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Constant, Operand
 from pliant.models.nlu.extractors.literals import Dates, Literal
-from pliant.models.nlu.linking.mentions import Mention
+from pliant.models.nlu.mentions import Mention
 from pliant.models.query.query import And, Column, Compare, Condition, Not, Operator, Or
 from pliant.models.query.units import UNITS, scale_of
 

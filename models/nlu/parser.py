@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pliant.models.embeddings import Vectors
 from pliant.models.graph.schema import Hop
 from pliant.models.graph.store import Graph
 from pliant.models.graph.view import UnsupportedError
-from pliant.models.instants import Instant
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.adaptation import Adaptation, AdapterInputs
 from pliant.models.nlu.annotation import Annotated, annotate
@@ -24,12 +24,12 @@ from pliant.models.nlu.network import Array, Memory, Network, Scores
 from pliant.models.nlu.reranking import Signals
 from pliant.models.nlu.search import Beam, Derivation, log_softmax, search
 from pliant.models.nlu.word_vectors import WordVectors
-from pliant.models.policy.encoding import Vectors
-from pliant.models.policy.tensors import dump_tensors, load_tensors
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Column, Or, Query, columns_of
 from pliant.models.query.results import BudgetError, Result
 from pliant.models.query.values import MixedUnitsError
+from pliant.models.serialization import dump_tensors, load_tensors
+from pliant.models.time import Instant
 
 BEAM = Beam(width=8, margin=6.0)
 MAX_QUERIES_RUN = 10

@@ -10,15 +10,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from pliant.models.embeddings import Vectors
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
 from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.features import Features, word_order
 from pliant.models.nlu.lexicon import LEAD, MATCHES, NEAREST, SPELT_IN_FULL
-from pliant.models.nlu.linking.mentions import Mention
+from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.search import Derivation
-from pliant.models.policy.encoding import Vectors
 from pliant.models.query.query import Compare, Query, Step, as_lookup, columns_of, with_subqueries
 from pliant.models.query.results import Result
 from pliant.models.text import FUNCTION_WORDS, is_chinese

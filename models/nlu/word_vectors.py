@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from pliant.models.policy.encoding import Vectors, unit
+from pliant.models.embeddings import Vectors, unit
 from pliant.models.text import is_chinese
 
 _ENDINGS = (

@@ -1,1 +1,1 @@
-"""Scoring actions and their arguments, with NumPy alone."""
+"""The dialogue policies, which choose whether to answer, ask back or hand off."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from pliant.models.policy.belief import Belief, Reading
-from pliant.models.policy.encoding import Vectors
+from pliant.models.embeddings import Vectors
+from pliant.models.nlu.belief import Belief, Reading
 
 ActionKind = Literal[
     "retrieve_entity", "retrieve_relation", "ask_slot", "clarify", "answer", "hand_off"

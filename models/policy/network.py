@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from pliant.models.embeddings import Weights
 from pliant.models.errors import FormatError
 from pliant.models.policy.actions import KINDS
-from pliant.models.policy.encoding import Vectors
-from pliant.models.policy.state import CONTEXT, MEASURES, SUBGRAPH_WIDTH
-from pliant.models.policy.tensors import dump_tensors, load_tensors
-
-Weights = dict[str, Vectors]
+from pliant.models.policy.state_features import CONTEXT, MEASURES, SUBGRAPH_WIDTH
+from pliant.models.serialization import dump_tensors, load_tensors
 
 _POOLED = 12
 _HIDDEN = 32

@@ -1,1 +1,1 @@
-"""The typed query: its definition, its executor, and its forms as JSON and SPARQL."""
+"""The typed query, its executor, and its translation to SPARQL."""

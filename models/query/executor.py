@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, tzinfo
 from typing import NamedTuple, TypeVar
 
+from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
-from pliant.models.graph.walking import Edge
-from pliant.models.instants import ALWAYS, FOREVER, Instant, Period, parse_instant, to_day
 from pliant.models.query import values
 from pliant.models.query.query import (
     And,
@@ -25,6 +24,7 @@ from pliant.models.query.query import (
 )
 from pliant.models.query.results import Cell, Result
 from pliant.models.query.solutions import DEFAULT_BUDGET, Solution, Traversal, Variables
+from pliant.models.time import ALWAYS, FOREVER, Instant, Period, parse_instant, to_day
 
 MAX_FACTS_CITED = 200
 

@@ -14,9 +14,9 @@ from pliant.models.graph.deltas import Object
 from pliant.models.graph.schema import is_date
 from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Neighbour
-from pliant.models.instants import ALWAYS, FOREVER, Instant, Period, format_instant, to_day
 from pliant.models.query import values
 from pliant.models.query.units import scale_of
+from pliant.models.time import ALWAYS, FOREVER, Instant, Period, format_instant, to_day
 
 NAMESPACE = "urn:pliant:"
 XSD = "http://www.w3.org/2001/XMLSchema#"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pliant.models.errors import PliantError
 from pliant.models.graph.deltas import Object
-from pliant.models.graph.walking import Edge
+from pliant.models.graph.traversal import Edge
 
 Cell = Object | bool | None
 """An entity's id, a `Value`, a yes or no, or None where an item lacks a column."""

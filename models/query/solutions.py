@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
-from pliant.models.graph.walking import Edge
-from pliant.models.instants import Period
 from pliant.models.query.query import Compare, Condition, Query, Step, Steps, conjuncts
 from pliant.models.query.results import BudgetError
+from pliant.models.time import Period
 
 DEFAULT_BUDGET = 1_000_000
 

@@ -6,7 +6,6 @@ from itertools import count
 from typing import NamedTuple
 
 from pliant.models.graph.view import Neighbour
-from pliant.models.instants import Instant
 from pliant.models.query.executor import period_of
 from pliant.models.query.query import (
     And,
@@ -25,6 +24,7 @@ from pliant.models.query.rdf import NAMESPACE, node_of
 from pliant.models.query.sparql_cells import Constant, Node, Term, holds
 from pliant.models.query.sparql_patterns import Lines, Pattern, block, subselect
 from pliant.models.query.values import cell_of
+from pliant.models.time import Instant
 
 
 def to_sparql(query: Query, title: Callable[[str], str], now: Instant, zone: tzinfo = UTC) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from pliant.models.errors import InputError
-from pliant.models.instants import ALWAYS, FOREVER, Period
 from pliant.models.query.query import Column, Query, Steps
 from pliant.models.query.rdf import iri, node_of, time_literal
+from pliant.models.time import ALWAYS, FOREVER, Period
 
 MAX_SPARQL_CHARACTERS = 1_000_000
 

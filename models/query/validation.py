@@ -9,7 +9,6 @@ import msgspec
 from pliant.models.errors import InputError
 from pliant.models.graph.schema import Schema
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.instants import parse_instant
 from pliant.models.query.query import (
     And,
     Compare,
@@ -22,6 +21,7 @@ from pliant.models.query.query import (
     walk,
     with_subqueries,
 )
+from pliant.models.time import parse_instant
 
 MAX_QUERY_PARTS = 2000
 """Of JSON objects, arrays and scalars together."""

@@ -1,1 +1,1 @@
-"""Whether a change may reach users, and whether it should stay."""
+"""The checks that a new version must pass before and after it goes live."""

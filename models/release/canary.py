@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from pliant.models.dialogue.episodes import Episode
-from pliant.models.release.drift import Watch
-from pliant.models.release.phases import Signal
+from pliant.models.release.drift import DriftDetector
+from pliant.models.release.sequential_tests import EProcess, MatchedPairs
 from pliant.models.release.settings import ReleaseSettings
-from pliant.models.release.wagers import Pairing, Wager
+from pliant.models.release.state_machine import Signal
 
 Verdict = tuple[Signal, str]
 
@@ -22,7 +22,7 @@ _MAX_USERS = 200_000
 _PROBATION_SLACK = 0.03
 
 
-class Guard(NamedTuple):
+class Guardrail(NamedTuple):
     """A cost that every dialogue has, rated or not, between 0 and 1."""
 
     of: Callable[[Episode], float]
@@ -31,18 +31,20 @@ class Guard(NamedTuple):
 
 
 GUARDS = {
-    "hand_offs": Guard(lambda episode: episode.outcome == "hand_off", 0.03),
-    "turns": Guard(lambda each: min(each.utterances, _MAX_TURNS) / _MAX_TURNS, 0.05, _MAX_TURNS),
-    "clarifications": Guard(lambda episode: "clarify" in episode.actions, 0.15),
+    "hand_offs": Guardrail(lambda episode: episode.outcome == "hand_off", 0.03),
+    "turns": Guardrail(
+        lambda each: min(each.utterances, _MAX_TURNS) / _MAX_TURNS, 0.05, _MAX_TURNS
+    ),
+    "clarifications": Guardrail(lambda episode: "clarify" in episode.actions, 0.15),
 }
 
 
-class Duel(Struct, array_like=True):
-    pairing: Pairing = field(default_factory=Pairing)
-    worse: Wager = field(default_factory=Wager)
+class MetricComparison(Struct, array_like=True):
+    pairing: MatchedPairs = field(default_factory=MatchedPairs)
+    worse: EProcess = field(default_factory=EProcess)
 
 
-class Roll(Struct, array_like=True):
+class SeenUsers(Struct, array_like=True):
     """Users are drawn by chance, and their dialogues are not. So each user counts once."""
 
     users: dict[str, None] = {}
@@ -66,12 +68,12 @@ class Canary(Struct):
     pairs_before: int = 0
     margin: float = 0.0
     """How much worse the challenger may be and still win."""
-    better: Wager = field(default_factory=Wager)
-    duels: dict[str, Duel] = field(
-        default_factory=lambda: {name: Duel() for name in (SUCCESS, *GUARDS)}
+    better: EProcess = field(default_factory=EProcess)
+    duels: dict[str, MetricComparison] = field(
+        default_factory=lambda: {name: MetricComparison() for name in (SUCCESS, *GUARDS)}
     )
-    ended: Roll = field(default_factory=Roll)
-    rated: Roll = field(default_factory=Roll)
+    ended: SeenUsers = field(default_factory=SeenUsers)
+    rated: SeenUsers = field(default_factory=SeenUsers)
 
     @property
     def pairs(self) -> int:
@@ -143,11 +145,11 @@ class Probation(Struct):
     since: int
     users: int = 0
     successes: int = 0
-    worse: Wager = field(default_factory=Wager)
-    rated: Roll = field(default_factory=Roll)
+    worse: EProcess = field(default_factory=EProcess)
+    rated: SeenUsers = field(default_factory=SeenUsers)
 
     @classmethod
-    def after(cls, canary: Canary, recent: Watch, next_dialogue: int) -> "Probation":
+    def after(cls, canary: Canary, recent: DriftDetector, next_dialogue: int) -> "Probation":
         """The bar is the old base's success, less two standard errors and some slack.
 
         A canary that was cut short knows less of that than the recent dialogues do.

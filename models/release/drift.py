@@ -20,7 +20,7 @@ _RELEASE_DOUBT = 5.0  # in doubt, blame the release: if the fall goes on, it is 
 _WITNESSES = 16
 
 
-class Fall(NamedTuple):
+class ChangePoint(NamedTuple):
     since: int
     """The first dialogue of the bad stretch."""
     is_at_release: bool
@@ -29,7 +29,7 @@ class Fall(NamedTuple):
     dialogues: int
 
 
-class Watch(Struct, array_like=True):
+class DriftDetector(Struct, array_like=True):
     outcomes: dict[int, bool] = {}
     """By the dialogues' serial numbers, in the order in which they became known."""
     witnesses: list[str | None] = []
@@ -62,7 +62,7 @@ class Watch(Struct, array_like=True):
         self.outcomes = {n: each for n, each in self.outcomes.items() if n < keep_before}
         self.since, self.older = next_serial, self.older if keep_before else (0, 0)
 
-    def find_fall(self, releases: Sequence[int] = ()) -> Fall | None:
+    def find_change_point(self, releases: Sequence[int] = ()) -> ChangePoint | None:
         """The split into a good stretch and a bad one that explains the outcomes best."""
         serials = sorted(self.outcomes, reverse=True)
         good = [0, *accumulate(map(self.outcomes.__getitem__, serials))]
@@ -87,7 +87,7 @@ class Watch(Struct, array_like=True):
         span = max(range(len(serials) + 1), key=weigh)
         is_at_release = at_release >= weigh(span) - _RELEASE_DOUBT
         first, span = (first, spans[first]) if is_at_release else (serials[span - 1], span)
-        return Fall(first, is_at_release, *rates(span), span)
+        return ChangePoint(first, is_at_release, *rates(span), span)
 
 
 def _fit(rate: float, count: int) -> float:

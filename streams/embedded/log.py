@@ -11,11 +11,11 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from pliant.models.errors import FormatError, require_format
-from pliant.models.instants import Instant
-from pliant.streams.clock import now
-from pliant.streams.log import LogError, LogUnreachableError, OffsetGoneError, Positions
-from pliant.streams.records import Cursor, Message, Record
-from pliant.streams.topics import Partition, Topic, snapshot_partitions
+from pliant.models.time import Instant
+from pliant.streams.log.interface import LogError, LogUnreachableError, OffsetGoneError, Positions
+from pliant.streams.log.records import CommittedOffset, Message, Record
+from pliant.streams.log.topics import Partition, Topic, snapshot_partitions
+from pliant.streams.runtime.clock import now
 
 FORMAT = 1
 FILE_NAME = "log.sqlite"
@@ -140,13 +140,18 @@ class SqliteLog:
             found = self._db.execute(query, (str(partition), moment)).fetchone()
         return int(found[0]) if found else end
 
-    def cursors(self) -> dict[Partition, Cursor]:
+    def committed_offsets(self) -> dict[Partition, CommittedOffset]:
         with self._guard():
             rows = self._db.execute("SELECT topic, cursor FROM cursors").fetchall()
-        return {Partition(name): msgspec.json.decode(data, type=Cursor) for name, data in rows}
+        return {
+            Partition(name): msgspec.json.decode(data, type=CommittedOffset) for name, data in rows
+        }
 
-    def move_cursors(self, cursors: Mapping[Partition, Cursor]) -> None:
-        rows = [(str(each.topic), msgspec.json.encode(cursor)) for each, cursor in cursors.items()]
+    def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None:
+        rows = [
+            (str(each.topic), msgspec.json.encode(cursor))
+            for each, cursor in committed_offsets.items()
+        ]
         with self.atomic():
             self._db.executemany("REPLACE INTO cursors VALUES (?, ?)", rows)
 

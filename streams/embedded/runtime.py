@@ -5,13 +5,13 @@ import time
 
 from filelock import FileLock, Timeout
 
-from pliant.models.instants import DAY, SECOND
-from pliant.streams.clock import now
+from pliant.models.time import DAY, SECOND
+from pliant.streams.client.lag import is_idle
 from pliant.streams.embedded.log import WORKER_LOCK, SqliteLog
-from pliant.streams.log import LogError
-from pliant.streams.progress import is_idle
-from pliant.streams.topics import CONSUMED, EXPIRING, LOGS
-from pliant.streams.worker import Worker
+from pliant.streams.log.interface import LogError
+from pliant.streams.log.topics import CONSUMED, EXPIRING, LOGS
+from pliant.streams.runtime.clock import now
+from pliant.streams.runtime.worker import Worker
 
 _WAIT_SECONDS = 0.02
 _SECONDS_BETWEEN_EXPIRIES = 3600
@@ -43,7 +43,7 @@ def _work(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
     next_expiry, retention = 0.0, worker.settings.retention_days * DAY / SECOND
     while not stop.is_set():
         busy = worker.catch_up(partitions, _WAIT_SECONDS)
-        worker.tend()
+        worker.on_timer()
         if time.monotonic() >= next_expiry:
             _expire(worker, log)
             next_expiry = time.monotonic() + min(_SECONDS_BETWEEN_EXPIRIES, retention / 10)
@@ -56,6 +56,6 @@ def _expire(worker: Worker, log: SqliteLog) -> None:
     oldest_kept = now() - int(worker.settings.retention_days * DAY)
     for partition in log.partitions(*EXPIRING):
         before = log.first_since(partition, oldest_kept)
-        if fold := worker.folds.get(partition):
-            before = min(before, fold.snapshot.offset if partition.topic in LOGS else fold.offset)
+        if task := worker.tasks.get(partition):
+            before = min(before, task.snapshot.offset if partition.topic in LOGS else task.offset)
         log.truncate(partition, before)

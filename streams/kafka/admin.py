@@ -7,11 +7,11 @@ import structlog
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 
-from pliant.models.instants import Instant
+from pliant.models.time import Instant
 from pliant.streams.kafka.connection import Connection
-from pliant.streams.kafka.plan import Problem, TopicPlan, find_problems, plan_topics
-from pliant.streams.log import LogError, Positions
-from pliant.streams.topics import Partition, Topic
+from pliant.streams.kafka.topic_specs import Problem, TopicSpec, find_problems, plan_topics
+from pliant.streams.log.interface import LogError, Positions
+from pliant.streams.log.topics import Partition, Topic
 
 REQUEST_MS = 10_000
 
@@ -24,7 +24,7 @@ class Admin:
     ) -> None:
         self._connection = connection
         self._names = {topic: connection.settings.name_of(topic) for topic in (*Topic, *feeds)}
-        self._plans: dict[str, TopicPlan] = {
+        self._plans: dict[str, TopicSpec] = {
             plan.topic: plan for plan in plan_topics(connection.settings, retention_days)
         }
         # It is sent to a partition's new leader, but hears of a new broker only as metadata ages.

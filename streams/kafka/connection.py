@@ -11,7 +11,7 @@ from kafka import errors
 
 from pliant.models.errors import InputError
 from pliant.streams.kafka.settings import KafkaSettings
-from pliant.streams.log import LogError, LogUnreachableError
+from pliant.streams.log.interface import LogError, LogUnreachableError
 
 DELIVERY_SECONDS = 120  # a write outlasts a broker's restart
 SCHEME = "kafka://"

@@ -9,12 +9,12 @@ import msgspec
 from kafka import KafkaConsumer, KafkaProducer, errors
 from kafka.admin import OffsetSpec
 
-from pliant.models.instants import MAX_EPOCH_SECONDS
+from pliant.models.time import MAX_EPOCH_SECONDS
 from pliant.streams.kafka.admin import REQUEST_MS, Admin
 from pliant.streams.kafka.connection import DELIVERY_SECONDS, Connection
-from pliant.streams.log import OffsetGoneError, Positions, read_until
-from pliant.streams.records import Cursor, Message, Record
-from pliant.streams.topics import Partition, Topic
+from pliant.streams.log.interface import OffsetGoneError, Positions, read_until
+from pliant.streams.log.records import CommittedOffset, Message, Record
+from pliant.streams.log.topics import Partition, Topic
 
 _CURSORS = Partition(Topic.CURSORS)
 _LAST_MS = 1000 * MAX_EPOCH_SECONDS  # a producer may set any timestamp
@@ -32,7 +32,7 @@ class KafkaLog:
         self._reading = threading.RLock()
         self._writing = threading.RLock()
         self._at: Positions = {}  # where the consumer stands
-        self._cursors: dict[Partition, Cursor] = {}
+        self._cursors: dict[Partition, CommittedOffset] = {}
         self._cursors_read = {_CURSORS: 0}
 
     def partitions(self, *topics: str) -> list[Partition]:
@@ -102,23 +102,23 @@ class KafkaLog:
     def truncate(self, partition: Partition, before: int) -> None:
         self.admin.delete_before(partition, before)
 
-    def cursors(self) -> dict[Partition, Cursor]:
+    def committed_offsets(self) -> dict[Partition, CommittedOffset]:
         with self._reading:
             for record in read_until(self, self._cursors_read, self.ends([_CURSORS])):
                 with suppress(msgspec.DecodeError):  # a stray record
                     partition, cursor = msgspec.json.decode(
-                        record.value, type=tuple[Partition, Cursor]
+                        record.value, type=tuple[Partition, CommittedOffset]
                     )
                     # A frozen worker may write a stale cursor last.
                     if cursor.offset >= self._cursors.get(partition, cursor).offset:
                         self._cursors[partition] = cursor
             return dict(self._cursors)
 
-    def move_cursors(self, cursors: Mapping[Partition, Cursor]) -> None:
+    def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None:
         self.append(
             [
                 Message(_CURSORS, msgspec.json.encode((partition, cursor)), str(partition).encode())
-                for partition, cursor in cursors.items()
+                for partition, cursor in committed_offsets.items()
             ]
         )
 

@@ -16,18 +16,18 @@ from typing import Any, cast
 
 import structlog
 
-from pliant.streams.kafka.app import Fetch, commit, make_app
-from pliant.streams.kafka.batches import BatchWriter
+from pliant.streams.client.lag import is_idle
+from pliant.streams.kafka.batch_producer import BatchProducer
+from pliant.streams.kafka.faust_app import Fetch, commit, make_app
 from pliant.streams.kafka.log import KafkaLog, record_of
-from pliant.streams.log import LogError, LogUnreachableError, Positions
-from pliant.streams.progress import is_idle
-from pliant.streams.records import Record
-from pliant.streams.topics import CONSUMED, Partition
-from pliant.streams.worker import Worker
+from pliant.streams.log.interface import LogError, LogUnreachableError, Positions
+from pliant.streams.log.records import Record
+from pliant.streams.log.topics import CONSUMED, Partition
+from pliant.streams.runtime.worker import Worker
 
 _FETCHES_A_BATCH = 4
 _BATCH_SECONDS = 0.02
-_TEND_SECONDS = 0.05
+_ON_TIMER_SECONDS = 0.05
 _LOOK_SECONDS = 0.5
 _BUSY_SECONDS = 10.0
 _COMMIT_SECONDS = 1.0
@@ -40,7 +40,7 @@ def run(worker: Worker, log: KafkaLog, stop: threading.Event) -> None:
     log.admin.require_sound_topics()
     with (
         tempfile.TemporaryDirectory(prefix="pliant-faust-") as scratch,
-        closing(BatchWriter(log.connection)) as writer,
+        closing(BatchProducer(log.connection)) as writer,
     ):
         log.write = writer.write
         asyncio.run(_serve(_Share(worker, stop), log, Path(scratch)))
@@ -68,19 +68,19 @@ class _Share:
             self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
 
     def offsets(self) -> Positions:
-        return {partition: fold.offset for partition, fold in self.worker.folds.items()}
+        return {partition: task.offset for partition, task in self.worker.tasks.items()}
 
     def behind(self) -> list[Partition]:
-        folds = self.worker.folds
-        return [each for each in folds if folds[each].offset < self._targets.get(each, 0)]
+        tasks = self.worker.tasks
+        return [each for each in tasks if tasks[each].offset < self._targets.get(each, 0)]
 
-    def tend(self) -> bool:
+    def on_timer(self) -> bool:
         """Return whether there is more to do at once."""
         if not self._follow_assignment():
             return False
         if behind := self.behind():
             self.worker.catch_up(behind, wait=0.2)
-        self.worker.tend()
+        self.worker.on_timer()
         if time.monotonic() >= self._next_look:
             self._look()
         return bool(self.behind())
@@ -143,7 +143,7 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
                 fetched.clear()  # Faust keeps a message for as long as it likes
             await call(share.take, records)
             while await call(share.behind):
-                await asyncio.sleep(_TEND_SECONDS)
+                await asyncio.sleep(_ON_TIMER_SECONDS)
 
     async def report_offsets() -> None:
         reported: Positions = {}
@@ -163,25 +163,25 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
     app.on_partitions_revoked.connect(on_revoked)
     app.on_partitions_assigned.connect(on_assigned)
 
-    async def tend() -> None:
+    async def on_timer() -> None:
         while not share.stop.is_set():
-            if not await call(share.tend):
-                await asyncio.sleep(_TEND_SECONDS)
+            if not await call(share.on_timer):
+                await asyncio.sleep(_ON_TIMER_SECONDS)
 
     async def consume() -> None:
         await app.start()
         await app.wait_until_stopped()
 
-    tending, consuming = asyncio.create_task(tend()), asyncio.create_task(consume())
+    challenger_job, consuming = asyncio.create_task(on_timer()), asyncio.create_task(consume())
     reporting = asyncio.create_task(report_offsets())
     while not (share.stop.is_set() or consuming.done() or app.crashed):
-        await asyncio.sleep(_TEND_SECONDS)
+        await asyncio.sleep(_ON_TIMER_SECONDS)
     crash = app.crash_reason or (consuming.exception() if consuming.done() else None)
     share.stop.set()
     reporting.cancel()
     # The batch in hand is committed first, and then the group is left at once.
     with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(tending, call(share.behind)), _STOP_SECONDS)
+        await asyncio.wait_for(asyncio.gather(challenger_job, call(share.behind)), _STOP_SECONDS)
     with suppress(TimeoutError):
         await asyncio.wait_for(app.stop(), _STOP_SECONDS)
     executor.shutdown(wait=False)

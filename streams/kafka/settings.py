@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pliant.streams.topics import FEED_MARK, Topic
+from pliant.streams.log.topics import FEED_MARK, Topic
 
 _LEGAL_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.processes import wait_for
 from pliant import Bot, InputError, PliantError
-from pliant.adapters.catalogue import ShippedCatalogue
-from pliant.models.policy.rows import Row
-from pliant.streams.topics import Topic
-from tests.publisher import Publisher
+from pliant.adapters.model_provider import BundledModels
+from pliant.models.relations.classifier import Classifier
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import wait_for
+from tests.harness.publisher import Publisher
 
 QUESTION, ANSWER = "how heavy is the Birch 3", ["11.2 kg"]
 
@@ -71,7 +71,7 @@ def test_a_version_may_come_before_its_artifacts_and_its_facts(either):
     either.open_shop()
     bot, publisher = either.bot(), Publisher(either)
     first = bot.version
-    number, blobs = publisher.prepare(rows={"LT_DAYS": Row(np.zeros(1024, np.float32), 0.0)})
+    number, blobs = publisher.prepare(rows={"LT_DAYS": Classifier(np.zeros(1024, np.float32), 0.0)})
     publisher.announce(number, blobs)
     opened_meanwhile = either.bot()
     assert (answers(bot), answers(opened_meanwhile), opened_meanwhile.version) == (
@@ -118,7 +118,7 @@ def test_200_swaps_under_load_with_one_corrupt_artifact(system):
         try:
             for swap in range(201):
                 number, blobs = publisher.prepare(
-                    rows={"x": Row(np.zeros(1024, np.float32), -swap)}
+                    rows={"x": Classifier(np.zeros(1024, np.float32), -swap)}
                 )
                 publisher.store(blobs, corrupt=swap == 100)
                 publisher.announce(number, blobs)
@@ -145,7 +145,7 @@ def test_200_swaps_under_load_with_one_corrupt_artifact(system):
 def test_a_base_of_five_megabytes_is_delivered(either):
     either.open_shop()
     bot, publisher = either.bot(), Publisher(either)
-    base = ShippedCatalogue("ngram").built_in_base()
+    base = BundledModels("ngram").built_in_base()
     padding = np.random.default_rng(0).normal(0, 1e-4, (2500, base.width)).astype(np.float32)
     number, blobs = publisher.prepare(
         base=replace(base, nuisance=np.vstack([base.nuisance, padding]))

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from benchmarks.processes import PLIANT, free_port, wait_for
-from pliant.streams.log import read_all
-from pliant.streams.topics import Partition, Topic
-from tests.folding import add
+from pliant.streams.log.interface import read_all
+from pliant.streams.log.topics import Partition, Topic
+from tests.harness.processes import PLIANT, free_port, wait_for
+from tests.harness.processor_driver import add
 
 PRICE = {"op": "set", "subject": "x1", "relation": "price", "unit": "CNY"}
 

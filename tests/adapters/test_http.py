@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from pliant.streams.topics import Topic
-from tests.folding import add
-from tests.serving import TOKEN, serving
-from tests.system import System
+from pliant.streams.log.topics import Topic
+from tests.harness.processor_driver import add
+from tests.harness.serving import TOKEN, serving
+from tests.harness.system import System
 
 
 @pytest.fixture(scope="module")

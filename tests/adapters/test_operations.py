@@ -8,11 +8,11 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.processes import ROOT, free_port, wait_for
 from pliant.adapters.settings import Settings, load_settings
-from pliant.streams.records import Message
-from pliant.streams.topics import Partition, Topic
-from tests.folding import add
+from pliant.streams.log.records import Message
+from pliant.streams.log.topics import Partition, Topic
+from tests.harness.processes import ROOT, free_port, wait_for
+from tests.harness.processor_driver import add
 
 INFRA = ROOT / "infra"
 
@@ -69,11 +69,11 @@ def test_a_dead_letter_is_listed_mended_and_sent(system):
 
 @pytest.mark.parametrize("codec", ["msgpack", "json"])
 def test_feedback_whose_turns_came_too_late_can_be_sent_again(system, codec):
-    system.configure(codec=codec, scorer={"feedback_hours": 1e-5})
+    system.configure(codec=codec, joiner={"feedback_hours": 1e-5})
     system.send(Topic.FEEDBACK, [{"dialogue": "d", "success": True}])
     with system.running():
         wait_for(lambda: system.tail(Topic.DEAD_LETTERS), "the window to close")
-    system.configure(scorer={})
+    system.configure(joiner={})
     system.send(Topic.DIALOGUE_TURNS, [{"dialogue": "d", "turn": 0, "action": "answer"}])
     for _ in range(2):
         system.settle()

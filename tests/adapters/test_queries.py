@@ -7,10 +7,10 @@ import weakref
 import pytest
 
 from pliant import InputError
-from pliant.streams.topics import Topic
-from tests.folding import add, entity
-from tests.serving import TOKEN, serving
-from tests.system import System
+from pliant.streams.log.topics import Topic
+from tests.harness.processor_driver import add, entity
+from tests.harness.serving import TOKEN, serving
+from tests.harness.system import System
 
 WEIGHT = {"path": [{"relation": "weight"}]}
 TABLE = {"type": "phone", "select": [{}, WEIGHT], "order": {"column": WEIGHT}}
@@ -72,10 +72,10 @@ def test_ragged_rows_are_refused(bot, rows):
 
 def test_an_ended_dialogue_frees_its_results_and_still_takes_feedback(shop, bot):
     dialogue = bot.start()
-    engine = weakref.ref(dialogue._engine)
+    manager = weakref.ref(dialogue._manager)
     assert dialogue.say(COLOURS).action == "answer"
     gc.collect()
-    assert engine() is None
+    assert manager() is None
     assert (dialogue.options, dialogue.last_turn > 0) == ([], True)
     with pytest.raises(InputError, match=r"'fone'.*'phone'"):
         dialogue.feedback(source="agent", query={"type": "fone"})

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pliant.adapters.distilling import load_static
-from pliant.adapters.encoders import ENGLISH, EncoderError, full_name
-from pliant.models.policy.encoding import unit
+from pliant.adapters.encoders.loading import ENGLISH, EncoderError, full_name
+from pliant.adapters.encoders.static import load_static
+from pliant.models.embeddings import unit
 
 
 class SmallVocabulary:

@@ -7,12 +7,12 @@ import pytest
 from huggingface_hub import hf_hub_download
 from structlog.testing import capture_logs
 
-from benchmarks.processes import PLIANT
-from pliant.adapters.encoders import ENGLISH, MULTILINGUAL, OnnxEncoder, load_encoder
-from pliant.models.dialogue.choices import read_choice
-from pliant.streams.topics import Topic
-from tests.folding import add
-from tests.system import SHOP
+from pliant.adapters.encoders.loading import ENGLISH, MULTILINGUAL, OnnxEncoder, load_encoder
+from pliant.models.dialogue.option_matching import read_choice
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import PLIANT
+from tests.harness.processor_driver import add
+from tests.harness.system import SHOP
 
 LOST = [
     "damage for the $bike",

@@ -4,11 +4,11 @@ import json
 import subprocess
 from itertools import product
 
-from benchmarks.processes import PLIANT, wait_for
-from pliant.adapters.demo.user import Need, ask
-from pliant.models.dialogue.labelling import Labeller
-from pliant.streams.topics import Topic
-from tests.folding import add
+from pliant.adapters.demo.simulated_user import Need, ask
+from pliant.models.dialogue.action_labelling import Labeller
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import PLIANT, wait_for
+from tests.harness.processor_driver import add
 
 RELATIONS = ("price", "weight", "colour", "maker")
 NAMES = [" ".join(pair) for pair in product(("Alder", "Birch", "Cedar", "Maple"), "PQRSTUVWXYZ")]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pliant.adapters.files.corpora.logged import Logged, LoggedTurn
+from pliant.adapters.files.corpora.base import Logged, LoggedTurn
 from pliant.adapters.files.source import Source
 from pliant.models.errors import InputError
-from pliant.streams.incoming import MAX_RELATION_LENGTH
+from pliant.streams.events.inputs import MAX_RELATION_LENGTH
 
 _LINE = re.compile(r"(\d+) (.*?)(?:\t(.*))?")
 _FACT = re.compile(r"(\S+) R_(\w+) (\S+)")

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from pliant.adapters.files.corpora.babi import read_babi
-from pliant.adapters.files.corpora.logged import Logged, library_of
+from pliant.adapters.files.corpora.base import Logged, library_of
 from pliant.adapters.files.corpora.multiwoz import read_multiwoz
 from pliant.adapters.files.corpora.sgd import read_sgd
 from pliant.adapters.files.source import Source
 from pliant.models.errors import InputError
-from pliant.streams.topics import Topic
+from pliant.streams.log.topics import Topic
 
 _Event = tuple[Topic, dict[str, object]]
 

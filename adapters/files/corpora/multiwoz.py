@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from pliant.adapters.files.corpora.logged import Logged, LoggedTurn, decode, delexicalise, reply_id
+from pliant.adapters.files.corpora.base import Logged, LoggedTurn, decode, delexicalise, reply_id
 from pliant.adapters.files.source import Source
 
 _DOMAINS = ("attraction", "hospital", "hotel", "police", "restaurant", "taxi", "train")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from pliant.adapters.files.corpora.logged import Logged, LoggedTurn, decode, delexicalise, reply_id
+from pliant.adapters.files.corpora.base import Logged, LoggedTurn, decode, delexicalise, reply_id
 from pliant.adapters.files.source import Source
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
-from pliant.adapters.http import bodies
-from pliant.adapters.http.console.desk import Desk
-from pliant.adapters.http.guard import require_operator
+from pliant.adapters.http import schemas
+from pliant.adapters.http.console.service import ConsoleService
+from pliant.adapters.http.middleware import require_operator
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
@@ -23,48 +23,48 @@ _HEADERS = {
 }
 
 
-def operator_routes(desk: Desk) -> APIRouter:
+def operator_routes(console_service: ConsoleService) -> APIRouter:
     routes = APIRouter(prefix="/v1", tags=["operator"], dependencies=[Depends(require_operator)])
 
     @routes.post("/controls")
-    def control(body: bodies.Control) -> dict[str, Any]:
+    def control(body: schemas.Control) -> dict[str, Any]:
         """Give a command, as on the command line. The reply is its record."""
-        return desk.control(body)
+        return console_service.control(body)
 
     @routes.post("/explain")
-    def explain(body: bodies.Explain) -> dict[str, Any]:
+    def explain(body: schemas.Explain) -> dict[str, Any]:
         """One dialogue's version, scores, facts and rewards. The look is recorded."""
-        return desk.explain(body)
+        return console_service.explain(body)
 
     @routes.get("/overview")
     def overview() -> dict[str, Any]:
         """The state of the releases, and how the recent dialogues went."""
-        return desk.overview()
+        return console_service.overview()
 
     @routes.get("/review")
     def queue() -> list[dict[str, Any]]:
         """The groups of unresolved questions."""
-        return desk.queue()
+        return console_service.queue()
 
     @routes.post("/review")
-    def decide(body: bodies.Decide) -> dict[str, Any]:
+    def decide(body: schemas.Decide) -> dict[str, Any]:
         """Label a group, or dismiss it with a null relation."""
-        return desk.decide(body)
+        return console_service.decide(body)
 
     @routes.get("/proposals")
     def proposals() -> list[dict[str, Any]]:
         """The proposed facts that await a decision, the most urgent first."""
-        return desk.proposals()
+        return console_service.proposals()
 
     @routes.post("/proposals")
-    def judge(body: bodies.Judge) -> dict[str, Any]:
+    def judge(body: schemas.Judge) -> dict[str, Any]:
         """Confirm or reject one."""
-        return desk.judge(body)
+        return console_service.judge(body)
 
     @routes.get("/history")
     def history(entity: Annotated[str, Query(max_length=MAX_TEXT_LENGTH)]) -> dict[str, Any]:
         """Every fact that an entity has had."""
-        return desk.history(entity)
+        return console_service.history(entity)
 
     return routes
 

@@ -9,8 +9,8 @@ from benchmarks.parser.generated.schema import GUARD, Kind, Side, Spell, World
 from benchmarks.parser.generated.sides import add_derived_sides, forward_words, is_unlike, settle
 from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
-from pliant.models.instants import ALWAYS, FOREVER, parse_instant
 from pliant.models.query.query import Step
+from pliant.models.time import ALWAYS, FOREVER, parse_instant
 
 _YES_AND_NO: list[tuple[Object, Object | None]] = [
     ("yes", "no"),

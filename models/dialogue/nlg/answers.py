@@ -4,16 +4,16 @@ import unicodedata
 from collections.abc import Sequence
 
 from pliant.models.dialogue.nlg.descriptions import Names, describe, describe_columns
-from pliant.models.dialogue.replies import Citation, Reply
-from pliant.models.dialogue.wording import MAX_ANSWERS_SPOKEN, Templates
+from pliant.models.dialogue.nlg.templates import MAX_ANSWERS_SPOKEN, Templates
+from pliant.models.dialogue.reply import Citation, Reply
 from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.paths import path_key
-from pliant.models.graph.walking import Edge
-from pliant.models.instants import ALWAYS, FOREVER, format_instant, to_day
+from pliant.models.graph.traversal import Edge
 from pliant.models.query.query import Column, Query, as_lookup, main_path
 from pliant.models.query.question_types import question_type
 from pliant.models.query.results import Cell, Result
 from pliant.models.query.validation import query_data
+from pliant.models.time import ALWAYS, FOREVER, format_instant, to_day
 
 MAX_FACTS_SPOKEN = 6
 """An answer that rests on more facts than this cites them only in `Reply.facts`."""

@@ -8,7 +8,7 @@ import msgspec
 
 from pliant.models.dialogue.nlg.descriptions import Names, describe
 from pliant.models.dialogue.nlg.phrases import is_verbal
-from pliant.models.dialogue.wording import LANGUAGES, Templates
+from pliant.models.dialogue.nlg.templates import LANGUAGES, Templates
 from pliant.models.graph.paths import path_key
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.query.query import (

@@ -8,10 +8,10 @@ import unicodedata
 from datetime import tzinfo
 from functools import lru_cache
 
-from pliant.models.instants import Instant, to_day
 from pliant.models.nlu.extractors.dates import DATE_WORDS, find_dates
 from pliant.models.nlu.extractors.numbers import NUMBER_WORDS, find_numbers
 from pliant.models.nlu.extractors.spans import Dates, Literal
+from pliant.models.time import Instant, to_day
 
 __all__ = ["Dates", "Literal", "find_literals"]
 

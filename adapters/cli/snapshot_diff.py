@@ -1,0 +1,77 @@
+"""`--snapshot` and `--dry-run`: comparing a file with the graph."""
+
+from collections.abc import Iterator, Sequence
+from datetime import tzinfo
+from typing import Any
+
+from pliant.adapters.cli.options import object_fields, print_result, print_rows
+from pliant.models.errors import InputError
+from pliant.models.graph.deltas import Delta, FactDelta
+from pliant.streams.client.dry_run import DryRun, Triple
+from pliant.streams.log.producer import Checked, check
+from pliant.streams.log.topics import Topic
+
+_MASS_SHARE = 0.2
+_FEW = 10
+_SHOWN = 40
+
+
+def as_snapshot(preview: DryRun, events: list[Checked], zone: tzinfo, force: bool) -> list[Checked]:
+    """The events that say something new, and a remove for each fact that the file lacks."""
+    holding, deltas = preview.holding(), preview.deltas_of(events)
+    gone = holding - {_asserted(delta) for delta in deltas}
+    is_mass = len(gone) > _MASS_SHARE * len(holding) and (
+        len(gone) > _FEW or 2 * len(gone) > len(holding)
+    )
+    if is_mass and not force:
+        raise InputError(
+            f"the snapshot would end {len(gone):,} of {len(holding):,} facts, so nothing was sent. "
+            "See them with --dry-run, or go ahead with --force"
+        )
+    news = [
+        event
+        for event, delta in zip(events, deltas, strict=True)
+        if not (_asserted(delta) in holding and _is_undated(delta))
+    ]
+    removes = ({"op": "remove", **_fields(triple, True)} for triple in sorted(gone, key=str))
+    return news + [check(Topic.GRAPH_DELTAS, remove, zone) for remove in removes]
+
+
+def show_changes(preview: DryRun, events: Sequence[Checked], as_json: bool) -> None:
+    before, known = preview.holding(), set(preview.graph.taxonomy.relations)
+    entities = set(preview.graph.entities())
+    preview.apply(preview.deltas_of(events))
+    after = preview.holding()
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for change, triples in (("end", before - after), ("begin", after - before)):
+            for triple in sorted(triples, key=str)[: None if as_json else _SHOWN]:
+                yield {"change": change, **_fields(triple, as_json)}
+
+    if before != after:
+        print_rows(rows(), ("change", "subject", "relation", "object"), as_json)
+    summary = {
+        "begin": len(after - before),
+        "end": len(before - after),
+        "entities": len(set(preview.graph.entities()) - entities),
+        "relations": len(preview.graph.taxonomy.relations.keys() - known),
+    }
+    sentence = (
+        "Nothing was sent. Of the facts that hold now, {begin:,} would begin and {end:,} end. "
+        "{entities:,} entities would be declared or changed, and {relations:,} relations be new."
+    )
+    print_result(summary, sentence.format(**summary), as_json)
+
+
+def _asserted(delta: Delta) -> Triple | None:
+    if isinstance(delta, FactDelta) and delta.op != "remove" and delta.relation and delta.object:
+        return delta.subject, delta.relation, delta.object
+    return None
+
+
+def _is_undated(delta: Delta) -> bool:
+    return isinstance(delta, FactDelta) and delta.valid_from is None and delta.valid_to is None
+
+
+def _fields(triple: Triple, as_json: bool) -> dict[str, Any]:
+    return {"subject": triple[0], "relation": triple[1], **object_fields(triple[2], as_json)}

@@ -1,0 +1,1 @@
+"""The sentence encoders, and loading them by name."""

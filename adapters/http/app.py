@@ -1,0 +1,101 @@
+"""The app, and running it."""
+
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+
+from pliant.adapters.bot import Bot
+from pliant.adapters.http import schemas
+from pliant.adapters.http.console.routes import operator_routes, page_routes
+from pliant.adapters.http.console.service import ConsoleService
+from pliant.adapters.http.dialogue_routes import dialogue_routes
+from pliant.adapters.http.event_cache import EventCache
+from pliant.adapters.http.event_routes import COMPONENTS, event_routes
+from pliant.adapters.http.middleware import AccessMiddleware
+from pliant.adapters.http.query_routes import QUERY_COMPONENTS, query_routes
+from pliant.adapters.http.tokens import Tokens
+from pliant.models.errors import InputError, PliantError
+from pliant.models.query.results import BudgetError
+from pliant.streams.log.interface import Log
+
+_MAX_CONNECTIONS = 1000
+
+
+def make_app(
+    bot: Bot, log: Log, event_cache: EventCache, tokens: Tokens, is_closing: Callable[[], bool]
+) -> FastAPI:
+    # The guard checks the token. This only tells OpenAPI of it.
+    security = [Depends(HTTPBearer(auto_error=False))]
+    app = FastAPI(title="Pliant", version=version("pliant"), redoc_url=None, dependencies=security)
+    app.add_middleware(
+        AccessMiddleware, tokens=tokens, requests_a_second=bot.settings.server.requests_a_second
+    )
+    app.include_router(dialogue_routes(bot))
+    app.include_router(query_routes(bot))
+    app.include_router(event_routes(log, bot.settings.zone, event_cache, is_closing))
+    app.include_router(operator_routes(ConsoleService(bot, log, event_cache)))
+    app.include_router(page_routes())
+
+    @app.post("/v1/suggest", tags=["suggest"])
+    def suggest(body: schemas.Suggest) -> schemas.Suggested:
+        """Which relation a question means. Holds no state and records nothing."""
+        found = bot.suggest(body.text, entity=body.entity, relations=body.relations, user=body.user)
+        candidates = [
+            asdict(each) | {"examples": event_cache.phrasings(each.relation, each.examples)}
+            for each in found.candidates
+        ]
+        return schemas.Suggested.model_validate(asdict(found) | {"candidates": candidates})
+
+    @app.get("/healthz", tags=["health"])
+    def health() -> dict[str, int]:
+        return {"version": bot.version}
+
+    @app.exception_handler(PliantError)
+    def on_error(_: Request, error: PliantError) -> JSONResponse:
+        is_callers = isinstance(error, InputError | BudgetError)
+        return JSONResponse({"detail": str(error)}, 422 if is_callers else 503)
+
+    @app.exception_handler(RequestValidationError)
+    def on_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        """Without the input, which FastAPI would echo and may be unable to encode."""
+        problems = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
+        return JSONResponse({"detail": problems[:10]}, 422)
+
+    app.openapi()["components"]["schemas"] |= COMPONENTS | QUERY_COMPONENTS
+    return app
+
+
+def run_server(bot: Bot, log: Log, tokens: Tokens, listener: socket.socket) -> None:
+    event_cache, stop = (
+        EventCache(log, bot.settings.controller.shifts.trust_anonymous),
+        threading.Event(),
+    )
+    follower = threading.Thread(target=event_cache.follow, args=(stop,), daemon=True)
+    app = make_app(bot, log, event_cache, tokens, lambda: server.should_exit)
+    server: uvicorn.Server = uvicorn.Server(
+        uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            limit_concurrency=_MAX_CONNECTIONS,
+            timeout_graceful_shutdown=5,
+        )
+    )
+    # uvicorn raises the signal again once it has stopped, and the Bot has yet to deliver.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, server.handle_exit)
+    follower.start()
+    try:
+        server.run([listener])
+    finally:
+        stop.set()
+        follower.join(5)

@@ -1,0 +1,111 @@
+"""What the server follows beside its Bot: versions, controls, and confirmed phrasings."""
+
+import threading
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+import structlog
+
+from pliant.models.errors import InputError, PliantError
+from pliant.models.graph.entity_linking import mask_entity
+from pliant.models.online.user_quotas import user_key
+from pliant.streams.client.annotation import LEARNING, episodes_in
+from pliant.streams.client.model_store import VERSIONS, versions_in
+from pliant.streams.events import codec
+from pliant.streams.events.internal import EpisodeEntry
+from pliant.streams.events.outputs import ControlRecord, PolicyVersion
+from pliant.streams.log.interface import Log, read_until
+from pliant.streams.log.records import Record
+from pliant.streams.log.topics import Partition, Topic
+
+_CONTROLS = Partition(Topic.CONTROLS)
+_PHRASINGS_KEPT = 20
+_PHRASINGS_SHOWN = 3
+_EVENTS_KEPT = 1000
+_RECORDS_READ_BACK = 5000
+
+_logger = structlog.get_logger()
+
+
+class _Phrasing(NamedTuple):
+    text: str
+    user: str | None
+    is_vouched: bool
+
+
+class EventCache:
+    def __init__(self, log: Log, trust_anonymous: bool) -> None:
+        self.versions: list[PolicyVersion] = []
+        self.controls: list[ControlRecord] = []
+        self._log = log
+        self._anonymous = None if trust_anonymous else user_key("")
+        self._lock = threading.Lock()
+        self._confirmed: dict[str, dict[str, _Phrasing]] = {}  # by relation, then by dialogue
+        self._shown_under: dict[str, tuple[int, str]] = {}
+        self._ignored: set[str] = set()
+        ends = log.ends([VERSIONS, _CONTROLS, LEARNING])
+        self._positions = log.starts(ends)
+        self._positions[LEARNING] = max(
+            self._positions[LEARNING], ends[LEARNING] - _RECORDS_READ_BACK
+        )
+        for record in read_until(log, self._positions, ends):
+            self._take(record)
+
+    def phrasings(self, relation: str, declared: tuple[str, ...]) -> list[str]:
+        """Others get to see these, so one user's word is not enough."""
+        with self._lock:
+            kept = self._confirmed.get(relation, {}).values()
+            heard = [each for each in kept if each.user not in self._ignored]
+        users = Counter(text for text, _ in {(each.text, each.user) for each in heard})
+        confirmed = [each.text for each in heard if each.is_vouched or users[each.text] > 1]
+        return list(dict.fromkeys([*reversed(confirmed), *declared]))[:_PHRASINGS_SHOWN]
+
+    def follow(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                for record in self._log.read(self._positions, wait=0.2):
+                    self._take(record)
+            except PliantError as error:
+                _logger.warning("cannot follow the log", reason=str(error))
+                stop.wait(5)
+
+    def _take(self, record: Record) -> None:
+        with self._lock:
+            if record.partition == VERSIONS:
+                for version in versions_in([record]):
+                    if not self.versions or version.sequence > self.versions[-1].sequence:
+                        self.versions = [*self.versions[-_EVENTS_KEPT:], version]
+            elif record.partition == _CONTROLS:
+                with suppress(InputError, msgspec.ValidationError):  # a stray record
+                    for control in msgspec.convert(codec.decode(record.value), list[ControlRecord]):
+                        self._note(control)
+            else:
+                for entry in episodes_in([record]):
+                    self._revise(entry)
+
+    def _note(self, control: ControlRecord) -> None:
+        if control in self.controls:
+            return
+        self.controls = [*self.controls[-_EVENTS_KEPT:], control]
+        if control.user and not control.is_refused:
+            change = self._ignored.discard if control.command == "heed" else self._ignored.add
+            change(user_key(control.user))
+
+    def _revise(self, entry: EpisodeEntry) -> None:
+        episode, dialogue = entry.episode, entry.dialogue
+        if dialogue in self._shown_under:
+            if entry.revision <= self._shown_under[dialogue][0]:
+                return
+            del self._confirmed[self._shown_under.pop(dialogue)[1]][dialogue]
+        if episode.label and episode.question:
+            kept = self._confirmed.setdefault(episode.label, {})
+            names = [episode.entity] if episode.entity else []
+            text = mask_entity(episode.question, episode.mention, names, "[entity]")
+            user = user_key(episode.user) if episode.user else self._anonymous
+            kept[dialogue] = _Phrasing(text, user, entry.taught or episode.is_vouched or not user)
+            self._shown_under[dialogue] = (entry.revision, episode.label)
+            if len(kept) > _PHRASINGS_KEPT:
+                oldest = next(iter(kept))
+                del kept[oldest], self._shown_under[oldest]

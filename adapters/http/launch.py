@@ -1,0 +1,50 @@
+"""Starting the server on an address that is safe for its tokens."""
+
+import ipaddress
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from pliant.adapters.bot import Bot
+from pliant.adapters.http.tokens import CLIENT_VARIABLE, Tokens
+from pliant.adapters.log_factory import open_log
+from pliant.adapters.settings import Settings
+from pliant.models.errors import InputError
+
+
+@contextmanager
+def serving(
+    address: str, settings: Settings, host: str | None, port: int | None
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Gives the console's link, and what serves until a signal comes."""
+    from pliant.adapters.http.app import run_server  # FastAPI is slow to import
+
+    tokens = Tokens.from_environment()
+    host, port = host or settings.server.host, port or settings.server.port
+    if tokens.client is None and not _is_loopback(host):
+        raise InputError(f"{host} is not loopback: set a bearer token in {CLIENT_VARIABLE} first")
+    # A browser does not send the part after #, so the token reaches no proxy's log.
+    link = f"http://{f'[{host}]' if ':' in host else host}:{port}/console/"
+    link += f"#token={tokens.operator}" if tokens.is_made_up else ""
+    with (
+        closing(open_log(address, settings)) as log,
+        Bot(address, config=settings) as bot,
+        _listen(host, port) as listener,
+    ):
+        yield link, lambda: run_server(bot, log, tokens, listener)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None

@@ -1,0 +1,125 @@
+"""What the API takes and returns."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
+from pliant.models.graph.paths import MAX_PATH
+from pliant.streams.client.proposals import Verdict
+from pliant.streams.events.inputs import MAX_ID_LENGTH, MAX_RELATION_LENGTH
+
+MAX_RELATIONS = 500
+
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, coerce_numbers_to_str=True)]
+RelationId = Annotated[
+    str, Field(min_length=1, max_length=MAX_RELATION_LENGTH, coerce_numbers_to_str=True)
+]
+Limit = Annotated[
+    int | None, Field(ge=0, description="The most answers and rows to return. Default: all")
+]
+Answer = str | int | float | bool
+
+
+class Start(BaseModel):
+    text: Text | None = Field(None, description="The question, to save a call")
+    user: Id | None = None
+    entity: Id | None = Field(None, description="A topic to carry over")
+    conversation: Id | None = None
+    domain: RelationId | None = Field(None, description="To choose among its stock replies")
+    limit: Limit = None
+
+
+class Started(BaseModel):
+    dialogue: str
+    reply: Reply | None
+
+
+class Say(BaseModel):
+    text: Text
+    limit: Limit = None
+
+
+class Choose(BaseModel):
+    option: int | None = Field(
+        ge=-1, description="An index of the last options; null or -1 for none"
+    )
+    limit: Limit = None
+
+
+class Rate(BaseModel):
+    success: bool | None = None
+    source: Text | None = None
+    entity: Id | None = None
+    relation: RelationId | None = None
+    path: Annotated[list[RelationId], Field(max_length=MAX_PATH)] | None = None
+    answers: list[Answer] | None = None
+    rows: list[list[Answer | None]] | None = Field(None, description="A right answer's columns")
+    query: dict[str, Any] | None = Field(None, description="The typed query that was meant")
+    reply: RelationId | None = Field(None, description="The right stock reply")
+    turn: int | None = Field(None, ge=0, description="Of stock replies. Default: the last, or all")
+
+
+class Suggest(BaseModel):
+    text: Text
+    entity: Id | None = Field(None, description="An id, or with `relations` its words in the text")
+    relations: Annotated[list[RelationId], Field(max_length=MAX_RELATIONS)] | None = Field(
+        None, description="Only these compete, and no facts are needed"
+    )
+    user: Id | None = Field(None, description="Only a user who is named can be in a canary")
+
+
+class Candidate(BaseModel):
+    relation: str
+    label: str
+    entity: str | None
+    confidence: float
+    path: list[str] = Field(description="Each hop's relation; `relation` is the last")
+    examples: list[str] = Field(description="Phrasings that people confirmed, with names masked")
+
+
+class Suggested(BaseModel):
+    action: str = Field(description="answer, clarify, ask_slot or hand_off")
+    candidates: list[Candidate]
+    mention: str | None
+    version: int
+
+
+class Refusal(BaseModel):
+    index: int
+    reason: str
+
+
+class Receipt(BaseModel):
+    accepted: int
+    refused: list[Refusal]
+
+
+class Control(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt `task` would roll back everything
+
+    command: Literal[
+        "pause", "resume", "rollback", "approve", "promote", "ignore", "heed", "forget"
+    ] = Field(description="`promote` is `approve --now`, and `heed` is `ignore --undo`")
+    reason: Text = ""
+    user: Id | None = None
+    task: Id | None = None
+    version: int | None = Field(None, ge=0, lt=2**63, description="To go back to, or to approve")
+
+
+class Explain(BaseModel):
+    dialogue: Id
+    reason: Text = ""
+
+
+class Judge(BaseModel):
+    proposal: Id
+    verdict: Verdict
+    reason: Text = ""
+
+
+class Decide(BaseModel):
+    group: Id
+    relation: RelationId | None

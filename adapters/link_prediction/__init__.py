@@ -1,0 +1,1 @@
+"""Running link prediction on a log, on request or beside a worker."""

@@ -1,0 +1,41 @@
+"""Putting the parts together for an address: a folder, or kafka://host:port."""
+
+import os
+from pathlib import Path
+
+from pliant.adapters.settings import Settings
+from pliant.models.errors import InputError
+from pliant.streams.embedded.log import SqliteLog
+from pliant.streams.log.interface import Log
+
+DEFAULT_LOG = "pliant-data"
+LOG_VARIABLE = "PLIANT_LOG"
+TRAINING_FOLDER = "training"
+SPARRING_FOLDER = "sparring"
+CHECKPOINTS = "pliant-checkpoints"
+REPORT = "report.html"
+
+Address = str | os.PathLike[str]
+
+
+def is_kafka(address: Address) -> bool:
+    scheme, is_url, _ = os.fspath(address).partition("://")
+    if is_url and scheme != "kafka":
+        raise InputError(f"a log is a folder or kafka://host:port, not {scheme}://")
+    return bool(is_url)
+
+
+def folder_beside(address: Address, name: str) -> Path:
+    """For a command's own files: in the log's folder, or with Kafka in the working one."""
+    return Path(f"pliant-{name}") if is_kafka(address) else Path(address).expanduser() / name
+
+
+def open_log(address: Address, settings: Settings) -> Log:
+    if not is_kafka(address):
+        return SqliteLog(Path(address).expanduser())
+    # Imported here so that the embedded log starts without Kafka's client.
+    from pliant.streams.kafka.connection import Connection
+    from pliant.streams.kafka.log import KafkaLog
+
+    connection = Connection.parse(os.fspath(address), settings.kafka, os.environ)
+    return KafkaLog(connection, settings.retention_days, tuple(settings.live_feeds))

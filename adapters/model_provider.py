@@ -1,0 +1,65 @@
+"""The bases that ship with the package, and the encoders that they need."""
+
+from functools import cache
+from importlib.resources import files
+
+from pliant.adapters.encoders.loading import ALIASES, full_name, load_encoder
+from pliant.adapters.files.source import Source
+from pliant.models.embeddings import NGRAM, Encoder
+from pliant.models.nlu.parser import Parser
+from pliant.models.relations.base_model import BaseModel
+from pliant.models.responses.selector import Network
+from pliant.streams.client.subscription import Subscription
+from pliant.streams.log.interface import Log
+
+SHIPPED = (NGRAM, *ALIASES)
+
+_MAX_NETWORK_BYTES = 50_000_000
+
+
+class BundledModels:
+    def __init__(self, encoder_setting: str, network_file: str | None = None) -> None:
+        self._setting = encoder_setting
+        self._network_file = network_file
+
+    def encoder(self, name: str) -> Encoder:
+        return load_encoder(name)
+
+    def built_in_base(self) -> BaseModel:
+        if stored := self._shipped("{}.safetensors"):
+            return BaseModel.from_bytes(stored)
+        name = full_name(self._setting)
+        return BaseModel.untrained(name, load_encoder(name).width)
+
+    def reply_network(self) -> Network:
+        if self._network_file:
+            with Source(self._network_file).binary() as file:
+                return Network.from_bytes(file.read(_MAX_NETWORK_BYTES))
+        if stored := self._shipped("{}-replies.safetensors"):
+            return Network.from_bytes(stored)
+        return Network.untrained(load_encoder(full_name(self._setting)))
+
+    def parser(self) -> Parser:
+        return _shipped_parser()
+
+    def _shipped(self, pattern: str) -> bytes | None:
+        for alias in SHIPPED:
+            stored = files("pliant.adapters") / "bases" / pattern.format(alias)
+            if full_name(alias) == full_name(self._setting) and stored.is_file():
+                return stored.read_bytes()
+        return None
+
+
+@cache
+def _shipped_parser() -> Parser:
+    folder = files("pliant.adapters") / "bases"
+    network, vectors = folder / "parser.safetensors", folder / "word-vectors.safetensors"
+    replay = folder / "parser-replay.xz"
+    return Parser.from_bytes(network.read_bytes(), vectors.read_bytes(), replay.read_bytes)
+
+
+def subscribed(log: Log, encoder_setting: str) -> Subscription:
+    """With the graph and the versions read to their end."""
+    subscription = Subscription(log, BundledModels(encoder_setting))
+    subscription.catch_up()
+    return subscription

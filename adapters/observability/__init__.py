@@ -1,0 +1,1 @@
+"""Log output, Prometheus metrics and health checks."""

@@ -1,0 +1,1 @@
+"""Operators' actions that the command line and the console share."""

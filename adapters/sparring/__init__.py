@@ -1,1 +1,0 @@
-"""`pliant spar`: its language model, its run and its report."""

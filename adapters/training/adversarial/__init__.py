@@ -1,0 +1,1 @@
+"""Running adversarial training from the command line, and its report."""

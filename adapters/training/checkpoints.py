@@ -1,0 +1,85 @@
+"""A training's checkpoints on disk, and its progress on the terminal."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+import safetensors.torch
+from rich.progress import Progress, TaskID
+from torch import Tensor
+
+from pliant.models.errors import FormatError
+from pliant.models.registry.manifest import digest
+from pliant.models.training.optimizer import Checkpointer, Tensors
+from pliant.streams.controller.jobs import Job
+
+_TITLES = {
+    "rows": "Learning how rows start and step",
+    "rehearsals": "Playing the dialogues again",
+    "head": "Learning the head",
+    "sparring": "Sparring, round by round",
+    "replies": "Learning to choose replies, and to hand off",
+    "paths": "Mining paths",
+    "ranker": "Learning to weigh them",
+    "scorer": "Fine-tuning the language model",
+    "shortlists": "Setting tasks",
+    "beliefs": "Meta-training the head",
+}
+
+
+class ProgressCheckpointer(Checkpointer):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._bars: dict[str, TaskID] = {}
+
+    def advance(self, stage: str, done: int, total: int) -> None:
+        if stage not in self._bars:
+            self._bars[stage] = self._progress.add_task(_TITLES[stage], total=total)
+        self._progress.update(self._bars[stage], completed=done)
+
+
+class FileCheckpointer(ProgressCheckpointer):
+    def __init__(self, folder: Path, progress: Progress) -> None:
+        super().__init__(progress)
+        self._folder = folder
+
+    def begin(self, job: Job, conditions: object) -> Job:
+        """The job of an unfinished training under the same conditions, or else this one."""
+        saved = (
+            self._folder
+            / f"{digest(msgspec.json.encode(conditions, order='deterministic')):.16}.job"
+        )
+        if saved.exists():
+            try:
+                return msgspec.msgpack.decode(saved.read_bytes(), type=Job)
+            except msgspec.DecodeError as error:
+                raise self._damaged(error) from None
+        self.clear()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        write_whole(saved, msgspec.msgpack.encode(job))
+        return job
+
+    def clear(self) -> None:
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
+
+    def recall(self, stage: str) -> Tensors | None:
+        path = self._folder / f"{stage}.safetensors"
+        try:
+            return safetensors.torch.load(path.read_bytes()) if path.exists() else None
+        except safetensors.SafetensorError as error:
+            raise self._damaged(error) from None
+
+    def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
+        write_whole(self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors)))
+
+    def _damaged(self, error: Exception) -> FormatError:
+        return FormatError(f"a checkpoint is damaged ({error}); delete {self._folder}")
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A kill leaves the old file or the new one."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(data)
+    partial.replace(path)

@@ -1,1 +1,0 @@
-"""Training the head that chooses actions, on rehearsals of logged dialogues."""

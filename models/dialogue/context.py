@@ -1,0 +1,42 @@
+"""All that a dialogue runs on."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+
+from pliant.models.dialogue.nlg.descriptions import Names
+from pliant.models.dialogue.nlg.templates import Templates
+from pliant.models.dialogue.turns import REPEAT_LIMIT
+from pliant.models.graph.external import ExternalGraph
+from pliant.models.graph.store import Graph
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.view import GraphView
+from pliant.models.policy.actions import Head
+from pliant.models.registry.bundle import ModelBundle
+
+
+@dataclass(frozen=True)
+class DialogueContext:
+    graph: GraphView
+    taxonomy: Taxonomy
+    bundle: ModelBundle
+    head: Head
+    templates: Templates = field(default_factory=Templates)
+    turn_budget: int = 6
+    zone: tzinfo = UTC
+    repeat_limit: int = REPEAT_LIMIT
+    parses_queries: bool = True
+    """False considers plain lookups alone, which is quicker for replaying logged ones."""
+
+    def queryable(self) -> Graph | ExternalGraph:
+        """Return the graph with all the calls that the executor makes, for one request."""
+        return self.graph if isinstance(self.graph, Graph) else ExternalGraph(self.graph)
+
+    def names(self, graph: Graph | ExternalGraph) -> Names:
+        """Return what the parts of a query are called in replies."""
+
+        def subject_type(relation: str) -> str | None:
+            fields = graph.schema().fields if isinstance(graph, Graph) else []
+            types = {field.source.name for field in fields if field.relation == relation}
+            return types.pop() if len(types) == 1 else None
+
+        return Names(self.taxonomy, lambda id_: graph.entity(id_).title, self.zone, subject_type)

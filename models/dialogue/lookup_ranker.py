@@ -1,0 +1,126 @@
+"""Ranking plain lookups with the relation weights: one softmax over every entity and relation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pliant.models.graph.paths import Path, path_key, path_of
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.traversal import Traverser
+from pliant.models.graph.view import Candidate
+from pliant.models.nlu.belief import Belief, Reading
+from pliant.models.registry.bundle import ClassifierTable, ModelBundle
+from pliant.models.relations.base_model import ABSENT
+from pliant.models.text import mask
+from pliant.models.time import Period
+
+_SHARPNESS = 6.0  # logits for each unit of a mention's strength
+_NOBODY_STRENGTH = 0.25  # a mention weaker than this is more likely a coincidence
+_PATHS_CHECKED = 8  # learned paths that are tried on the graph, likeliest first
+_PRIOR_WEIGHT = 0.5
+_MAX_PRIOR = 3.0
+_PRIORS = 4
+_HALF_TRUST = 6  # the examples at which the weights are half trusted
+
+Odds = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class LookupRanker:
+    """Scores "relation of entity" for the entities that a question may name."""
+
+    bundle: ModelBundle
+    taxonomy: Taxonomy
+    traverser: Traverser
+    now: Period
+
+    def believe(self, text: str, candidates: Sequence[Candidate], paths: bool = True) -> Belief:
+        """Return a belief over lookups. `paths` includes learned ones of several hops."""
+        if not candidates:
+            return Belief()
+        table = self.bundle.table(self.taxonomy, [r for c in candidates for r in c.relations])
+        masked = [mask(text, *candidate.mention) for candidate in candidates]
+        all_odds = np.exp(table.logits(self.bundle.featurize(masked)).astype(np.float64))
+        strongest = max(candidate.strength for candidate in candidates)
+        readings, unknown_relation = [], 0.0
+        for candidate, odds in zip(candidates, all_odds, strict=True):
+            link = math.exp(_SHARPNESS * (candidate.strength - strongest))
+            keys = [*candidate.relations, *(self._paths(candidate, odds, table) if paths else ())]
+            weights = {path_of(key): float(odds[table.index[key]]) for key in keys}
+            unknown = self._unknown(odds, sum(weights.values()))
+            unknown_relation = max(unknown_relation, link * unknown)
+            readings += [
+                Reading(candidate, path, link * weight, self.examples(path))
+                for path, weight in weights.items()
+            ]
+        readings.sort(key=lambda reading: (-reading.probability, reading.entity, reading.path))
+        linked = unknown_relation + sum(reading.probability for reading in readings)
+        unknown_entity = linked * math.exp(_SHARPNESS * (_NOBODY_STRENGTH - strongest))
+        doubt = readings[0].candidate.doubt if readings else 0.0
+        unknown_entity += linked * doubt / (1 - doubt)
+        return Belief(tuple(readings), unknown_entity, unknown_relation).normalised()
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether some relation has labelled dialogues or declared examples."""
+        classifiers, relations = self.bundle.classifiers.values(), self.taxonomy.relations.values()
+        return any(classifier.examples for classifier in classifiers) or any(
+            each.examples for each in relations
+        )
+
+    def trust(self, belief: Belief) -> float:
+        """Return how far to rely on a belief of these weights, from 0 to 1.
+
+        It grows with the examples of all the entity's relations. It is high at once if the weights
+        are sure of a relation that has examples, so that one taught wording counts.
+        """
+        if not belief.readings:
+            return 0.0
+        best = belief.readings[0]
+        examples = sum(self.examples((relation,)) for relation in best.candidate.relations)
+        is_taught = best.examples or self.taxonomy[best.key].examples
+        return max(examples / (examples + _HALF_TRUST), best.probability**2 if is_taught else 0)
+
+    def priors(self, masked: str) -> dict[str, float]:
+        """Return logits for the parser, for the few relations whose weights recognise a question.
+
+        This is how a taught wording, and a new relation's parent, reach every kind of query.
+        """
+        table = self.bundle.table(self.taxonomy)
+        margins = table.logits(self.bundle.featurize([masked]))[0] - self.bundle.base.unknown[0]
+        relations = list(table.index)
+        return {
+            relations[classifier]: min(_MAX_PRIOR, _PRIOR_WEIGHT * float(margins[classifier]))
+            for classifier in np.argsort(-margins)[:_PRIORS].tolist()
+            if margins[classifier] > 0
+        }
+
+    def examples(self, path: Path) -> int:
+        """Return how many labelled dialogues the least trained weights behind a path have seen."""
+        classifiers = self.bundle.classifiers
+        seen = [
+            classifiers[key].examples if key in classifiers else 0
+            for key in (path_key(path), *path)
+        ]
+        return max(seen[0], min(seen[1:]))
+
+    def _paths(self, candidate: Candidate, odds: Odds, table: ClassifierTable) -> list[str]:
+        learned = [key for key in table.paths if path_of(key)[0] in candidate.relations]
+        learned.sort(key=lambda key: -odds[table.index[key]])
+        return [
+            key
+            for key in learned[:_PATHS_CHECKED]
+            if self.traverser.walk(candidate.entity.id, path_of(key), self.now)[-1]
+        ]
+
+    def _unknown(self, odds: Odds, present: float) -> float:
+        """Return the odds that the question asks for something that the entity lacks.
+
+        Such relations still compete, at a discount. That keeps the bot from answering with the
+        nearest thing that it does have.
+        """
+        absent = max(0.0, float(odds.sum()) - present)
+        return math.exp(ABSENT) * absent + math.exp(self.bundle.base.unknown[0])

@@ -1,0 +1,350 @@
+"""One dialogue, from the question to its end."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import islice
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.nlg.answers import plain, write_answer
+from pliant.models.dialogue.nlg.descriptions import describe
+from pliant.models.dialogue.option_matching import NONE_OF_THESE, read_choice, read_denial
+from pliant.models.dialogue.options import MAX_OPTIONS, Offered, OptionWriter
+from pliant.models.dialogue.reply import Option, Reply
+from pliant.models.dialogue.turns import ENDINGS, MAX_TEXT_LENGTH, Offer, Turn, checked_text
+from pliant.models.dialogue.understanding import Interpretation, Interpreter
+from pliant.models.errors import InputError
+from pliant.models.graph.deltas import Object
+from pliant.models.graph.taxonomy import GENERAL, cluster_of
+from pliant.models.graph.traversal import entities_reached
+from pliant.models.graph.view import UnsupportedError
+from pliant.models.nlu.belief import Belief, Reading
+from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
+from pliant.models.policy.rule_policy import RuleHead
+from pliant.models.policy.state_features import SUBGRAPHS
+from pliant.models.query.executor import Executor
+from pliant.models.query.results import BudgetError, Result
+from pliant.models.query.validation import dump_query
+from pliant.models.query.values import MixedUnitsError
+from pliant.models.time import Instant, Period
+
+MAX_RESULTS_RECORDED = 200
+
+_NO_FEATURES = np.zeros(0, np.float32)
+_SURE = 0.99  # beyond this there is nothing to ask
+
+
+class DialogueManager:
+    """Offers the head the actions that make sense, carries out its choice, and keeps the turns.
+
+    `say` and `choose` run to the next reply. The steps that they take are public for rehearsals.
+    """
+
+    _interpreter: Interpreter
+    _interpretation: Interpretation
+
+    def __init__(self, context: DialogueContext, topic: str | None = None) -> None:
+        self.turns: tuple[Turn, ...] = ()
+        self._context = context
+        self._topic = topic
+        self._first: Interpretation | None = None
+        self._text = ""
+        self._reply: Reply | None = None
+        self._offered: Sequence[Offered] = ()
+        self._refused: tuple[Offered, ...] = ()
+        self._excuse = ""  # why the query that was understood could not be run
+        self._confirmed: frozenset[Literal["entity", "relation"]] = frozenset()
+        self._retrieved: tuple[Reading, Result] | None = None
+        self._last_retrieval: Retrieval = "empty"
+        self._may_search = False
+        self._utterances = 0
+        self._heard: dict[str, Any] = {}  # goes on the next turn
+
+    @classmethod
+    def having(
+        cls, context: DialogueContext, interpreter: Interpreter, interpretation: Interpretation
+    ) -> Self:
+        """As it stands after a first question that was understood so."""
+        manager = cls(context)
+        manager._interpreter, manager._utterances = interpreter, 1
+        manager._adopt(interpretation, 1.0)
+        return manager
+
+    @property
+    def options(self) -> list[Option]:
+        return list(self._reply.options) if self._reply else []
+
+    @property
+    def leading(self) -> Reading | None:
+        return next(iter(self._interpretation.belief.readings), None)
+
+    def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
+        self.hear(text, at)
+        return self._act(limit)
+
+    def choose(self, option: Option | None, at: Instant, limit: int | None = None) -> Reply:
+        self.hear_choice(option, at)
+        return self._act(limit)
+
+    def fork(self) -> Self:
+        """Fields are replaced and never changed in place, so the two go their own ways."""
+        return copy(self)
+
+    def hear(self, text: str, at: Instant) -> None:
+        text, options = checked_text(text), self._open_options()
+        labels = [option.label for option in options]
+        self._begin_utterance(at, text=text)
+        if options and (chosen := read_choice(text, labels)) is not None:
+            self._settle(chosen, self._offered)
+        elif options and (denied := read_denial(text, labels)) is not None:
+            self._settle(NONE_OF_THESE, [self._offered[denied]])
+        else:
+            starts = {offer.reading.query.entities for offer in self._offered if options}
+            if len(starts) == 1:  # or else the entity is what the bot asked about
+                self._topic = next(iter(starts.pop()), self._topic)
+            self._first = self._first or (self._interpretation if self._utterances > 1 else None)
+            self._text = text
+            self._search(loose=False)
+
+    def hear_choice(self, option: Option | None, at: Instant) -> None:
+        options = self._open_options()
+        if not options:
+            raise InputError("there is nothing to choose from: the last reply had no options")
+        if option is not None and option not in options:
+            raise InputError(f"{option!r:.200} is not one of the last reply's options")
+        self._begin_utterance(at)
+        self._settle(NONE_OF_THESE if option is None else options.index(option), self._offered)
+
+    def situation(self, subgraphs: int = SUBGRAPHS) -> Situation:
+        belief, declared = self._interpretation.belief, self._context.taxonomy.relations.get
+        return Situation(
+            belief,
+            self._interpreter.features(self._interpretation) if subgraphs else _NO_FEATURES,
+            tuple(map(self._interpreter.subgraph, belief.readings[:subgraphs])),
+            tuple(turn.action for turn in self.turns if turn.action != "reply"),
+            self._context.turn_budget - self._utterances,
+            self._confirmed,
+            self._last_retrieval,
+            cluster_of(belief.readings[0].key, declared) if belief.readings else GENERAL,
+        )
+
+    def allowed(self) -> list[Action]:
+        """Of one kind, the likeliest comes first."""
+        readings, limit = self._interpretation.belief.readings, self._context.repeat_limit
+        used = Counter(
+            (t.entity, t.relation) for t in self.turns if t.action == "retrieve_relation"
+        )
+        possible = [
+            Action("retrieve_relation", (reading,))
+            for reading in readings[:SUBGRAPHS]
+            if all(used[pair] < limit for pair in self._pairs(reading))
+        ]
+        if self._may_search:
+            possible.append(Action("retrieve_entity"))
+        if self._retrieved:
+            possible.append(Action("answer", (self._retrieved[0],)))
+        if readings:
+            possible.append(Action("clarify", readings[:MAX_OPTIONS]))
+        possible += [Action("ask_slot"), Action("hand_off")]
+        tags = self._tags()
+        return [each for each in possible if self._context.templates.admits(each.kind, tags)]
+
+    def take(
+        self, action: Action, probability: float = 1.0, limit: int | None = None
+    ) -> Reply | None:
+        """None for a retrieval, after which the bot acts again."""
+        if action.kind == "retrieve_entity":
+            self._search(loose=True, probability=probability)
+        elif action.kind == "retrieve_relation":
+            self._retrieve(action.readings[0], probability)
+        else:
+            self._reply = self._speak(action, probability, limit)
+            return self._reply
+        return None
+
+    def _act(self, limit: int | None) -> Reply:
+        subgraphs = (
+            0 if type(self._context.head) is RuleHead else SUBGRAPHS
+        )  # it never looks at them
+        while True:
+            allowed = self.allowed()
+            action, probability = self._context.head.choose(self.situation(subgraphs), allowed)
+            if action not in allowed:
+                raise ValueError(f"the head chose a masked action: {action.kind}")
+            if reply := self.take(action, probability, limit):
+                return reply
+
+    def _open_options(self) -> list[Option]:
+        if self._reply and self._reply.action in ENDINGS:
+            raise InputError("this dialogue has ended; start another for the next question")
+        return self.options
+
+    def _begin_utterance(self, at: Instant, **heard: str) -> None:
+        if not self._utterances or at != self._interpreter.at:
+            self._interpreter = Interpreter(self._context, at)
+        self._heard, self._utterances = heard, self._utterances + 1
+
+    def _settle(self, chosen: int, offered: Sequence[Offered]) -> None:
+        self._heard = self._heard | {"chosen": chosen}
+        belief = self._interpretation.belief
+        if chosen == NONE_OF_THESE:
+            self._refused += tuple(offered)
+            belief = belief.without(self._was_refused)
+        else:
+            belief = belief.given(offered[chosen].covers)
+            is_whole = offered[chosen].option.relation or not offered[chosen].reading.is_lookup
+            self._confirmed |= {"entity", "relation"} if is_whole else {"entity"}
+        self._interpretation = self._interpretation._replace(belief=belief)
+
+    def _was_refused(self, reading: Reading) -> bool:
+        return any(offer.covers(reading) for offer in self._refused)
+
+    def _search(self, loose: bool, probability: float = 1.0) -> None:
+        if self._first:
+            found = self._interpreter.addition(self._first, self._text, self._topic, loose)
+            self._heard = self._heard | {"parsed": found.text[:MAX_TEXT_LENGTH]}
+        else:
+            found = self._interpreter.question(self._text, self._topic, loose)
+        self._heard = self._heard | {"topic": self._topic}
+        self._may_search = not loose
+        self._adopt(found, probability)
+
+    def _adopt(self, found: Interpretation, probability: float) -> None:
+        belief = found.belief.without(self._was_refused) if self._refused else found.belief
+        self._interpretation, self._retrieved = found._replace(belief=belief), None
+        self._last_retrieval = ("empty", "hit", "ambiguous")[min(2, len(found.entities))]
+        self._record(
+            "retrieve_entity",
+            probability,
+            entity=_named_entity(belief.readings[0]) if belief.readings else None,
+            mention=found.text[slice(*found.mention)] or None,
+            results=found.entities,
+        )
+
+    def _tags(self) -> set[Tag]:
+        belief = self._interpretation.belief
+        best = belief.readings[0] if belief.readings else None
+        of_entity = sum(
+            each.probability for each in belief.readings if best and each.entity == best.entity
+        )
+        # If nothing of the entity in hand fits, its name may be in the question by coincidence.
+        is_doubtful = bool(self._refused) or belief.unknown_relation > 0.5
+        holding: dict[Tag, bool] = {
+            "missing_slot": belief.unknown_entity > 0.1 or is_doubtful,
+            "ambiguous": best is not None and best.probability < _SURE,
+            "ambiguous_entity": best is not None and of_entity + belief.unknown_relation < _SURE,
+            "retrieved": self._retrieved is not None,
+            "in_budget": self._utterances < self._context.turn_budget,
+        }
+        return {tag for tag, holds in holding.items() if holds}
+
+    def _pairs(self, reading: Reading) -> list[tuple[str | None, str | None]]:
+        """Return each hop's relation, with the first entity that it leaves from.
+
+        A query that is no lookup counts as one retrieval.
+        """
+        if not reading.is_lookup:
+            return [(_named_entity(reading), reading.relation or None)]
+        hops = self._interpreter.traverser.walk(reading.entity, reading.path[:-1], self._now)
+        starts = [reading.entity, *(next(iter(entities_reached(hop)), None) for hop in hops)]
+        return list(zip(starts, reading.path, strict=True))
+
+    def _retrieve(self, reading: Reading, probability: float) -> None:
+        interpreter, context = self._interpreter, self._context
+        try:
+            result = Executor(interpreter.graph, interpreter.at, context.zone).run(reading.query)
+            self._retrieved = (reading, result)
+        except (BudgetError, MixedUnitsError, UnsupportedError) as error:
+            # No runner-up takes its place: the question was understood, and has no answer.
+            result, self._retrieved = Result([], 0, []), None
+            self._interpretation = self._interpretation._replace(belief=Belief((), 0.0, 1.0))
+            if isinstance(error, BudgetError):
+                asked = describe(
+                    reading.query, context.names(interpreter.graph), context.templates.language
+                )
+                self._excuse = context.templates.say_over_budget(asked)
+        self._last_retrieval = "hit" if result.rows else "empty"
+        *earlier, _ = pairs = self._pairs(reading)
+        hops = interpreter.traverser.walk(reading.entity, reading.path[: len(earlier)], self._now)
+        reached = [
+            *(_results(edge.far.object for edge in hop) for hop in hops),
+            _results(result.answers),
+        ]
+        for (entity, relation), results in zip(pairs, reached, strict=True):
+            self._record(
+                "retrieve_relation", probability, entity=entity, relation=relation, results=results
+            )
+
+    def _speak(self, action: Action, probability: float, limit: int | None) -> Reply:
+        templates, version = self._context.templates, self._context.bundle.version
+        names = self._context.names(self._interpreter.graph)
+        retrieved, self._retrieved = self._retrieved, None
+        if action.kind == "answer" and retrieved:
+            reading, result = retrieved
+            self._record(
+                "answer",
+                probability,
+                entity=_named_entity(reading),
+                relation=reading.relation or None,
+                path=_several(reading.path),
+                results=_results(result.answers),
+                query=dump_query(reading.query),
+            )
+            return write_answer(reading.query, result, names, templates, version, limit)
+        if action.kind == "clarify":
+            writer = OptionWriter(names, templates, self._interpreter.traverser, self._now)
+            self._offered = writer.write(action.readings, self._interpretation.belief)
+            offers = tuple(map(_offer, self._offered))
+            entity = _named_entity(action.readings[0])
+            self._record("clarify", probability, entity=entity, options=offers)
+            options = [offered.option for offered in self._offered]
+            text = templates.say_clarification([option.label for option in options])
+            return Reply("clarify", text, version, options=options)
+        self._record(action.kind, probability)
+        if action.kind == "ask_slot":
+            return Reply(
+                "ask_slot", f"{self._what_is_lacking()} {templates.ask_slot}".lstrip(), version
+            )
+        return Reply(
+            "hand_off", f"{self._what_is_lacking()} {templates.hand_off}".lstrip(), version
+        )
+
+    def _what_is_lacking(self) -> str:
+        """Return a sentence on why there is no answer, if that is known."""
+        belief, words = self._interpretation.belief, self._interpretation.lacking_words
+        if self._excuse or not words:
+            return self._excuse
+        if belief.unknown_entity > belief.unknown_relation:
+            return self._context.templates.say_unknown_name(words)
+        return self._context.templates.say_unknown_relation(words)
+
+    @property
+    def _now(self) -> Period:
+        return Period.at(self._interpreter.at)
+
+    def _record(self, action: ActionKind, probability: float, **fields: Any) -> None:
+        heard, self._heard = self._heard, {}
+        fields |= {"probability": probability, "version": self._context.bundle.version}
+        self.turns += (Turn(turn=len(self.turns), action=action, **heard, **fields),)
+
+
+def _results(objects: Iterable[Object | bool]) -> tuple[str, ...]:
+    first = islice(dict.fromkeys(objects), MAX_RESULTS_RECORDED)
+    return tuple(dict.fromkeys(str(plain(object_))[:256] for object_ in first))
+
+
+def _named_entity(reading: Reading) -> str | None:
+    return reading.entity if reading.is_lookup or reading.query.entities else None
+
+
+def _offer(offered: Offered) -> Offer:
+    option, reading = offered.option, offered.reading
+    entity = option.entity and _named_entity(reading)
+    return Offer(entity, option.relation, _several(option.path or ()), dump_query(reading.query))
+
+
+def _several(path: Sequence[str]) -> tuple[str, ...] | None:
+    return tuple(path) if len(path) > 1 else None

@@ -1,0 +1,45 @@
+"""Following paths through a `GraphView`, with its two calls alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pliant.models.graph.paths import Path
+from pliant.models.graph.view import GraphView, Neighbour
+from pliant.models.time import Period
+
+MAX_FRONTIER = 2000
+"""A walk that passes through more entities than this is given up, and not cut short."""
+
+
+class Edge(NamedTuple):
+    subject: str
+    relation: str
+    far: Neighbour
+
+
+class Traverser:
+    """Remembers what it has looked up, so it serves one utterance and no more."""
+
+    def __init__(self, graph: GraphView) -> None:
+        self._graph = graph
+        self._edges: dict[tuple[str, str, Period], list[Edge]] = {}
+
+    def walk(self, subject: str, path: Path, during: Period) -> list[list[Edge]]:
+        """The edges of each hop. The last list is empty if the path leads nowhere."""
+        hops, frontier = [], [subject]
+        for relation in path:
+            frontier = frontier if len(frontier) <= MAX_FRONTIER else []
+            hops.append([edge for each in frontier for edge in self._step(each, relation, during)])
+            frontier = entities_reached(hops[-1])
+        return hops
+
+    def _step(self, subject: str, relation: str, during: Period) -> list[Edge]:
+        key = (subject, relation, during)
+        if key not in self._edges:
+            self._edges[key] = [Edge(*key[:2], far) for far in self._graph.neighbours(*key)]
+        return self._edges[key]
+
+
+def entities_reached(edges: Sequence[Edge]) -> list[str]:
+    objects = (edge.far.object for edge in edges)
+    return list(dict.fromkeys(each for each in objects if isinstance(each, str)))

@@ -1,1 +1,0 @@
-"""When and how rows and bases are learned."""

@@ -1,0 +1,1 @@
+"""Link prediction: proposing facts that the graph lacks."""

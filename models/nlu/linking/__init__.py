@@ -1,1 +1,0 @@
-"""Finding the entities and text values that a question names."""

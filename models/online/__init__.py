@@ -1,0 +1,1 @@
+"""Each task's state in online learning: its examples, quotas, refit pace and drift."""

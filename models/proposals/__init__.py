@@ -1,1 +1,0 @@
-"""Proposing the facts that a graph lacks, each with the paths that speak for it."""

@@ -1,0 +1,1 @@
+"""The parts that make up one policy version, and the manifest that names them."""

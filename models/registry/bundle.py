@@ -1,0 +1,134 @@
+"""One version of the policy, ready to score questions."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from pliant.models.embeddings import Encoder, Vectors, Weights
+from pliant.models.graph.paths import is_path
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.policy.actions import Head
+from pliant.models.policy.neural_policy import LearnedHead
+from pliant.models.relations.base_model import BaseModel
+from pliant.models.relations.classifier import Classifier, initial_classifier, prior_of
+from pliant.models.relations.featurizer import Featurizer
+from pliant.models.responses.selector import Network, Selector
+
+if TYPE_CHECKING:
+    from pliant.models.nlu.adaptation import Adaptation
+    from pliant.models.nlu.parser import Parser
+
+
+class ModelProvider(Protocol):
+    """Where encoders and built-in bases come from."""
+
+    def encoder(self, name: str) -> Encoder: ...
+
+    def built_in_base(self) -> BaseModel:
+        """Version 0, for the encoder that the settings name."""
+
+    def reply_network(self) -> Network:
+        """What a domain of stock replies starts from."""
+
+    def parser(self) -> "Parser":
+        """The shipped query parser, which is the same for every encoder."""
+
+
+class ClassifierTable:
+    """A row for every relation of a taxonomy, stacked."""
+
+    def __init__(
+        self, taxonomy: Taxonomy, classifiers: Mapping[str, Classifier], width: int
+    ) -> None:
+        self.taxonomy = taxonomy
+        self.classifiers = {relation: classifiers[relation] for relation in sorted(classifiers)}
+        self.index = {relation: n for n, relation in enumerate(self.classifiers)}
+        self.paths = [key for key in self.classifiers if is_path(key)]
+        stacked = np.array(
+            [classifier.weights for classifier in self.classifiers.values()], dtype=np.float32
+        )
+        self.weights: Vectors = stacked.reshape(len(classifiers), width)
+        self.biases: Vectors = np.array(
+            [classifier.bias for classifier in self.classifiers.values()], np.float32
+        )
+
+    def logits(self, features: Vectors) -> Vectors:
+        return features @ self.weights.T + self.biases
+
+
+class ModelBundle:
+    """A base and its rows. A relation that has no row yet is scored by its start."""
+
+    def __init__(
+        self,
+        version: int,
+        featurize: Featurizer,
+        classifiers: Mapping[str, Classifier],
+        heads: Mapping[str, Weights] | None = None,
+        domains: Mapping[str, Selector] | None = None,
+        *,
+        parser: "Parser | None" = None,
+        adaptation: "Adaptation | None" = None,
+    ) -> None:
+        self.version = version
+        self.featurize = featurize
+        self.base = featurize.base
+        self.classifiers = classifiers
+        self.heads = heads or {}
+        self.domains = domains or {}
+        self.adaptation = adaptation
+        self._parser = parser
+        self._table: ClassifierTable | None = None
+
+    @property
+    def parser(self) -> "Parser":
+        """The shipped query parser. A policy that only scores relations may lack it."""
+        if self._parser is None:
+            raise ValueError("this policy was built without a query parser")
+        return self._parser
+
+    def variant(
+        self,
+        *,
+        featurize: Featurizer | None = None,
+        classifiers: Mapping[str, Classifier] | None = None,
+        heads: Mapping[str, Weights] | None = None,
+        adaptation: "Adaptation | None" = None,
+    ) -> "ModelBundle":
+        """Return an unnumbered copy with the given parts replaced, to be tried in training."""
+        return ModelBundle(
+            0,
+            self.featurize if featurize is None else featurize,
+            self.classifiers if classifiers is None else classifiers,
+            self.heads if heads is None else heads,
+            self.domains,
+            parser=self._parser,
+            adaptation=self.adaptation if adaptation is None else adaptation,
+        )
+
+    def head(self, fallback: Head) -> Head:
+        """The fallback serves a base that has no head."""
+        return LearnedHead(self.base.head, self.heads) if self.base.head else fallback
+
+    def table(self, taxonomy: Taxonomy, also: Sequence[str] = ()) -> ClassifierTable:
+        """The rows of the taxonomy's relations, and of any others asked for."""
+        table = self._table
+        if table is None or table.taxonomy is not taxonomy:
+            starts = self._starts(taxonomy, list(taxonomy.relations))
+            table = self._table = ClassifierTable(
+                taxonomy, {**self.classifiers, **starts}, self.base.width
+            )
+        if unheard_of := [relation for relation in also if relation not in table.index]:
+            starts = self._starts(taxonomy, unheard_of)
+            return ClassifierTable(taxonomy, {**table.classifiers, **starts}, self.base.width)
+        return table
+
+    def _starts(self, taxonomy: Taxonomy, relations: list[str]) -> dict[str, Classifier]:
+        return {
+            relation: initial_classifier(
+                prior_of(relation, taxonomy, self.classifiers, self.featurize), self.base
+            )
+            for relation in relations
+            if relation not in self.classifiers
+        }

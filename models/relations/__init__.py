@@ -1,0 +1,1 @@
+"""The classifiers that tell which relation a question asks for."""

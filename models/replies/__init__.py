@@ -1,1 +1,0 @@
-"""Stock replies: choosing one from a dialogue's history, and when a person should choose."""

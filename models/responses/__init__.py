@@ -1,0 +1,1 @@
+"""Response selection: choosing a stock reply from a library."""

@@ -1,1 +1,0 @@
-"""Hardening the head against a simulated user who learns to be difficult."""

@@ -1,0 +1,1 @@
+"""Pre-training the query parser, and adapting it to one graph."""

@@ -1,0 +1,46 @@
+"""Fitting the reranker: multinomial logistic regression over each question's candidates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pliant.models.embeddings import Vectors
+from pliant.models.nlu.network import ILLEGAL
+from pliant.models.nlu.search import log_softmax
+
+_NEWTON_STEPS = 25
+
+
+class Outcome(NamedTuple):
+    """The signals of `Ranking`, and which of its rows were right. At least one was."""
+
+    signals: Vectors
+    is_right: Sequence[bool]
+    answers: Sequence[int] = ()
+    """For each candidate, the first one that gives the same answer."""
+
+
+def fit_reranker(outcomes: Sequence[Outcome], prior: Vectors, precision: Vectors) -> Vectors:
+    """Maximise the right rows' total probability, under a Gaussian prior on the weights."""
+    shape = (len(outcomes), max(len(outcome.signals) for outcome in outcomes))
+    signals = np.zeros((*shape, len(prior)))
+    of_all, of_right = np.full(shape, ILLEGAL), np.full(shape, ILLEGAL)
+    for n, outcome in enumerate(outcomes):
+        count = len(outcome.signals)
+        signals[n, :count], of_all[n, :count] = outcome.signals, 0
+        of_right[n, :count] = np.where(outcome.is_right, 0, ILLEGAL)
+    weights = prior.astype(np.float64)
+    for _ in range(_NEWTON_STEPS):
+        chances, posterior = (
+            np.exp(log_softmax(signals @ weights + m)) for m in (of_all, of_right)
+        )
+        gradient = np.einsum("qc,qcs->s", chances - posterior, signals) + precision * (
+            weights - prior
+        )
+        centred = signals - np.einsum("qc,qcs->qs", chances, signals)[:, None]
+        flat = centred.reshape(-1, len(prior))
+        curvature = flat.T @ (flat * chances.reshape(-1, 1)) + np.diag(precision)
+        step = np.linalg.solve(curvature, gradient)
+        weights -= step / max(1.0, float(np.abs(step).max()))
+    return weights.astype(np.float32)

@@ -1,0 +1,223 @@
+"""Fitting the parser's adaptation to one graph's labelled questions, with the gate's evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import tzinfo
+from typing import NamedTuple
+
+import numpy as np
+
+from pliant.models.graph.store import Graph
+from pliant.models.nlu.actions import Keyword
+from pliant.models.nlu.adaptation import Adaptation
+from pliant.models.nlu.grammar import follow
+from pliant.models.nlu.labels import ParserLabel
+from pliant.models.nlu.lexicon import Lexicon
+from pliant.models.nlu.parser import RANKING_BUDGET, Parser
+from pliant.models.nlu.search import Beam
+from pliant.models.query.executor import Executor
+from pliant.models.query.query import Query, as_lookup, main_path
+from pliant.models.release.offline_gate import ParserEvidence
+from pliant.models.time import Instant
+from pliant.models.training.parser.calibration import fit_reranker
+from pliant.models.training.parser.cases import (
+    Case,
+    compare,
+    evidence_under,
+    outcome_of,
+    search_case,
+)
+from pliant.models.training.parser.descent import MetaParameters, descend, problem_of, row_names
+from pliant.models.training.parser.evidence import Judge
+from pliant.models.training.parser.examples import example_of
+from pliant.models.training.parser.fine_tuning import (
+    HELD_OUT_SHARE,
+    MIN_LABELS,
+    code_of,
+    fine_tune,
+    is_due,
+)
+
+FOLDS = 3
+MAX_HELD_OUT = 96
+MAX_REPLAYED = 24
+"""How many older questions the gate asks again."""
+
+_MAX_ANCHORS = 96
+_RERANKER_PRECISION = 12.0
+_REFUSALS = {Keyword.NO_RELATION, Keyword.NO_ENTITY}
+_FIRST_ACTION = Beam(width=1, margin=0.1)
+
+
+class LabelledExample(NamedTuple):
+    """A question and its label. It is fresh if the live adaptation was fitted without it."""
+
+    question: str
+    label: ParserLabel
+    is_fresh: bool
+    time: Instant = 0
+    """When it was asked. The label's answer is that of the facts then."""
+
+
+class AdaptationTrainer:
+    """Fits adaptations for one graph. Keep one for all jobs, because it caches.
+
+    `steps` and `fine_tunes` are for benchmarks, which compare other ways of adapting.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        zone: tzinfo,
+        steps: MetaParameters | None = None,
+        fine_tunes: bool = True,
+    ) -> None:
+        self._graph, self._zone, self._steps, self._fine_tunes = graph, zone, steps, fine_tunes
+        self._lexicon: Lexicon | None = None
+        self._cases: dict[tuple[str, ParserLabel], Case | None] = {}
+        self._off_topic: list[Case] | None = None
+        self._executors: dict[Instant, Executor] = {}
+
+    def fit(
+        self,
+        parser: Parser,
+        lessons: Sequence[LabelledExample],
+        live: Adaptation | None,
+        now: Instant,
+    ) -> tuple[Adaptation, ParserEvidence | None]:
+        """Return an adaptation that is fitted to all the lessons, and how it compares with `live`.
+
+        Labels that give only an answer are handled by expectation-maximisation: search for queries
+        with that answer, fit, and search again for those that were not found.
+        """
+        every = self._prepared(parser, lessons, now)
+        start = self._fine_tuned(parser, list(every), live, now)
+        cases = {
+            case: is_fresh for case, is_fresh in every.items() if case.code not in start.tuned_on
+        }
+        anchors = _anchors(parser, [case for case in every if case not in cases], start)
+        adaptation = self._descend(parser, start, [*cases, *anchors], now)
+        if [case for case in cases if search_case(parser, case, adaptation)]:
+            adaptation = self._descend(parser, start, [*cases, *anchors], now)
+
+        judged = [case for case in cases if case.judge.query or case.judge.knows_answer]
+        held = [case for case in judged if cases[case] or case.held_out is None][-MAX_HELD_OUT:]
+        for fold in (set(held[n::FOLDS]) for n in range(min(FOLDS, len(held)))):
+            others = [case for case in (*cases, *anchors) if case not in fold]
+            trial = self._descend(parser, start, others, now)
+            for case in fold:
+                case.held_out = outcome_of(parser, case, trial)
+        shipped = parser.weights["reranker"]
+        if outcomes := [case.held_out for case in judged if case.held_out]:
+            precision = np.full(len(shipped), _RERANKER_PRECISION, np.float32)
+            correction = fit_reranker(outcomes, shipped, precision) - shipped
+            adaptation = replace(adaptation, reranker=correction)
+
+        after = {case: case.held_out for case in held if cases[case]}
+        older = [case for case in judged if not cases[case] and case.right]
+        for case in older[:: 1 + len(older) // MAX_REPLAYED]:
+            after[case] = outcome_of(parser, case, adaptation)
+        evidence = compare(parser, after, live, adaptation)
+        for case in every:
+            case.under_live = None
+            case.executor.forget()
+        return adaptation, evidence
+
+    def _prepared(
+        self, parser: Parser, lessons: Sequence[LabelledExample], now: Instant
+    ) -> dict[Case, bool]:
+        """Return each lesson's case, and whether it is fresh."""
+        if (lexicon := parser.lexicon(self._graph)) is not self._lexicon:
+            self._lexicon, self._cases, self._off_topic = lexicon, {}, None
+        known, self._cases, self._executors = self._cases, {}, {}
+        fresh: dict[Case, bool] = {}
+        has_history = any(schema_field.is_dated for schema_field in lexicon.schema.fields)
+        for question, label, is_fresh, time in lessons:
+            key = (question, label)
+            if key not in known:
+                known[key] = self._case(parser, question, label, time or now, has_history)
+            self._cases[key] = case = known[key]
+            fresh |= {case: fresh.get(case, True) and is_fresh} if case else {}
+        return fresh
+
+    def _case(
+        self, parser: Parser, question: str, label: ParserLabel, at: Instant, has_history: bool
+    ) -> Case | None:
+        # Cases share an executor, and so its cache, if the facts are the same at their times.
+        executor = Executor(self._graph, at, self._zone, RANKING_BUDGET)
+        executor = self._executors.setdefault(at if has_history else 0, executor)
+        judge = Judge(label, executor)
+        favoured = main_path(judge.query) if judge.query else ()
+        encoded = parser.encode(question, label.topic, self._graph, at, self._zone, favoured)
+        return encoded and Case(encoded, judge, executor, code_of(question, label))
+
+    def _fine_tuned(
+        self, parser: Parser, cases: Sequence[Case], live: Adaptation | None, now: Instant
+    ) -> Adaptation:
+        """Return an adaptation with no rows: of the live network, or of a new one if that is due.
+
+        The latest labels are left out of fine-tuning, for the rows and for the gate's evidence.
+        Lookups alone would make the network forget other questions, so they bring none about.
+        """
+        shipped = Adaptation(parser.digest, {}, np.zeros_like(parser.weights["reranker"]))
+        kept = replace(shipped, changes=live.changes, tuned_on=live.tuned_on) if live else shipped
+        for case in cases:
+            if case.code not in kept.tuned_on:
+                search_case(parser, case, live)
+        labels = {case.code: bool(case.right) for case in cases}
+        if not (self._fine_tunes and is_due(kept.tuned_on, labels)):
+            return kept
+        for case in cases:
+            if case.code in kept.tuned_on:
+                search_case(parser, case, live)
+        older = cases[: len(cases) - min(MAX_HELD_OUT, round(HELD_OUT_SHARE * len(cases)))]
+        found = [case for case in older if case.right]
+        queries = [follow(case.encoded.choices, case.right[0]) for case in found]
+        if sum(isinstance(q, Query) and not as_lookup(q) for q in queries) < MIN_LABELS // 2:
+            return shipped
+        examples, refusals = (
+            [example_of(c.encoded.question, c.right[0], parser.vocabulary, lacking) for c in some]
+            for some, lacking in ((found, ()), (self._refusals(parser, now), None))
+        )
+        changes = fine_tune(parser, examples, refusals)
+        return replace(shipped, changes=changes, tuned_on=frozenset(case.code for case in found))
+
+    def _descend(
+        self, parser: Parser, start: Adaptation, cases: Sequence[Case], now: Instant
+    ) -> Adaptation:
+        cases = [case for case in cases if case.right or case.wrong]
+        if not cases:
+            return start
+        cases += self._refusals(parser, now)[: 4 + len(cases) // 2]
+        questions = [evidence_under(parser, case, start) for case in cases]
+        names = row_names(questions)
+        problem = problem_of(questions, names)
+        rows = descend(problem, names, self._steps or MetaParameters.plain(problem.inputs.shape[1]))
+        return replace(start, rows=dict(zip(names, rows.numpy(), strict=False)))
+
+    def _refusals(self, parser: Parser, now: Instant) -> list[Case]:
+        """Return questions about other things, which the shipped parser refuses on this graph.
+
+        Labels come only for questions that have an answer. Without these, an adaptation would
+        learn that every question does.
+        """
+        if self._off_topic is None:
+            self._off_topic = []
+            for text in parser.off_topic:
+                case = self._case(parser, text, ParserLabel(), now, has_history=False)
+                best = parser.derive(case.encoded, beam=_FIRST_ACTION)[:1] if case else []
+                if case and best and isinstance(refusal := best[0].outcome, Keyword):
+                    case.right = [(refusal,), *((other,) for other in _REFUSALS - {refusal})]
+                    self._off_topic.append(case)
+        return self._off_topic
+
+
+def _anchors(parser: Parser, tuned_on: Sequence[Case], start: Adaptation) -> list[Case]:
+    """Return some of the cases that fine-tuning learned, with their right derivations found.
+
+    Rows that are fitted to the newer labels alone would undo part of what fine-tuning learned.
+    """
+    anchors = list(tuned_on[len(tuned_on) - min(len(tuned_on), _MAX_ANCHORS) :])
+    for case in anchors:
+        search_case(parser, case, start)
+    return anchors

@@ -1,0 +1,1 @@
+"""Training the neural dialogue policy on simulated replays of logged dialogues."""

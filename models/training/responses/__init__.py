@@ -1,0 +1,1 @@
+"""Meta-training the response selector, and fitting it to one domain."""

@@ -1,1 +1,0 @@
-"""The five agents. None of them reads a clock, a file or a socket."""

@@ -1,0 +1,135 @@
+"""Looking into a log, for the commands."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from pliant.models.dialogue.turns import Feedback, Turn
+from pliant.models.errors import InputError
+from pliant.models.graph.deltas import FactDelta
+from pliant.models.graph.elements import Element, Fact
+from pliant.models.graph.fact_index import FactIndex
+from pliant.models.time import Instant
+from pliant.streams.client.model_store import GRAPH, entries_of
+from pliant.streams.events import codec
+from pliant.streams.events.internal import FeedbackEntry, TurnEntry, Versioned
+from pliant.streams.events.outputs import DeadLetter, Reward
+from pliant.streams.log.interface import Log, read_all, read_until
+from pliant.streams.log.records import Record
+from pliant.streams.log.topics import PACKED, Topic, partition_for
+from pliant.streams.processors.graph_versioner import GraphVersioner
+
+
+def read_facts(
+    log: Log, subject: str | None, at: Instant, known_at: Instant | None = None
+) -> Iterator[Fact]:
+    """The facts that hold at one time, as they were known at another."""
+    index = FactIndex()
+    index.put(
+        (revision, element)
+        for revision, element in _versions(log, subject, known_at)
+        if isinstance(element, Fact) and subject in (None, element.subject)
+    )
+    for each in sorted(index):
+        yield from index.facts(each, at)
+
+
+def _versions(
+    log: Log, subject: str | None, known_at: Instant | None
+) -> Iterator[tuple[int, Element]]:
+    if known_at is None:
+        for record in read_all(log, [GRAPH]):
+            yield from ((each.revision, each.element) for each in entries_of(record))
+        return
+    partitions = log.partitions(Topic.GRAPH_LOG)
+    if subject is not None:
+        partitions = [partition_for(Topic.GRAPH_LOG, subject, len(partitions))]
+    for partition in partitions:
+        versioner = GraphVersioner()
+        for record in read_all(log, [partition]):
+            known = [
+                delta
+                for delta in filter(versioner.is_new, entries_of(record))
+                if isinstance(delta, FactDelta)
+                and delta.stamp.time <= known_at
+                and subject in (None, delta.subject)
+            ]
+            for _, _, event in versioner.version(known, record.offset + 1):
+                if isinstance(event, Versioned):
+                    yield event.revision, event.element
+
+
+def tail(log: Log, topic: Topic, follow: bool = False) -> Iterator[Any]:
+    """A topic's events from its start, with duplicates dropped."""
+    partitions = log.partitions(topic)
+    positions, seen = log.starts(partitions), set()
+    records = read_until(log, positions, log.ends(partitions))
+    while True:
+        for record in records:
+            for event in _events_in(record):
+                fields = event if isinstance(event, dict) else {}
+                identity = (str(fields.get("id")), str(fields.get("dialogue")))
+                if fields.get("id") is None or identity not in seen:
+                    seen.add(identity)
+                    yield event
+        if not follow:
+            return
+        records = iter(log.read(positions, wait=1.0))
+
+
+def read_dead_letters(log: Log) -> Iterator[DeadLetter]:
+    for event in tail(log, Topic.DEAD_LETTERS):
+        with suppress(msgspec.ValidationError):  # a stray record
+            yield msgspec.convert(event, DeadLetter)
+
+
+def read_dialogue(
+    log: Log, dialogue: str
+) -> tuple[list[Turn], list[Feedback], str | None, Instant]:
+    """Its turns in order, its feedback, its user, and when it entered the log."""
+    turns: dict[int, Turn] = {}
+    feedback: dict[str, Feedback] = {}
+    user, entered = None, 0
+    for record in _records_about(log, Topic.DIALOGUE_LOG, dialogue):
+        for entry in entries_of(record):
+            if isinstance(entry, TurnEntry) and entry.dialogue == dialogue:
+                turns.setdefault(entry.turn.turn, entry.turn)
+                user, entered = user or entry.user, entered or record.time
+            elif isinstance(entry, FeedbackEntry) and entry.dialogue == dialogue:
+                feedback.setdefault(entry.feedback.stamp.id, entry.feedback)
+    return [turns[number] for number in sorted(turns)], list(feedback.values()), user, entered
+
+
+def read_rewards(log: Log, dialogue: str) -> dict[int | None, float | None]:
+    """The highest revision for each turn, and under None for the whole dialogue."""
+    rewards = []
+    for record in _records_about(log, Topic.REWARDS, dialogue):
+        with suppress(msgspec.ValidationError):  # a stray record
+            rewards += msgspec.convert(_events_in(record), list[Reward])
+    rewards.sort(key=lambda each: each.revision)
+    return {each.turn: each.reward for each in rewards if each.dialogue == dialogue}
+
+
+def _records_about(log: Log, topic: Topic, dialogue: str) -> Iterator[Record]:
+    """And some others. Looking for the id's bytes saves decoding nearly all records."""
+    try:
+        spellings = (dialogue.encode(), msgspec.json.encode(dialogue))
+    except UnicodeError:
+        return
+    for record in read_all(log, [partition_for(topic, dialogue, len(log.partitions(topic)))]):
+        if any(each in record.value for each in spellings):
+            yield record
+
+
+def _events_in(record: Record) -> list[Any]:
+    if record.partition.topic in PACKED:
+        return list(msgspec.to_builtins(entries_of(record)))
+    try:
+        events = codec.decode(record.value)
+        codec.check_depth(events)
+        msgspec.json.encode(events)
+    except (InputError, UnicodeError, TypeError) as error:
+        return [{"undecodable": f"{error!s:.200}", "at": f"{record.partition}/{record.offset}"}]
+    return events

@@ -1,0 +1,116 @@
+"""Finding one user's words in the records of a log, and what the records are without them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from pliant.models.errors import InputError
+from pliant.models.online.parser_sample import erased_label
+from pliant.models.online.user_quotas import user_key
+from pliant.models.responses.transcripts import erased
+from pliant.models.text import ERASED
+from pliant.models.time import Instant
+from pliant.streams.events import codec
+from pliant.streams.events.envelopes import envelope, unpack
+from pliant.streams.events.internal import (
+    ConversationEvent,
+    EpisodeEntry,
+    FeedbackEntry,
+    TranscriptEntry,
+    TurnEntry,
+)
+from pliant.streams.events.outputs import DeadLetter
+from pliant.streams.log.interface import Log, read_all
+from pliant.streams.log.records import Record
+from pliant.streams.log.topics import EXPIRING, PACKED, Topic
+
+_SEARCHED = [topic for topic in EXPIRING if topic is not Topic.REWARDS]
+_FIELD = re.compile(r'"(user|dialogue)"\s*:\s*(?:"([^"]*)|(\d+))')
+
+
+class UserDataScan:
+    """Only one turn of a dialogue need name its user, so the log is read twice."""
+
+    def __init__(self, log: Log, user: str) -> None:
+        self.user = user_key(user)
+        self.dialogues: set[str] = set()
+        self.counts: Counter[str] = Counter()
+        self.latest: dict[str, Instant] = {}
+        self._log = log
+        for record in read_all(log, log.partitions(*_SEARCHED)):
+            self._without(record)
+
+    def rewritten(self) -> Iterator[Record]:
+        """The records that hold any of the user's words, each without them. They are counted."""
+        for record in read_all(self._log, self._log.partitions(*_SEARCHED)):
+            if (value := self._without(record)) is not None:
+                topic = record.partition.topic
+                self.counts[topic] += 1
+                self.latest[topic] = max(record.time, self.latest.get(topic, 0))
+                yield record._replace(value=value)
+
+    def _without(self, record: Record) -> bytes | None:
+        if record.partition.topic in PACKED:
+            with suppress(InputError):
+                entries = unpack(record)
+                kept = [each for each in map(self._cleaned, entries) if each is not None]
+                encoded = list(map(msgspec.msgpack.encode, kept))
+                return None if kept == entries else envelope(record.partition, encoded).value
+        is_letter = record.partition.topic == Topic.DEAD_LETTERS
+        return self._public_without(record.value, is_letter)
+
+    def _cleaned(self, entry: Any) -> Any:
+        """An episode keeps its place, so that a replay comes to the published versions."""
+        match entry:
+            case TurnEntry() if self._is_theirs(entry.user, entry.dialogue):
+                return None
+            case FeedbackEntry() if entry.dialogue in self.dialogues:
+                return None
+            case ConversationEvent() if self._is_theirs(entry.conversation, None):
+                return None
+            case EpisodeEntry() if self._is_theirs(entry.episode.user, entry.dialogue):
+                blank = {"question": entry.episode.question and ERASED, "user": self.user}
+                parse = erased_label(entry.episode.parse)
+                episode = replace(entry.episode, mention=None, entity=None, parse=parse, **blank)
+                return replace(entry, episode=episode)
+            case TranscriptEntry() if self._is_theirs(entry.user, entry.dialogue):
+                return replace(entry, transcript=erased(entry.transcript), user=self.user)
+        return entry
+
+    def _public_without(self, value: bytes, is_letter: bool = False) -> bytes | None:
+        try:
+            events = codec.decode(value)
+        except InputError:  # broken JSON can still name its user
+            found = _FIELD.findall(value.decode(errors="replace"))
+            named = [
+                self._is_event_theirs({field: text or number}) for field, text, number in found
+            ]
+            return b"[]" if any(named) else None
+        is_theirs = self._is_letter_theirs if is_letter else self._is_event_theirs
+        kept = [event for event in events if not is_theirs(event)]
+        if len(kept) == len(events):
+            return None
+        return codec.encode_as_it_came(kept, codec.codec_of(value))
+
+    def _is_letter_theirs(self, event: object) -> bool:
+        with suppress(msgspec.ValidationError):
+            return self._public_without(msgspec.convert(event, DeadLetter).data) is not None
+        return False
+
+    def _is_event_theirs(self, event: object) -> bool:
+        fields = event if isinstance(event, dict) else {}
+        user, dialogue = (fields.get(name) for name in ("user", "dialogue"))
+        return self._is_theirs(
+            *(str(n) if isinstance(n, str | int) else None for n in (user, dialogue))
+        )
+
+    def _is_theirs(self, user: str | None, dialogue: str | None) -> bool:
+        is_named = user is not None and user_key(user) == self.user
+        if is_named and dialogue:
+            self.dialogues.add(dialogue)
+        return is_named or dialogue in self.dialogues

@@ -1,9 +1,0 @@
-"""The one place that reads the wall clock."""
-
-import time
-
-from pliant.models.instants import Instant
-
-
-def now() -> Instant:
-    return time.time_ns() // 1000

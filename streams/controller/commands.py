@@ -1,0 +1,200 @@
+"""Carrying out an operator's command, and recording its outcome on `controls`."""
+
+from collections.abc import Callable, Generator
+
+from msgspec.structs import replace
+
+from pliant.models.online.user_quotas import user_key
+from pliant.models.registry.manifest import PARSER_KEY, Manifest
+from pliant.models.release.state_machine import TRANSITIONS, Signal
+from pliant.models.time import format_instant
+from pliant.streams.controller import rollout, shifts
+from pliant.streams.controller.learners.registry import count_due
+from pliant.streams.controller.publishing import Outputs, Serve, publish, published_name, shown_task
+from pliant.streams.controller.state import ControllerState
+from pliant.streams.events.internal import Command, Control
+from pliant.streams.events.outputs import ControlRecord
+from pliant.streams.log.records import Output
+from pliant.streams.log.topics import Topic
+
+_Handled = Generator[Output, None, str]
+"""Yields what is to be published, and returns the outcome as a sentence for the operator."""
+
+
+class _RefusedError(Exception):
+    """A command cannot be carried out. It is raised before any state has changed."""
+
+
+def on_control(state: ControllerState, control: Control) -> Outputs:
+    try:
+        outcome, is_refused = (yield from _HANDLERS[control.command](state, control)), False
+    except _RefusedError as refusal:
+        outcome, is_refused = str(refusal), True
+    record = ControlRecord(
+        id=control.id,
+        command=control.command,
+        time=format_instant(state.now),
+        reason=control.reason,
+        outcome=outcome,
+        is_refused=is_refused,
+        user=control.user,
+        task=control.task and shown_task(control.task),
+        dialogue=control.dialogue,
+    )
+    yield Output(Topic.CONTROLS, "", record)
+
+
+def _pause(state: ControllerState, _: Control) -> _Handled:
+    state.controls.is_paused = True
+    yield from ()
+    return f"Paused on version {state.versions.live}. Until resumed, only a rollback changes it."
+
+
+def _resume(state: ControllerState, control: Control) -> _Handled:
+    controls = state.controls
+    if control.task is None:
+        controls.is_paused, controls.held = False, {}
+    elif control.task in controls.held:
+        del controls.held[control.task]
+    else:
+        raise _RefusedError(f"{shown_task(control.task)} is not on hold")
+    yield from rollout.review(state)
+    resumed = "Resumed, but all is still paused" if controls.is_paused else "Resumed"
+    return f"{resumed}. Jobs due: {count_due(state)}."
+
+
+def _rollback(state: ControllerState, control: Control) -> _Handled:
+    """Withdraw the challenger, or restore an earlier version as a whole or for one task."""
+    manifest, version, task_id = control.manifest, control.version, control.task
+    reason, versions, challenger = _by_operator(control), state.versions, state.versions.challenger
+    if manifest is None or version is None:
+        if challenger is None or (version is not None and version not in challenger.numbers):
+            raise _RefusedError("that challenger is no longer on trial")
+        state.controls.is_paused = True
+        yield from rollout.advance(state, "rollback", reason)
+        return f"Withdrew version {challenger.version}, and paused on version {versions.live}."
+    if version == versions.live:
+        raise _RefusedError(f"version {version} is the live one")
+    depends_on_base = task_id and task_id != PARSER_KEY and task_id not in state.domains
+    if depends_on_base and manifest.base not in (None, versions.manifest.base):
+        raise _RefusedError(f"version {version} has another base, so go back to all of it")
+    if challenger:  # it has learned from the same dialogues
+        yield from rollout.advance(state, "rollback", reason)
+    if task_id is None:
+        state.controls.is_paused, replaced = True, versions.live
+        yield from rollout.restore(state, manifest, version, reason)
+        outcome = f"Rolled back from version {replaced} to {version}, and paused."
+    else:
+        outcome = yield from _roll_back_task(state, task_id, manifest, version, reason)
+    if count := sum(task.removed.is_live for task in state.all_tasks()):
+        outcome += f" Rows that hold a removed user's examples until resumed: {count:,}."
+    return outcome
+
+
+def _roll_back_task(
+    state: ControllerState, task_id: str, earlier: Manifest, version: int, reason: str
+) -> _Handled:
+    state.controls.held[task_id] = None
+    replaced, name = state.versions.manifest, published_name(state, task_id)
+    serve = Serve(_with_task_of(state, earlier, task_id))
+    yield from publish(state, "rolled_back", f"to version {version}, {reason}", [name], serve)
+    if task_id in state.store.tasks:
+        state.store.tasks[task_id].record_rollback(version, state.episodes.next_serial)
+        yield from shifts.restart_classifier(state, task_id, "rolled_back")
+    yield from shifts.request_restored_parts(state, replaced, version, "rolled_back")
+    return f"Version {state.versions.live} has {name} as in {version}, and on hold."
+
+
+def _with_task_of(state: ControllerState, earlier: Manifest, task_id: str) -> Manifest:
+    """Return the live manifest, with one task as it is in an earlier manifest."""
+    live = state.versions.manifest
+    if task_id == PARSER_KEY:
+        return replace(live, parser=earlier.parser)
+    if task_id in state.store.tasks:
+        part = "classifiers"
+    else:
+        part = "domains" if task_id in state.domains else "heads"
+    digests = {key: digest for key, digest in getattr(live, part).items() if key != task_id}
+    digests |= {key: digest for key, digest in getattr(earlier, part).items() if key == task_id}
+    return replace(live, **{part: digests})
+
+
+def _approve(state: ControllerState, control: Control) -> _Handled:
+    challenger, version = state.versions.challenger, control.version
+    signal: Signal = "promote" if control.command == "promote" else "approve"
+    if challenger is None or (version is not None and version not in challenger.numbers):
+        raise _RefusedError(f"no {'such challenger' if version else 'challenger'} is on trial")
+    if state.controls.is_frozen:
+        raise _RefusedError("releases are on hold: resume first")
+    if (challenger.phase, signal) not in TRANSITIONS:
+        raise _RefusedError(
+            f"version {challenger.version} has yet to pass its {challenger.phase} phase"
+        )
+    yield from rollout.advance(state, signal, _by_operator(control))
+    return f"Version {state.versions.live} is live."
+
+
+def _remove_user(state: ControllerState, control: Control) -> _Handled:
+    """Drop a user's examples, and refit each model that has seen them or is being fitted."""
+    user, store, dropped, refits = user_key(control.user or ""), state.store, set[str](), 0
+    state.controls.ignored[user] = None
+    if control.command == "forget":
+        state.controls.forgotten[user] = None
+    store.failed = {key: example for key, example in store.failed.items() if example.user != user}
+    for task_id, task in store.tasks.items():
+        if (dialogues := task.purge(user)) is not None:
+            store.unindex(dialogues)
+            dropped.update(dialogues)
+            refits += task.removed.is_live
+            if state.versions.challenger and task.relation:
+                state.versions.challenger.stale[task_id] = None
+            if task.removed.is_live or task_id in state.queue.classifiers:
+                yield from shifts.restart_classifier(state, task_id, "user_removed")
+    for task_id, domain in state.domains.items():
+        if (dialogues := domain.task.purge(user)) is not None:
+            dropped.update(dialogues)
+            refits += domain.task.removed.is_live
+            if domain.task.removed.is_live or domain.request:
+                yield from shifts.request_domain(state, task_id, "user_removed")
+    if (dialogues := state.parser.sample.purge(user)) is not None:
+        dropped.update(dialogues)
+        refits += state.parser.task.removed.is_live
+        if state.parser.task.removed.is_live or state.parser.request:
+            yield from shifts.request_parser(state, "user_removed")
+    when = " once resumed" if refits and state.controls.is_frozen else ""
+    return f"Examples dropped: {len(dropped):,}. Rows to be refitted{when}: {refits:,}."
+
+
+def _stop_ignoring(state: ControllerState, control: Control) -> _Handled:
+    user, controls = user_key(control.user or ""), state.controls
+    if user in controls.forgotten:
+        raise _RefusedError("that user was forgotten, which is for good")
+    if user not in controls.ignored:
+        raise _RefusedError("that user is not ignored")
+    del controls.ignored[user]
+    yield from ()
+    return "That user's dialogues count again from now on."
+
+
+def _explain(_: ControllerState, __: Control) -> _Handled:
+    """Change nothing. The command exists so that each look at a user's dialogue is on record."""
+    yield from ()
+    return "Shown."
+
+
+def _by_operator(control: Control) -> str:
+    """Return a version's reason. The operator's own may name a user, and bots would read it."""
+    return f"by an operator (control {control.id:.8})"
+
+
+_HANDLERS: dict[Command, Callable[[ControllerState, Control], _Handled]] = {
+    "pause": _pause,
+    "resume": _resume,
+    "rollback": _rollback,
+    "approve": _approve,
+    "promote": _approve,
+    "ignore": _remove_user,
+    "forget": _remove_user,
+    "heed": _stop_ignoring,
+    "explain": _explain,
+}

@@ -1,0 +1,87 @@
+"""Handling declared relations and finished dialogues: where feedback enters the controller."""
+
+from msgspec.structs import replace
+
+from pliant.models.online.examples import Example
+from pliant.models.online.task import Task
+from pliant.models.online.user_quotas import contributor_key
+from pliant.streams.controller import drift, rollout
+from pliant.streams.controller.learners import heads, parser
+from pliant.streams.controller.publishing import Outputs
+from pliant.streams.controller.shifts import request_classifier, request_if_due
+from pliant.streams.controller.state import ControllerState, SeenEpisode
+from pliant.streams.events.internal import EpisodeEntry, RelationEntry
+
+_REMEMBERED_EPISODES = 200_000
+
+
+def on_relation(state: ControllerState, entry: RelationEntry) -> Outputs:
+    """Record a new or changed relation, and request a classifier for it."""
+    task_id, store = entry.relation.id, state.store
+    task = store.tasks.setdefault(task_id, Task())
+    if entry.revision <= task.revision:
+        return
+    before, task.relation, task.revision = task.relation, entry.relation, entry.revision
+    store.undeclared.pop(task_id, None)
+    if request := state.queue.classifiers.get(task_id):
+        request.request_id = state.queue.new_request_id()  # a running job has the old label
+    elif before != task.relation:
+        yield from request_classifier(state, task_id, "changed" if before else "new")
+    if not before:
+        yield from request_if_due(state, store.declare_paths(store.undeclared))
+
+
+def on_episode(state: ControllerState, entry: EpisodeEntry) -> Outputs:
+    """Keep a dialogue's labels as examples, and count its outcome for rollouts and drift.
+
+    Late feedback brings a new revision of an episode, which replaces the earlier one.
+    """
+    episode, index, store = entry.episode, state.episodes, state.store
+    before = index.seen.get(entry.dialogue)
+    user = contributor_key(episode.user, state.settings.shifts.trust_anonymous)
+    if (before and entry.revision <= before.revision) or user in state.controls.ignored:
+        return
+    serial = before.serial if before else index.next_serial
+    if before is None:
+        index.next_serial += 1
+    is_rated = episode.success is not None or bool(before and before.is_rated)
+    index.seen[entry.dialogue] = SeenEpisode(entry.revision, episode.task, serial, is_rated)
+    if len(index.seen) > _REMEMBERED_EPISODES:
+        del index.seen[next(iter(index.seen))]
+    index.is_served |= episode.version is not None
+
+    is_informative = episode.question and (episode.label or episode.success is False)
+    if is_informative or entry.dialogue in store.task_by_dialogue or entry.dialogue in store.failed:
+        example = replace(Example.of(episode, state.now, user, serial), is_taught=entry.taught)
+        yield from _store_example(state, entry, example)
+    yield from parser.on_episode(state, entry, user, serial)
+    if not entry.taught:
+        yield from rollout.on_dialogue(state, episode, user, serial, before)
+        yield from drift.on_dialogue(state, episode, user, serial, before)
+
+
+def _store_example(state: ControllerState, entry: EpisodeEntry, example: Example) -> Outputs:
+    """File an example under its relation, withdrawing it from any task that had it before."""
+    dialogue, label, store = entry.dialogue, entry.episode.label, state.store
+    previous = store.task_by_dialogue.get(dialogue)
+    if previous is not None and previous != label:
+        store.unindex([dialogue])
+        if store.tasks[previous].withdraw_example(dialogue):
+            yield from request_classifier(state, previous, "corrected")
+    store.failed.pop(dialogue, None)
+    if label and example.question:
+        task, settings = store.task(label), state.settings.shifts
+        is_verified = entry.taught or entry.episode.is_vouched
+        is_change = task.add_example(dialogue, example, is_verified, settings)
+        store.task_by_dialogue[dialogue] = label
+        store.unindex(task.trim(settings))
+        store.declare_paths([label])
+        if is_change and not task.buffer.uncorroborated:
+            state.queue.schedule.count_example(state.now)
+            yield from heads.on_example(state, label)
+        if entry.taught:
+            task.progress.taught = task.buffer.changes
+            yield from request_classifier(state, label, "taught")
+        yield from request_if_due(state, [label])
+    elif example.question and entry.episode.is_unresolved_failure and not entry.taught:
+        store.sample_failure(dialogue, example)

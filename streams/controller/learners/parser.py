@@ -1,0 +1,96 @@
+"""The learner for the query parser's adaptation, and the collection of its examples."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from pliant.models.online.examples import Example
+from pliant.models.registry.manifest import PARSER_KEY, Digest
+from pliant.models.release.golden_set import refuse_losses
+from pliant.models.release.offline_gate import refuse_parser
+from pliant.streams.controller.jobs import Job, ParserJob
+from pliant.streams.controller.learners.separate_fits import conclude, is_awaited
+from pliant.streams.controller.publishing import Outputs
+from pliant.streams.controller.shifts import request_parser
+from pliant.streams.controller.state import ControllerState
+from pliant.streams.events.internal import EpisodeEntry, ParserFitted
+
+_INFERRED_LABELS_A_FIT = 256
+
+
+def on_episode(
+    state: ControllerState, entry: EpisodeEntry, user: str | None, serial: int
+) -> Outputs:
+    """Add, replace or withdraw the dialogue's example.
+
+    A label that only restates a relation label waits for the next fit, or until many such have
+    come. The relation's classifier learns it at once, in one version that one rollback undoes.
+    """
+    episode, sample, task = entry.episode, state.parser.sample, state.parser.task
+    before = task.examples.get(entry.dialogue)
+    label = episode.parse if episode.question else None
+    if label is None and before is None:
+        return
+    if label is None:
+        sample.withdraw(entry.dialogue)
+    else:
+        example = structs.replace(
+            Example.of(episode, state.now, user, serial),
+            actions=(),
+            is_taught=entry.taught or episode.is_parse_vouched,
+            parse=label,
+        )
+        sample.add(entry.dialogue, example, episode.is_lookup, state.settings.shifts)
+    is_correction = before and before.parse != label and before.number < task.progress.tried
+    if is_correction and not state.parser.request:
+        yield from request_parser(state, "corrected")
+    if label and not episode.is_parse_inferred:
+        if episode.is_parse_vouched:
+            sample.mark_urgent(episode.is_lookup, state.settings.shifts)
+        yield from _request_if_behind(state)
+    elif task.buffer.corroborated - task.progress.tried >= _INFERRED_LABELS_A_FIT:
+        yield from _request_if_behind(state)
+
+
+def on_worker_start(state: ControllerState, shipped: Digest | None) -> Outputs:
+    """Retry a failed fit, and refit an adaptation that was made for another shipped parser."""
+    parser = state.parser
+    parser.shipped = shipped
+    if parser.has_failed and not parser.request:
+        yield from request_parser(state, "retried")
+    elif state.versions.manifest.parser and parser.fitted_for != shipped and not parser.request:
+        yield from request_parser(state, "changed")
+    elif parser.task.has_untried_staff_labels:
+        yield from _request_if_behind(state)
+
+
+def count_due(state: ControllerState) -> int:
+    return state.parser.request is not None and not state.controls.is_held(PARSER_KEY)
+
+
+def next_job(state: ControllerState, data: Job) -> Job:
+    request, task = state.parser.request, state.parser.task
+    assert request
+    work = ParserJob(request.request_id, state.sample_of(task), task.removed.is_live)
+    return replace(data, work=work)
+
+
+def on_result(state: ControllerState, result: ParserFitted) -> Outputs:
+    if not is_awaited(state, PARSER_KEY, state.parser, result.request_id):
+        return
+    gate = state.settings.gate
+    refusal = refuse_losses(result.trusted_lost) or refuse_parser(result.evidence, gate)
+    manifest = structs.replace(state.versions.manifest, parser=result.adaptation)
+    if (yield from conclude(state, PARSER_KEY, state.parser, result, refusal, manifest)):
+        state.parser.fitted_for = result.network
+    if not result.failure:
+        yield from _request_if_behind(state)
+
+
+def _request_if_behind(state: ControllerState) -> Outputs:
+    if state.parser.request:
+        return
+    if state.parser.task.has_untried_staff_labels:
+        yield from request_parser(state, "taught")
+    elif state.parser.task.is_due_for_refit(state.settings.shifts):
+        yield from request_parser(state, "examples")

@@ -1,0 +1,1 @@
+"""The schemas of all events, their validation, and their encoding."""

@@ -1,0 +1,111 @@
+"""From outputs to records and back. Internal records pack many entries, since each record costs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+import msgspec
+from msgspec.msgpack import Decoder
+
+from pliant.models.errors import InputError, require_format
+from pliant.models.graph.deltas import Delta
+from pliant.streams.events import codec as wire
+from pliant.streams.events.chunks import Chunk, split
+from pliant.streams.events.internal import (
+    ConversationEntry,
+    DialogueEntry,
+    LearningEntry,
+    Result,
+    Versioned,
+)
+from pliant.streams.log.records import Message, Output, Record
+from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
+
+FORMAT = 2
+"""Format 2 added the query parser's labels and results, which only workers must understand.
+
+So only the record that a worker appends as it starts carries it, and stops any older worker that
+takes over. All others say format 1, so servers can be upgraded while older workers still run.
+"""
+
+_COMPATIBLE_FORMAT = 1
+_TARGET_BYTES = 200_000
+_ENVELOPE = Decoder(tuple[Literal["pliant"], int, msgspec.Raw])
+_DECODERS: dict[str, Decoder[Any]] = {
+    Topic.GRAPH_LOG: Decoder(list[Delta]),
+    Topic.DIALOGUE_LOG: Decoder(list[DialogueEntry]),
+    Topic.CONVERSATION_LOG: Decoder(list[ConversationEntry]),
+    Topic.LEARNING_LOG: Decoder(list[LearningEntry]),
+    Topic.GRAPH_VERSIONS: Decoder(list[Versioned]),
+    Topic.POLICY_ARTIFACTS: Decoder(list[Chunk]),
+    Topic.SNAPSHOTS: Decoder(list[Chunk]),
+}
+
+
+def to_messages(
+    outputs: Iterable[Output], partition_counts: Mapping[Topic, int], codec: wire.Codec
+) -> list[Message]:
+    messages = []
+    entries: defaultdict[Partition, list[msgspec.Struct]] = defaultdict(list)
+    for topic, key, event in outputs:
+        partition = partition_for(topic, key, partition_counts[topic])
+        if topic in PACKED:
+            entries[partition].append(event)
+        else:
+            messages.append(Message(partition, wire.encode(event, codec), key.encode()))
+    return [
+        each for partition in entries for each in pack(partition, entries[partition])
+    ] + messages
+
+
+def pack(partition: Partition, entries: Iterable[msgspec.Struct]) -> Iterator[Message]:
+    return (
+        envelope(partition, batch) for batch in in_batches(map(msgspec.msgpack.encode, entries))
+    )
+
+
+def pack_worker_settings(partition: Partition, settings: msgspec.Struct) -> Message:
+    """Return the record with which a worker takes a partition, marked with its format."""
+    return envelope(partition, [msgspec.msgpack.encode(settings)], FORMAT)
+
+
+def envelope(
+    partition: Partition, encoded: list[bytes], format_: int = _COMPATIBLE_FORMAT
+) -> Message:
+    return Message(
+        partition, msgspec.msgpack.encode(("pliant", format_, msgspec.Raw(wire.join(encoded))))
+    )
+
+
+def unpack(record: Record) -> list[Any]:
+    """Raises `InputError` for a stray record, and `FormatError` for one from a newer release."""
+    try:
+        _, found, entries = _ENVELOPE.decode(record.value)
+        require_format(f"the record at {record.partition}/{record.offset}", found, FORMAT)
+        decoded: list[Any] = _DECODERS[record.partition.topic].decode(entries)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"not a record that Pliant wrote: {error!s:.200}") from None
+    return decoded
+
+
+def in_batches(encoded: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for event in encoded:
+        if batch and (size + len(event) > _TARGET_BYTES or len(batch) == wire.MAX_EVENTS):
+            yield batch
+            batch, size = [], 0
+        batch.append(event)
+        size += len(event)
+    if batch:
+        yield batch
+
+
+def artifact_outputs(blob: bytes) -> list[Output]:
+    return [Output(Topic.POLICY_ARTIFACTS, "", chunk) for chunk in split(blob)]
+
+
+def result_outputs(result: Result) -> list[Output]:
+    return [
+        Output(Topic.LEARNING_LOG, "", chunk) for chunk in split(msgspec.msgpack.encode(result))
+    ]

@@ -1,0 +1,132 @@
+"""The topics and rights that Pliant needs from a cluster."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from pliant.streams.kafka.settings import KafkaSettings
+from pliant.streams.log.records import MAX_RECORD_BYTES
+from pliant.streams.log.topics import (
+    EXPIRING,
+    INPUTS,
+    LOGS,
+    OUTPUTS,
+    PACKED,
+    SPREAD,
+    Topic,
+    snapshot_partitions,
+)
+
+_DAY_MS = 86_400_000
+_MEGABYTE = 2**20
+
+
+class TopicSpec(NamedTuple):
+    topic: Topic
+    name: str
+    partitions: int
+    configs: dict[str, str]
+
+
+class Problem(NamedTuple):
+    name: str
+    text: str
+    is_fatal: bool = True
+
+
+class Acl(NamedTuple):
+    role: str
+    resource: str
+    name: str
+    operations: tuple[str, ...]
+
+
+def plan_topics(settings: KafkaSettings, retention_days: float) -> list[TopicSpec]:
+    return [
+        TopicSpec(
+            topic,
+            settings.name_of(topic),
+            _partitions(topic, settings.partitions),
+            _configs(topic, retention_days),
+        )
+        for topic in Topic
+    ]
+
+
+def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
+    """Read and Write each imply Describe."""
+    written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS)
+    read = (*INPUTS, *feeds, *PACKED, Topic.POLICY_VERSIONS, Topic.SNAPSHOTS, Topic.CURSORS)
+    proposals = Topic.FACT_PROPOSALS
+    followed = (Topic.GRAPH_VERSIONS, Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
+    roles: dict[str, dict[str, tuple[str, ...]]] = {
+        "worker": {
+            "Read": (*read, proposals),
+            "Write": written,
+            "Delete": (Topic.SNAPSHOTS,),
+            "DescribeConfigs": tuple(Topic),
+        },
+        "bot": {"Read": followed, "Write": (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)},
+        "server": {
+            "Read": (*followed, Topic.LEARNING_LOG, Topic.CONTROLS, proposals),
+            "Write": (*INPUTS, proposals),
+        },
+        "operator": {
+            "Read": (*Topic, *feeds),
+            "Write": (
+                *INPUTS,
+                Topic.CONVERSATION_LOG,
+                Topic.DIALOGUE_LOG,
+                Topic.LEARNING_LOG,
+                proposals,
+            ),
+            "DescribeConfigs": tuple(Topic),
+        },
+    }
+    return [Acl("worker", "group", settings.group_id, ("Read",))] + [
+        Acl(role, "topic", settings.name_of(topic), operations)
+        for role, rights in roles.items()
+        for topic in (*Topic, *feeds)
+        if (operations := tuple(right for right, topics in rights.items() if topic in topics))
+    ]
+
+
+def find_problems(
+    plan: TopicSpec, counts: Mapping[str, int], configs: Mapping[str, str]
+) -> Iterator[Problem]:
+    """Compare an existing topic with its plan. A fatal problem would lose or corrupt data."""
+    topic, count = plan.topic, counts[plan.topic]
+    if topic is Topic.SNAPSHOTS:
+        tasks = max(counts.get(Topic.GRAPH_LOG, 1), counts.get(Topic.DIALOGUE_LOG, 1))
+        if count < _partitions(topic, tasks):
+            yield Problem(
+                plan.name, f"has {count} partitions, and needs {_partitions(topic, tasks)}"
+            )
+    elif topic not in SPREAD and count != 1:
+        yield Problem(plan.name, f"has {count} partitions, and must have 1")
+    is_own = topic not in INPUTS  # the others may belong to another team
+    for key in ("cleanup.policy", "retention.ms", "retention.bytes"):
+        wanted, found = plan.configs.get(key), configs.get(key)
+        if wanted and found and wanted != found:
+            is_vital = key == "cleanup.policy" or topic not in (*EXPIRING, Topic.SHIFTS)
+            yield Problem(plan.name, f"has {key}={found}, and needs {wanted}", is_own and is_vital)
+    if int(configs.get("max.message.bytes", MAX_RECORD_BYTES)) < MAX_RECORD_BYTES:
+        yield Problem(plan.name, f"needs max.message.bytes of {MAX_RECORD_BYTES} or more", False)
+
+
+def _partitions(topic: Topic, spread: int) -> int:
+    if topic is Topic.SNAPSHOTS:
+        return snapshot_partitions(spread)
+    return spread if topic in SPREAD else 1
+
+
+def _configs(topic: Topic, retention_days: float) -> dict[str, str]:
+    if topic is Topic.CURSORS:
+        return {"cleanup.policy": "compact", "segment.bytes": str(_MEGABYTE)}
+    configs = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
+    if topic in EXPIRING:  # Kafka deletes whole segments only
+        configs |= {"retention.ms": str(int(retention_days * _DAY_MS)), "segment.ms": str(_DAY_MS)}
+    if topic in LOGS:  # one clock for all windows, whichever worker wrote the record
+        configs["message.timestamp.type"] = "LogAppendTime"
+    if topic is Topic.SNAPSHOTS:
+        configs |= {"segment.bytes": str(32 * _MEGABYTE), "segment.ms": str(_DAY_MS)}
+    return configs

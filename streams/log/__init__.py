@@ -1,0 +1,1 @@
+"""The interface that both logs implement, its topics, and producers for it."""

@@ -1,0 +1,70 @@
+"""Writing events to a log."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import tzinfo
+from typing import NamedTuple
+
+import msgspec
+
+from pliant.models.graph.deltas import Stamp
+from pliant.streams.events import codec as wire
+from pliant.streams.events.envelopes import envelope, in_batches, to_messages
+from pliant.streams.events.internal import ConversationEvent
+from pliant.streams.events.validation import validate_event
+from pliant.streams.log.interface import Log
+from pliant.streams.log.records import Message, Output
+from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
+
+_NO_STAMP = Stamp(0, 0, "")
+
+
+def publish(log: Log, outputs: Sequence[Output], codec: wire.Codec = "msgpack") -> list[int]:
+    """Deliver the outputs, and return their records' offsets."""
+    counts = {topic: len(log.partitions(topic)) for topic in {each.topic for each in outputs}}
+    messages = to_messages(outputs, counts, codec)
+    # Versions go last, so that a bot that sees one finds its manifest.
+    versions = [each for each in messages if each.partition.topic == Topic.POLICY_VERSIONS]
+    others = [each for each in messages if each.partition.topic != Topic.POLICY_VERSIONS]
+    return log.append(others) + log.append(versions)
+
+
+class Checked(NamedTuple):
+    """An event for an input topic that intake will accept."""
+
+    topic: Topic
+    key: str
+    encoded: bytes
+
+
+def check(topic: Topic, event: object, zone: tzinfo) -> Checked:
+    """Raises `InputError` for an event that intake would refuse."""
+    output, encoded = validate_event(topic, event, _NO_STAMP, zone)
+    return Checked(topic, output.key, encoded)
+
+
+def check_translated(events: Iterable[tuple[Topic, object]], zone: tzinfo) -> list[Checked]:
+    """For what a feed's translator made. Remarks are typed already, and skip intake."""
+    return [
+        Checked(topic, event.conversation, msgspec.msgpack.encode(event))
+        if isinstance(event, ConversationEvent)
+        else check(topic, event, zone)
+        for topic, event in events
+    ]
+
+
+def send(log: Log, events: Sequence[Checked]) -> None:
+    """Deliver the events, many to a record. Those about one subject or dialogue stay in order."""
+    counts = {topic: len(log.partitions(topic)) for topic in {event.topic for event in events}}
+    grouped: defaultdict[Partition, list[bytes]] = defaultdict(list)
+    for topic, key, encoded in events:
+        grouped[partition_for(topic, key, counts[topic])].append(encoded)
+    log.append(
+        [
+            envelope(partition, batch)
+            if partition.topic in PACKED
+            else Message(partition, wire.join(batch))
+            for partition in grouped
+            for batch in in_batches(grouped[partition])
+        ]
+    )

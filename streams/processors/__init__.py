@@ -1,0 +1,1 @@
+"""The stream processors that come before the controller. They do no I/O."""

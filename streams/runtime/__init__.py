@@ -1,0 +1,1 @@
+"""The worker, which runs processors over partitions on either log."""

@@ -1,0 +1,70 @@
+"""An agent's state in the log, so that any worker can take over with a short replay."""
+
+import zlib
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+import structlog
+from msgspec import Struct
+
+from pliant.models.errors import InputError, require_format
+from pliant.streams.events.chunks import Assembly, split
+from pliant.streams.events.envelopes import pack, unpack
+from pliant.streams.log.interface import Log, read_all
+from pliant.streams.log.topics import Partition, snapshots_of
+
+FORMAT = 2
+"""Format 2 added the query parser's examples, which an older worker would silently drop."""
+
+_logger = structlog.get_logger()
+
+
+class _Stored(Struct):
+    format: int
+    offset: int
+    state: bytes
+
+
+class Snapshot(NamedTuple):
+    offset: int = 0
+    """The first record that the state has not seen."""
+    size: int = 0
+    stored_at: int = 0
+    """Where its chunks begin."""
+
+
+def save(
+    log: Log, partition: Partition, offset: int, state: bytes, spare: Snapshot | None
+) -> Snapshot:
+    """Store a snapshot, and drop all before the spare one. With no spare, drop all others.
+
+    Every chunk carries the hash of the whole, so a snapshot that was cut short never loads.
+    """
+    shelf = snapshots_of(partition)
+    blob = msgspec.msgpack.encode(_Stored(FORMAT, offset, zlib.compress(state, 1)))
+    offsets = log.append(list(pack(shelf, split(blob))))
+    if first_kept := spare.stored_at if spare else offsets[0]:
+        log.truncate(shelf, first_kept)
+    return Snapshot(offset, len(state), offsets[0])
+
+
+def load(log: Log, partition: Partition) -> tuple[Snapshot, bytes] | None:
+    """The whole snapshot that is furthest on. A frozen worker may have written a stale one last."""
+    best: tuple[_Stored, int] | None = None
+    assembly, first_seen = Assembly(), dict[str, int]()
+    for record in read_all(log, [snapshots_of(partition)]):
+        with suppress(InputError):
+            for chunk in unpack(record):
+                stored_at = first_seen.setdefault(chunk.digest, record.offset)
+                if blob := assembly.add(chunk):
+                    stored = msgspec.msgpack.decode(blob, type=_Stored)
+                    require_format(f"a snapshot of {partition}", stored.format, FORMAT)
+                    if best is None or stored.offset > best[0].offset:
+                        best = stored, stored_at
+    if assembly.unfinished:
+        _logger.warning("skipped a snapshot that is not whole", partition=str(partition))
+    if best is None:
+        return None
+    state = zlib.decompress(best[0].state)
+    return Snapshot(best[0].offset, len(state), best[1]), state

@@ -1,0 +1,154 @@
+"""From a relation's arrival to a confirmed answer, with a real language model."""
+
+import json
+import shutil
+
+import pytest
+
+from pliant import InputError
+from pliant.adapters.cli.proposals import propose as propose_command
+from pliant.adapters.link_prediction import model_cache
+from pliant.adapters.link_prediction.background_job import BackgroundPredictor
+from pliant.adapters.link_prediction.factory import open_link_prediction
+from pliant.models.link_prediction import predict
+from pliant.models.training.optimizer import Checkpointer
+from pliant.streams.client.proposals import announce, by_urgency, decide, read_proposals
+from pliant.streams.log.topics import Topic
+from tests.harness.processes import wait_for
+from tests.harness.processor_driver import add
+from tests.harness.system import System
+from tests.models.link_prediction.people import ARRIVAL, CITIZEN, FACTS
+
+pytestmark = pytest.mark.xdist_group("proposals")
+
+QUESTION = "what is the citizenship of Person 70?"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, english):
+    """By a worker, because a relation arrived."""
+    settings = {"layers": 1, "subjects": 20, "on_new_relation": True}
+    with System(tmp_path_factory.mktemp("people"), proposals=settings) as system:
+        system.send_graph(*(add(*each) for each in FACTS + ARRIVAL))
+        system.settle()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("pliant.adapters.link_prediction.background_job.FEW_FACTS", len(ARRIVAL))
+            BackgroundPredictor(system.address, system.settings).look(system.log)
+        yield system
+
+
+@pytest.fixture
+def people(trained, tmp_path, monkeypatch):
+    shutil.copytree(trained.address, tmp_path / "log")
+    monkeypatch.setattr(model_cache, "train", None)  # what was stored has to do
+    with System(tmp_path, proposals={"layers": 1, "subjects": 20}) as system:
+        yield system
+
+
+def waiting(system):
+    return by_urgency(read_proposals(system.log).values())
+
+
+def propose(system, relation="citizenship"):
+    subscription = system.bot(record=False).subscription
+    with open_link_prediction(
+        system.address, system.log, subscription, system.settings, Checkpointer()
+    ) as shop:
+        return shop.propose(relation)
+
+
+def test_five_facts_bring_true_proposals_with_their_paths(trained):
+    best = waiting(trained)[:10]
+    assert [each.object for each in best] == [CITIZEN[each.subject] for each in best] != []
+    assert all(any("→ birthplace →" in path for path in each.paths) for each in best)
+    assert {each["relation"] for each in trained.tail(Topic.FACT_PROPOSALS)} == {"citizenship"}
+
+
+def test_a_stored_model_gives_the_same_beliefs_and_a_restarted_worker_proposes_nothing_twice(
+    people, monkeypatch
+):
+    before, events = waiting(people), len(people.tail(Topic.FACT_PROPOSALS))
+    monkeypatch.setattr("pliant.adapters.link_prediction.background_job.FEW_FACTS", 5)
+    BackgroundPredictor(people.address, people.settings).look(people.log)
+    assert len(people.tail(Topic.FACT_PROPOSALS)) == events
+    assert {n.proposal: n.belief for n in propose(people)} == {n.proposal: n.belief for n in before}
+
+
+def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirmed(people, capsys):
+    bot = people.bot()
+    dialogue = bot.start("u1")
+    reply = dialogue.say(QUESTION)
+    reply = dialogue.choose(reply.options[0]) if reply.options else reply
+    assert reply.text == "I have no citizenship for Person 70."
+    bot.flush()
+    people.settle()
+    capsys.readouterr()
+    propose_command("citizenship", log=people.address, config=people.config, as_json=True)
+    first = json.loads(capsys.readouterr().out.splitlines()[0])
+    assert (first["subject"], first["object"], first["asked"]) == (
+        "Person 70",
+        CITIZEN["Person 70"],
+        1,
+    )
+    people.settle()
+    assert CITIZEN["Person 70"] not in people.bot(record=False).start().say(QUESTION).answers
+    for _ in range(2):
+        people.cli("confirm", first["proposal"])
+    people.settle()
+    assert people.bot(record=False).start().say(QUESTION).answers == [CITIZEN["Person 70"]]
+    assert people.tail(Topic.GRAPH_DELTAS)[-1]["source"] == f"proposal:{first['proposal']}"
+    assert "citizenship" in people.manifest().classifiers
+    assert first["proposal"] not in people.cli("proposals").stdout
+    with pytest.raises(InputError, match="is in the graph by now"):
+        decide(people.log, [first["proposal"]], "rejected")
+    people.send_graph(add(first["subject"], "citizenship", first["object"]) | {"op": "remove"})
+    people.settle()
+    assert decide(people.log, [first["proposal"]], "rejected")[0].status == "rejected"
+    decide(people.log, [first["proposal"]], "confirmed")
+    people.settle()
+    assert people.bot(record=False).start().say(QUESTION).answers == [CITIZEN["Person 70"]]
+
+
+def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_beliefs_of_its_like(
+    people, monkeypatch
+):
+    beliefs = []
+
+    def noting(*arguments):
+        found = predict.propose(*arguments)
+        beliefs.append({each[:2]: each.belief for each in found})
+        return found
+
+    monkeypatch.setattr("pliant.adapters.link_prediction.service.propose", noting)
+    before = propose(people)
+    people.cli("reject", *(each.proposal for each in before[:8]), "--reason", "they emigrated")
+    announce(people.log, before[:1])  # as from a run that was under way
+    assert waiting(people)[0] == before[8]
+    after = {each.proposal: each.belief for each in propose(people)}
+    assert not after.keys() & {each.proposal for each in before[:8]}
+    kept = beliefs[0].keys() & beliefs[1].keys()
+    assert sum(beliefs[1][each] - beliefs[0][each] for each in kept) < 0
+
+
+def test_a_fact_that_was_removed_is_not_missing(people):
+    gone = waiting(people)[0]
+    people.send_graph(add(gone.subject, gone.relation, gone.object, valid_to="2001-01-01"))
+    people.settle()
+    propose(people)
+    assert read_proposals(people.log)[gone.proposal].status == "withdrawn"
+
+
+def test_an_unknown_proposal_stops_the_whole_decision(people):
+    with pytest.raises(InputError, match="there is no proposal 'nope'"):
+        decide(people.log, [waiting(people)[0].proposal, "nope"], "confirmed")
+    assert len(people.tail(Topic.GRAPH_DELTAS)) == len(FACTS + ARRIVAL)
+
+
+def test_too_little_to_go_by_is_said_and_does_not_stop_a_worker(system, english):
+    system.configure(proposals={"on_new_relation": True, "layers": 1})
+    system.send_graph(*(add(*each) for each in ARRIVAL), add("a", "lone", "b"))
+    worker = system.start_worker()
+    wait_for(lambda: "learning to propose more takes 200" in system.output.read_text(), "a warning")
+    assert worker.poll() is None
+    with pytest.raises(InputError, match="and lone has 1"):
+        propose(system, "lone")

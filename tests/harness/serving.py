@@ -1,0 +1,44 @@
+"""A real `pliant serve`."""
+
+import os
+import subprocess
+from contextlib import contextmanager, suppress
+
+import httpx
+
+from tests.harness.processes import PLIANT, free_port, wait_for
+
+TOKEN = "a-token-of-enough-length"
+
+
+@contextmanager
+def serving(system, **environment):
+    port = free_port()
+    command = [
+        *PLIANT,
+        "serve",
+        "--port",
+        str(port),
+        "--log",
+        system.address,
+        "--config",
+        system.config,
+    ]
+    with (
+        subprocess.Popen(
+            command, env=os.environ | environment, stderr=subprocess.PIPE, text=True
+        ) as server,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client,
+    ):
+
+        def is_up():
+            with suppress(httpx.TransportError):
+                return client.get("/healthz")
+
+        try:
+            wait_for(is_up, "the server")
+            yield client
+        finally:
+            server.terminate()
+        assert "Traceback" not in server.stderr.read()
+    assert server.returncode == 0

@@ -1,0 +1,130 @@
+"""The graph rules against a literal, slow reading of docs/events.md."""
+
+import math
+from itertools import permutations
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pliant.models.time import ALWAYS, FOREVER, SECOND
+from pliant.streams.client.inspection import read_facts
+from pliant.streams.log.topics import Topic
+from pliant.streams.processors.graph_versioner import GraphVersioner
+from tests.harness.processor_driver import Driver, entries, graph_from
+from tests.harness.system import System
+
+RELATIONS, OBJECTS, TIMES = "rs", "xyz", range(-1, 9)
+
+
+def holds(deltas, relation, object_, at, known_at=math.inf):
+    def recorded(delta):
+        return delta["time"], delta["seq"], delta["id"]
+
+    def removes(delta, target):
+        return delta["op"] == "remove" and delta.get("object", target) == target
+
+    taken = [d for d in deltas if d.get("relation", relation) == relation and d["time"] <= known_at]
+
+    def start(delta):
+        if "valid_from" in delta:
+            return delta["valid_from"]
+        earlier = [each for each in taken if recorded(each) < recorded(delta)]
+        if delta["op"] == "set" and not earlier:
+            return -math.inf
+        if delta["op"] == "add" and not any(
+            each["op"] == "set" or removes(each, delta["object"]) for each in earlier
+        ):
+            return -math.inf
+        return delta["time"]
+
+    assertions = [each for each in taken if each["op"] != "remove" and each["object"] == object_]
+
+    def valid_to(assertion):
+        alike = [each for each in assertions if start(each) == start(assertion)]
+        return max(alike, key=recorded).get("valid_to", math.inf)
+
+    def is_ended(assertion):
+        return any(
+            (start(each), recorded(each)) > (start(assertion), recorded(assertion))
+            and start(each) <= at
+            and (removes(each, object_) or (each["op"] == "set" and each["object"] != object_))
+            for each in taken
+        )
+
+    return any(start(each) <= at < valid_to(each) and not is_ended(each) for each in assertions)
+
+
+def expected(deltas, at, known_at=math.inf):
+    return {(r, o) for r in RELATIONS for o in OBJECTS if holds(deltas, r, o, at, known_at)}
+
+
+@st.composite
+def histories(draw, most):
+    moments, deltas = st.integers(0, 7), []
+    for number in range(draw(st.integers(1, most))):
+        op = draw(st.sampled_from(["add", "add", "set", "set", "remove"]))
+        delta = {"op": op, "subject": "a", "id": f"{number:03}", "time": draw(moments)}
+        delta["seq"] = draw(st.integers(0, 1))
+        if op != "remove" or draw(st.integers(0, 3)):
+            delta["relation"] = draw(st.sampled_from("rrr" + RELATIONS))
+        if op != "remove" or draw(st.booleans()):
+            delta["object"] = draw(st.sampled_from(OBJECTS))
+        if draw(st.booleans()):
+            delta["valid_from"] = draw(moments)
+        if op != "remove" and not draw(st.integers(0, 2)):
+            delta["valid_to"] = draw(st.integers(delta.get("valid_from", 0), 8))
+        deltas.append(delta)
+    return deltas
+
+
+def assert_agrees(driver, truth):
+    graph = graph_from(driver)
+    for at, wanted in truth.items():
+        facts = graph.facts("a", at * SECOND)
+        assert {(fact.relation, fact.object) for fact in facts} == wanted
+        for fact in facts:  # the interval shown is the whole unbroken one
+            pair = (fact.relation, fact.object)
+            assert all(pair in truth[t] for t in TIMES if fact.start <= t * SECOND < fact.end)
+            assert fact.start == ALWAYS or pair not in truth[fact.start // SECOND - 1]
+            assert fact.end == FOREVER or pair not in truth[fact.end // SECOND]
+
+
+@settings(max_examples=200)
+@given(histories(most=5))
+def test_every_arrival_order_gives_what_the_rules_say(deltas):
+    truth = {at: expected(deltas, at) for at in TIMES}
+    for order in permutations(entries(Topic.GRAPH_DELTAS, deltas)):
+        driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+        for delta in order:
+            driver.feed(delta)
+        assert_agrees(driver, truth)
+
+
+@settings(max_examples=200)
+@given(histories(most=45), st.booleans(), st.randoms())
+def test_long_histories_agree_through_batches_duplicates_and_restarts(deltas, in_order, chance):
+    arriving = entries(Topic.GRAPH_DELTAS, deltas + chance.choices(deltas, k=3))
+    chance.shuffle(arriving)
+    if in_order:
+        arriving.sort(key=lambda delta: delta.stamp)
+    driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+    while arriving:
+        size = chance.randint(1, 4)
+        driver.feed(*arriving[:size])
+        del arriving[:size]
+        if chance.random() < 0.1:
+            driver.restart()
+    chance.shuffle(driver.outputs)  # a reader may get the versions in any order too
+    assert_agrees(driver, {at: expected(deltas, at) for at in TIMES})
+
+
+@settings(max_examples=25)
+@given(histories(most=12))
+def test_known_at_leaves_out_what_was_recorded_later(tmp_path_factory, deltas):
+    with System(tmp_path_factory.mktemp("known")) as system:
+        system.send_graph(*deltas)
+        system.settle()
+        for known_at in TIMES:
+            for at in TIMES:
+                facts = read_facts(system.log, "a", at * SECOND, known_at * SECOND)
+                assert {(f.relation, f.object) for f in facts} == expected(deltas, at, known_at)
