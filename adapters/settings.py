@@ -1,4 +1,4 @@
-"""The settings file. docs/settings.md lists every key."""
+"""The settings file. docs/reference/settings.md lists every key."""
 
 import difflib
 import os

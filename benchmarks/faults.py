@@ -61,7 +61,7 @@ def main() -> None:
     targets.append(tests_pass("Kafka faults and SASL_SSL, tests passed", "tests/kafka"))
     manual = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
     sections = sum(f"\n## {title}\n" in manual for title in OPERATIONS_SECTIONS)
-    report([*targets, at_least("required sections in docs/operations.md", sections, 5)])
+    report([*targets, at_least("required sections in docs/how-to/operations.md", sections, 5)])
 
 
 if __name__ == "__main__":

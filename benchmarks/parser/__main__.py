@@ -1,7 +1,7 @@
 """Rebuild the query parser that ships in adapters/bases: `make base DATA=folder`.
 
 It is trained on the `train` split of Spider and CoSQL and on generated questions, and on nothing
-else. docs/parser.md describes the stages.
+else. docs/explanation/parser.md describes the stages.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The graph rules: how the deltas of one subject and relation become intervals.
 
-The result depends on the set of deltas, never on their order of arrival. docs/events.md states
+The result depends on the set of deltas, never on their order of arrival. docs/reference/events.md states
 the rules; tests/graph/test_rules.py checks this file against a literal reading of them.
 """
 

@@ -1,4 +1,4 @@
-"""How proposals are made. docs/settings.md explains each key."""
+"""How proposals are made. docs/reference/settings.md explains each key."""
 
 from typing import Annotated
 

@@ -3,7 +3,7 @@
 A query starts from a set of items and follows paths from each. Paths that begin alike share their
 hops, as the variables of a SPARQL pattern do, and every hop is optional. Each way to follow all
 the paths from one item is a *solution*. `where` filters the solutions, aggregates summarise them,
-`order` ranks what is left, and `select` turns it into rows. docs/queries.md has examples.
+`order` ranks what is left, and `select` turns it into rows. docs/reference/queries.md has examples.
 """
 
 from collections.abc import Iterator

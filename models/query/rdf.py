@@ -1,4 +1,4 @@
-"""A graph as the RDF that `to_sparql`'s queries run on. docs/queries.md has the vocabulary.
+"""A graph as the RDF that `to_sparql`'s queries run on. docs/reference/queries.md has the vocabulary.
 
 Every entity, value and fact is a node. The node of an entity or a value carries the forms in which
 it is compared, such as an amount in its base unit, so that the queries need only SPARQL 1.1.

@@ -1,4 +1,4 @@
-"""The events that users send, as they are on the wire. docs/events.md describes them."""
+"""The events that users send, as they are on the wire. docs/reference/events.md describes them."""
 
 from typing import Annotated, Any
 
@@ -22,7 +22,9 @@ Time = Annotated[str, Meta(max_length=64)] | int | float
 TurnNumber = Annotated[int, Meta(ge=0, lt=MAX_TURNS)]
 Answer = str | int | float | bool
 Query = (
-    Annotated[dict[str, Any], Meta(description="A typed query, as docs/queries.md describes it")]
+    Annotated[
+        dict[str, Any], Meta(description="A typed query, as docs/reference/queries.md describes it")
+    ]
     | Annotated[str, Meta(description="The JSON text of a typed query")]
 )
 

@@ -1,4 +1,4 @@
-"""The events that Pliant publishes for others. docs/events.md describes them."""
+"""The events that Pliant publishes for others. docs/reference/events.md describes them."""
 
 from typing import Literal
 

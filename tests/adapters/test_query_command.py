@@ -1,4 +1,4 @@
-"""`pliant query`, and the examples of docs/queries.md."""
+"""`pliant query`, and the examples of docs/reference/queries.md."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from tests.harness.pages import blocks, run_script
 from tests.harness.processes import ROOT
 from tests.harness.processor_driver import add
 
-PAGE = "docs/queries.md"
+PAGE = "docs/reference/queries.md"
 
 
 def test_the_reference_is_right(tmp_path):

@@ -16,7 +16,7 @@ from tests.harness.processor_driver import add
 
 
 def test_the_spreadsheet_guide_works_without_the_hub(tmp_path):
-    script = "".join(blocks("docs/spreadsheet.md", "sh"))
+    script = "".join(blocks("docs/how-to/spreadsheet.md", "sh"))
     printed = run_script(script, tmp_path, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path))
     for line in (
         "20 would begin",
@@ -30,7 +30,7 @@ def test_the_spreadsheet_guide_works_without_the_hub(tmp_path):
 def test_the_own_bot_guide_works_with_the_typescript_example(tmp_path, english):
     if not shutil.which("npm"):
         skip_unless_ci("the TypeScript example needs Node.js")
-    script = "".join(blocks("docs/own-bot.md", "sh")) + "pliant tail feedback"
+    script = "".join(blocks("docs/how-to/own-bot.md", "sh")) + "pliant tail feedback"
     printed = run_script(script, tmp_path, PORT=str(free_port()))
     assert '{"action":"answer","candidates":[{"relation":"price"' in printed
     assert "3 days. Did that help?" in printed
@@ -81,5 +81,5 @@ def test_every_setting_is_documented():
             yield name
             yield from keys(getattr(section, name))
 
-    page = (ROOT / "docs" / "settings.md").read_text()
+    page = (ROOT / "docs" / "reference" / "settings.md").read_text()
     assert [key for key in keys(Settings()) if not re.search(rf"\b{key}\b", page)] == []

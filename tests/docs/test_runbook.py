@@ -32,7 +32,7 @@ def test_the_runbook_closes_the_incident(system, tmp_path):
         system.send(Topic.FEEDBACK, [each | {"relation": "price"} for each in night])
         wait_for(lambda: bot.suggest(QUESTION).action != "answer", "the harm", 20)
 
-        script = "".join(blocks("docs/incident.md", "sh"))
+        script = "".join(blocks("docs/how-to/incident.md", "sh"))
         where = {"PLIANT_LOG": system.address, "PLIANT_CONFIG": str(system.config)}
         printed = run_script(script, tmp_path, **where)
         wait_for(lambda: bot.version == system.versions()[-1].live > 1, "the swap")

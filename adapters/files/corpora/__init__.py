@@ -1,1 +1,1 @@
-"""Public corpora of task dialogues, as stock replies. docs/replies.md says how they are grouped."""
+"""Public corpora of task dialogues, as stock replies. docs/how-to/stock-replies.md says how they are grouped."""

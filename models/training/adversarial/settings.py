@@ -1,4 +1,4 @@
-"""How long the sparring is. docs/settings.md explains each key."""
+"""How long the sparring is. docs/reference/settings.md explains each key."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The graph rules against a literal, slow reading of docs/events.md."""
+"""The graph rules against a literal, slow reading of docs/reference/events.md."""
 
 import math
 from itertools import permutations

@@ -188,5 +188,5 @@ def test_a_network_trained_on_the_log_is_what_later_fits_start_from(hire, monkey
 
 
 def test_the_guide_runs_as_it_is_written(tmp_path, english):
-    printed = run_script(blocks("docs/replies.md", "sh")[0], tmp_path)
+    printed = run_script(blocks("docs/how-to/stock-replies.md", "sh")[0], tmp_path)
     assert "Which day do you need the bike?" in printed
