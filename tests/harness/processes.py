@@ -61,8 +61,8 @@ class Broker:
         self._folder.mkdir(parents=True, exist_ok=True)
         output = self._folder / "broker.log"
         command = [str(LAUNCHER), str(self.port), str(self._folder), *self._settings]
-        with output.open("ab") as output:
-            self._process = subprocess.Popen(command, stdout=output, stderr=output)
+        with output.open("ab") as file:
+            self._process = subprocess.Popen(command, stdout=file, stderr=file)
 
         def is_listening() -> bool:
             if self._process.poll() is not None:
@@ -85,7 +85,7 @@ def start_worker(
     program: Sequence[str] = PLIANT,
     environment: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
-    with output.open("ab") as output:
+    with output.open("ab") as file:
         command = [*program, "run", "--log", address, "--config", str(config), *flags]
         return subprocess.Popen(command, stderr=output, cwd=ROOT, env=environment)
 
