@@ -87,7 +87,7 @@ def start_worker(
 ) -> subprocess.Popen[bytes]:
     with output.open("ab") as file:
         command = [*program, "run", "--log", address, "--config", str(config), *flags]
-        return subprocess.Popen(command, stderr=output, cwd=ROOT, env=environment)
+        return subprocess.Popen(command, stderr=file, cwd=ROOT, env=environment)
 
 
 @contextmanager
