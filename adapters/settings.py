@@ -1,9 +1,10 @@
-"""The settings file. docs/reference/settings.md lists every key."""
+"""The settings, and loading them from a YAML file. docs/reference/settings.md lists every key."""
 
 import difflib
 import os
 import re
 from collections import Counter
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -25,8 +26,9 @@ CONFIG_VARIABLE = "PLIANT_CONFIG"
 MAX_BYTES = 1_000_000
 
 SECTION_FIELDS = {"controller": "steward", "joiner": "scorer"}
-"""The sections that were renamed, with the released name that their fields keep."""
+"""The sections with two names: the preferred one, and that of the field. A file may use either."""
 
+_SECTION_NAMES = {field: section for section, field in SECTION_FIELDS.items()}
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*?)`(?: - at `\$(.*)`)?$", re.DOTALL)
 
 
@@ -44,10 +46,40 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class ReplySettings(Struct, frozen=True, forbid_unknown_fields=True):
     hand_off_share: Share = 0.2
+    """The share of stock-reply turns that staff can take over."""
     network: str | None = None
+    """The path of a network from `pliant train --replies`, to use instead of the shipped one."""
 
 
 class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
+    """All settings of bots, workers and commands. Each argument is a key of the settings file.
+
+    Args:
+        encoder: The sentence encoder: `english`, `multilingual`, `static`, `ngram`, a folder, or
+            `owner/model`.
+        language: The language of the replies.
+        timezone: The zone of times that name none.
+        codec: The encoding of the events that Pliant publishes.
+        retention_days: How long the topics that hold users' words are kept.
+        head: The dialogue policy. `rule` uses the rule even if a version has a learned policy.
+        rule: The rule's thresholds for answering, clarifying and handing off.
+        templates: The text of the replies.
+        replies: Stock replies.
+        scorer: The dialogue joiner's windows and rewards. It is also read as `joiner`.
+        steward: When the controller refits and releases models. It is also read as `controller`.
+        trainer: The length of a meta-training, and the patience of its simulated users.
+        proposals: Link prediction (`pliant propose`).
+        sparring: Adversarial training (`pliant spar`).
+        kafka: Topic names, partitions and security.
+        metrics: The address of a worker's Prometheus and health endpoints.
+        server: The address and limits of `pliant serve`.
+        feeds: Other systems' event streams, by a name of your choice.
+
+    >>> settings = Settings(encoder="ngram", language="zh")
+    >>> settings.language, settings.rule.answer_above, settings.controller.release.approval
+    ('zh', 0.72, False)
+    """
+
     encoder: Annotated[str, Meta(min_length=1)] = "english"
     language: Literal["en", "zh"] = "en"
     head: Literal["learned", "rule"] = "learned"
@@ -70,12 +102,12 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
 
     @property
     def live_feeds(self) -> dict[str, Feed]:
-        """By the name that a log knows each one's topic under."""
+        """The feeds that workers read from Kafka, keyed by their topic's name in a `Partition`."""
         return {feed_topic(feed.topic): feed for feed in self.feeds.values() if feed.topic}
 
 
 def load_settings(path: str | os.PathLike[str] | None) -> Settings:
-    """From the file given, else the one that PLIANT_CONFIG names, else the defaults."""
+    """Read the given file, or else the one in PLIANT_CONFIG. With neither, return the defaults."""
     path = path or os.environ.get(CONFIG_VARIABLE)
     if not path:
         return Settings()
@@ -84,23 +116,23 @@ def load_settings(path: str | os.PathLike[str] | None) -> Settings:
             text = file.read(MAX_BYTES + 1)
         if len(text) > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-        document = _with_field_names(yaml.load(text, _Loader) or {})
-        document = _without_empty_keys(document, Settings())
-        return msgspec.convert(document, Settings, strict=False)
+        document = yaml.load(text, _UniqueKeyLoader) or {}
+        fields = _without_empty_keys(_with_field_names(document, path), Settings())
+        return msgspec.convert(fields, Settings, strict=False)
     except OSError as error:
         raise InputError(f"cannot read the settings {path}: {error.strerror}") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
     except msgspec.ValidationError as error:
-        raise InputError(f"{path}: {_explain(error)}") from None
+        raise InputError(f"{path}: {_describe(error, document)}") from None
     except InputError:
         raise
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML would let the second of two equal keys silently replace the first."""
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """Refuses duplicate keys. PyYAML would let the second silently replace the first."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = Counter(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
@@ -109,18 +141,21 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _with_field_names(document: Any) -> Any:
-    """Return the document with each renamed section under the name of its field."""
+def _with_field_names(document: Any, path: str | os.PathLike[str]) -> Any:
+    """Return the document with each section under the name of its field."""
     if not isinstance(document, dict):
         return document
     for section, field in SECTION_FIELDS.items():
         if section in document and field in document:
-            raise ValueError(f"`{section}` and `{field}` are two names for one section; keep one")
+            raise InputError(
+                f"{path}: `{section}` and `{field}` are two names for the same section; "
+                f"put all its keys under `{section}`"
+            )
     return {SECTION_FIELDS.get(key, key): value for key, value in document.items()}
 
 
 def _without_empty_keys(document: Any, defaults: object) -> Any:
-    """A section whose lines are all commented out reads as null, and means the defaults."""
+    """Drop the known keys that are null, such as a section whose lines are all commented out."""
     if not (isinstance(document, dict) and isinstance(defaults, Struct)):
         return document
     return {
@@ -130,17 +165,26 @@ def _without_empty_keys(document: Any, defaults: object) -> Any:
     }
 
 
-def _explain(error: msgspec.ValidationError) -> str:
+def _describe(error: msgspec.ValidationError, document: Any) -> str:
+    """Reword a validation error, naming each section as the document does."""
+    written = document if isinstance(document, dict) else {}
+    spellings = {field: name for field, name in _SECTION_NAMES.items() if name in written}
     unknown = _UNKNOWN_KEY.match(str(error))
     if not unknown:
-        return str(error).replace("`$.", "`")
-    sections = (unknown[2] or "").split(".")[1:]
-    if "[" in (unknown[2] or ""):
-        return f"unknown key `{unknown[1]}` under `{sections[0].partition('[')[0]}`"
-    section: Struct = Settings()
-    for name in sections:
-        section = getattr(section, name)
-    keys = section.__struct_fields__
-    close = difflib.get_close_matches(unknown[1], keys, n=1)
-    hint = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(keys)}"
-    return f"unknown key `{'.'.join([*sections, unknown[1]])}`; {hint}"
+        return re.sub(r"`\$\.(\w*)", lambda at: f"`{spellings.get(at[1], at[1])}", str(error))
+    key, location = unknown[1], unknown[2] or ""
+    fields = location.split(".")[1:]
+    if "[" in location:  # inside a list or a mapping, which has no default to take keys from
+        field = fields[0].partition("[")[0]
+        return f"unknown key `{key}` under `{spellings.get(field, field)}`"
+    parents = [spellings.get(field, field) for field in fields]
+    section = reduce(getattr, fields, Settings())
+    return f"unknown key `{'.'.join([*parents, key])}`; {_hint(key, section)}"
+
+
+def _hint(key: str, section: Struct) -> str:
+    """Suggest the section's nearest key, or else list all its keys, by their preferred names."""
+    preferred = {field: _SECTION_NAMES.get(field, field) for field in section.__struct_fields__}
+    if close := difflib.get_close_matches(key, {*preferred, *preferred.values()}, n=1):
+        return f"did you mean `{preferred.get(close[0], close[0])}`?"
+    return f"the keys here are {', '.join(preferred.values())}"
