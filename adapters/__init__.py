@@ -1,1 +1,1 @@
-"""The outside: the command line, Bot, encoders and settings."""
+"""Everything that faces users: `Bot`, the command line, the HTTP API, file formats and settings."""

@@ -1,4 +1,4 @@
-"""Putting the parts together for an address: a folder, or kafka://host:port."""
+"""Opening the log at an address, which is a folder or kafka://host:port."""
 
 import os
 from pathlib import Path
@@ -26,7 +26,7 @@ def is_kafka(address: Address) -> bool:
 
 
 def folder_beside(address: Address, name: str) -> Path:
-    """For a command's own files: in the log's folder, or with Kafka in the working one."""
+    """Return the folder for a command's files: in the log, or with Kafka in the working folder."""
     return Path(f"pliant-{name}") if is_kafka(address) else Path(address).expanduser() / name
 
 

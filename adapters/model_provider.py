@@ -1,4 +1,4 @@
-"""The bases that ship with the package, and the encoders that they need."""
+"""Supplying `streams`, which reads no files, with encoders and the shipped weights."""
 
 from functools import cache
 from importlib.resources import files
@@ -13,11 +13,14 @@ from pliant.streams.client.subscription import Subscription
 from pliant.streams.log.interface import Log
 
 SHIPPED = (NGRAM, *ALIASES)
+"""The encoders for which the package has a pretrained base model."""
 
 _MAX_NETWORK_BYTES = 50_000_000
 
 
 class BundledModels:
+    """The shipped models for an encoder. Where none was shipped, it gives an untrained one."""
+
     def __init__(self, encoder_setting: str, network_file: str | None = None) -> None:
         self._setting = encoder_setting
         self._network_file = network_file
@@ -43,6 +46,7 @@ class BundledModels:
         return _shipped_parser()
 
     def _shipped(self, pattern: str) -> bytes | None:
+        """Read the file whose name is `pattern` with the encoder's alias, if there is one."""
         for alias in SHIPPED:
             stored = files("pliant.adapters") / "bases" / pattern.format(alias)
             if full_name(alias) == full_name(self._setting) and stored.is_file():
@@ -59,7 +63,7 @@ def _shipped_parser() -> Parser:
 
 
 def subscribed(log: Log, encoder_setting: str) -> Subscription:
-    """With the graph and the versions read to their end."""
+    """Return a subscription that has read the graph and the versions to their end."""
     subscription = Subscription(log, BundledModels(encoder_setting))
     subscription.catch_up()
     return subscription

@@ -1,4 +1,4 @@
-"""Give the right answer to a question: python staff.py QUESTION ANSWER..."""
+"""Tell the bot the right answer, as staff would: python staff.py QUESTION ANSWER..."""
 
 import sys
 
@@ -7,4 +7,4 @@ from pliant import Bot
 with Bot() as bot:
     dialogue = bot.start()
     print(dialogue.say(sys.argv[1]).text)
-    dialogue.feedback(source="agent", answers=sys.argv[2:])
+    dialogue.feedback(source="agent", answers=sys.argv[2:])  # "agent" means staff

@@ -9,7 +9,7 @@ from pliant.adapters.encoders.loading import ENGLISH, EncoderError, load_encoder
 from tests.harness.processes import LAUNCHER, Broker
 from tests.harness.system import System
 
-# Tests share their cores. Thread pools would spin on them, and a JVM would optimise in vain.
+# Parallel tests share few cores, so limit thread pools and the JVM's optimising compiler.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("KAFKA_OPTS", "-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
@@ -65,5 +65,5 @@ def on_kafka(broker, tmp_path):
 
 @pytest.fixture(params=["system", pytest.param("on_kafka", marks=pytest.mark.kafka)])
 def either(request):
-    """A system on each of the two logs."""
+    """Run the test twice: on the embedded log, and on Kafka."""
     return request.getfixturevalue(request.param)

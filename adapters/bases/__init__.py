@@ -1,1 +1,1 @@
-"""The bases that ship with the package. `make base` rebuilds them."""
+"""The pretrained weights that ship with the package. `make base` rebuilds them."""

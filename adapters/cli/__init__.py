@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line. `main.py` lists the commands, and `options.py` has what they share."""

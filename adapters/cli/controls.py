@@ -1,4 +1,4 @@
-"""The commands that steer: `pause`, `resume`, `rollback`, `approve`, `ignore` and `forget`."""
+"""The operator's commands: `pause`, `resume`, `rollback`, `approve`, `ignore` and `forget`."""
 
 import time
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ from pliant.streams.embedded.log import SqliteLog
 from pliant.streams.events.outputs import ControlRecord
 from pliant.streams.log.interface import Log
 
-UserOption = Annotated[str, typer.Option(help="The id that the user's turns carry.")]
+UserOption = Annotated[str, typer.Option(help="The user's id, as given in their turns.")]
 
 _WAIT_SECONDS = 3
 
@@ -39,65 +39,77 @@ def pause(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Stop publishing versions. Bots go on answering, and examples are still gathered."""
-    with _steering(log, config) as admin:
+    """Stop training and publishing versions until `pliant resume`.
+
+    Bots go on answering, examples are still collected, and rollbacks still happen.
+    """
+    with _admin_client(log, config) as admin:
         _report(admin.command("pause", reason), as_json)
 
 
 def resume(
-    task: Annotated[str | None, typer.Option(help="Release only this task.")] = None,
+    task: Annotated[str | None, typer.Option(help="End only this task's hold.")] = None,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """End a pause and every hold. What was rolled back is refitted from the examples of now."""
-    with _steering(log, config) as admin:
+    """End a pause, and the hold on each task that was rolled back.
+
+    Whatever was rolled back is refitted from the current examples, so remove the cause first.
+    """
+    with _admin_client(log, config) as admin:
         _report(admin.command("resume", reason, task=task), as_json)
 
 
 def rollback(
     to: Annotated[
-        int | None, typer.Option(min=0, help="A version that was live. Default: the one before.")
+        int | None, typer.Option(min=0, help="The version to restore. Default: the previous one.")
     ] = None,
     task: Annotated[
-        str | None, typer.Option(help="Only this task: relation:ID, or parser.")
+        str | None, typer.Option(help="Roll back only this task: relation:ID, domain:ID or parser.")
     ] = None,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Go back, and hold there until `resume`. With a challenger on trial, just withdraw that."""
-    with _steering(log, config) as admin:
+    """Serve an earlier version again, and stay on it until `pliant resume`.
+
+    If a new base model is in shadow or canary, the default is only to withdraw that model.
+
+    \b
+    Examples:
+      pliant rollback --to 12 --reason "success fell overnight"
+      pliant rollback --task relation:price
+    """
+    with _admin_client(log, config) as admin:
         _report(admin.command("rollback", reason, task=task, version=to), as_json)
 
 
 def approve(
-    version: Annotated[int | None, typer.Argument(min=1, help="Default: the one on trial.")] = None,
-    now: Annotated[
-        bool, typer.Option("--now", help="Without waiting for the canary's verdict.")
-    ] = False,
+    version: Annotated[int | None, typer.Argument(min=1, help="Default: the challenger.")] = None,
+    now: Annotated[bool, typer.Option("--now", help="Do not wait for the canary to end.")] = False,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Let a new base that awaits approval go live."""
-    with _steering(log, config) as admin:
+    """Let a new base model that awaits approval go live."""
+    with _admin_client(log, config) as admin:
         _report(admin.command("promote" if now else "approve", reason, version=version), as_json)
 
 
 def ignore(
     user: UserOption,
-    undo: Annotated[bool, typer.Option("--undo", help="Learn from them again.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Learn from the user again.")] = False,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Learn nothing from a user, and refit the rows that did."""
-    with _steering(log, config) as admin:
+    """Stop learning from a user, drop their examples, and refit the models that used those."""
+    with _admin_client(log, config) as admin:
         _report(admin.command("heed" if undo else "ignore", reason, user=user), as_json)
 
 
@@ -108,8 +120,11 @@ def forget(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Erase a user's words for good, and refit the rows that learned from them."""
-    with _steering(log, config) as admin:
+    """Erase a user's dialogues for good, and refit the models that learned from them.
+
+    Kafka cannot rewrite records, so there the command lists what remains, and until when.
+    """
+    with _admin_client(log, config) as admin:
         record = admin.command("forget", reason, user=user)
         found = erase_or_list(admin.log, user)
         if not found["dialogues"]:
@@ -126,18 +141,20 @@ def forget(
 
 
 @contextmanager
-def _steering(address: str, config: Path | None) -> Iterator[AdminClient]:
+def _admin_client(address: str, config: Path | None) -> Iterator[AdminClient]:
+    """Yield a client for one command, and then warn if no worker has processed that command."""
     with opened_existing(address, config) as (log, _):
         admin = AdminClient(log)
         yield admin
-        if not _is_taken(log, admin.offset):
-            note("No worker has taken this yet. It comes into force with `pliant run`.")
+        if not _is_processed(log, admin.offset):
+            note("No worker has processed this command yet. It takes effect with `pliant run`.")
 
 
-def _is_taken(log: Log, offset: int) -> bool:
-    is_unattended = isinstance(log, SqliteLog) and not log.has_worker()
-    deadline = time.monotonic() + (0 if is_unattended else _WAIT_SECONDS)
-    while not ((cursor := log.committed_offsets().get(LEARNING)) and cursor.offset >= offset):
+def _is_processed(log: Log, offset: int) -> bool:
+    """Wait briefly for the controller to commit this offset, and return whether it did."""
+    has_no_worker = isinstance(log, SqliteLog) and not log.has_worker()
+    deadline = time.monotonic() + (0 if has_no_worker else _WAIT_SECONDS)
+    while not ((committed := log.committed_offsets().get(LEARNING)) and committed.offset >= offset):
         if time.monotonic() > deadline:
             return False
         time.sleep(0.05)

@@ -28,19 +28,21 @@ from pliant.streams.log.topics import INPUTS, Topic
 
 
 def dead_letters(
-    ids: Annotated[list[str] | None, typer.Argument(help="Only these. Default: all.")] = None,
-    topic: Annotated[str | None, typer.Option(help="Only those for this topic.")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="Ids from the list. Default: all.")
+    ] = None,
+    topic: Annotated[str | None, typer.Option(help="Only the events from this topic.")] = None,
     events: Annotated[
-        bool, typer.Option("--events", help="Print the events as JSON Lines, to mend and send.")
+        bool, typer.Option("--events", help="Print the events as JSON Lines, to fix and send.")
     ] = False,
     resend: Annotated[
-        bool, typer.Option("--resend", help="Send again those that would now be accepted.")
+        bool, typer.Option("--resend", help="Resend the events that would now be accepted.")
     ] = False,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the events that were refused, with their reasons, or send them again."""
+    """List the input events that workers refused, with the reasons, or send them again."""
     with opened(log, config) as (opened_log, settings):
         letters = [
             letter
@@ -54,13 +56,12 @@ def dead_letters(
         elif events:
             _print_events(letters)
         else:
-            print_rows(
-                map(msgspec.structs.asdict, letters), ("id", "time", "topic", "reason"), as_json
-            )
+            columns = ("id", "time", "topic", "reason")
+            print_rows(map(msgspec.structs.asdict, letters), columns, as_json)
 
 
 def _events_of(letter: DeadLetter) -> list[Any]:
-    """With the time that they first came, and an id, so that a second resending is harmless."""
+    """Return the events with their arrival time, and an id that makes a second resend harmless."""
     if letter.truncated:
         raise InputError("only its beginning was kept")
     return [
@@ -86,10 +87,9 @@ def _resend(log: Log, letters: list[DeadLetter], settings: Settings, as_json: bo
     refused = 0
     for letter in letters:
         try:
-            if feed := settings.live_feeds.get(letter.topic):  # its mapping may have been mended
-                events = [
-                    each for raw in codec.decode(letter.data) for each in translate(feed, raw)
-                ]
+            if feed := settings.live_feeds.get(letter.topic):  # its mapping may have been fixed
+                raws = codec.decode(letter.data)
+                events = [event for raw in raws for event in translate(feed, raw)]
             elif letter.topic in INPUTS:
                 events = [(Topic(letter.topic), event) for event in _events_of(letter)]
             else:

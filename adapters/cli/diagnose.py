@@ -32,7 +32,10 @@ _TABLES = {
 def users(
     log: LogOption = DEFAULT_LOG, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List the users who contradict the bot the most, each with their latest such dialogue."""
+    """List the users who most often rate an answer down or give it another label.
+
+    The column `latest` has each user's last such dialogue, for `pliant explain`.
+    """
     with opened_to_read(log, config) as (opened_log, _):
         controller, stats = read_controller(opened_log).state, DialogueStats(opened_log)
         stats.catch_up(controller.controls.forgotten)
@@ -41,27 +44,29 @@ def users(
 
 
 def explain(
-    dialogue: Annotated[str, typer.Argument(help="Its id.")],
+    dialogue: Annotated[str, typer.Argument(help="The dialogue's id.")],
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show one dialogue's version, turns, scores, facts, feedback and rewards."""
+    """Show one dialogue's version, turns, scores, facts, feedback and rewards.
+
+    This shows a user's words, so each use is recorded in the topic `controls`.
+    """
     with opened_existing(log, config) as (opened_log, settings):
         admin = AdminClient(opened_log)
         subscription = subscribed(opened_log, settings.encoder)
-        found = explain_dialogue(
-            opened_log, subscription, settings, admin.controller.state, dialogue
-        )
+        controller = admin.controller.state
+        report = explain_dialogue(opened_log, subscription, settings, controller, dialogue)
         admin.command("explain", reason, dialogue=dialogue)
     if as_json:
-        print_json(found)
+        print_json(report)
         return
-    for name, value in found.items():
+    for name, value in report.items():
         if name not in _TABLES and value is not None:
             print(f"{name:<9} {printable(value)}")
     for name, columns in _TABLES.items():
-        if found[name]:
+        if report[name]:
             print(f"\n{name.title()}", flush=True)
-            print_rows(found[name], columns, as_json)
+            print_rows(report[name], columns, as_json)

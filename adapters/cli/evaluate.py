@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pliant.adapters.bot import context_of
-from pliant.adapters.cli.ingest import Load
+from pliant.adapters.cli.file_loader import FileLoader
 from pliant.adapters.cli.options import (
     ConfigOption,
     EncodingOption,
@@ -41,42 +41,41 @@ _BY_ANSWER = "(by answer)"
 
 
 def evaluate(
-    file: Annotated[
-        str,
-        typer.Argument(
-            help="A table of question, and answer or relation; or JSON Lines of conversations."
-        ),
-    ],
-    version: Annotated[int | None, typer.Option(min=0, help="Default: the live one.")] = None,
+    file: Annotated[str, typer.Argument(help="A table of questions, or conversations as .jsonl.")],
+    version: Annotated[
+        int | None, typer.Option(min=0, help="The version to score. Default: the live one.")
+    ] = None,
     encoding: EncodingOption = "utf-8",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Count what the bot's first reply to each question would be. Records nothing."""
+    """Count how many questions the bot's first reply gets right, wrong, clarifies or hands off.
+
+    A table needs the column `question`, and `answer` or `relation`. It may also have `entity` and
+    `conversation`. Nothing is recorded or learned.
+
+    \b
+    Example:
+      pliant eval questions.csv --version 3
+    """
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
         subscription = subscribed(opened_log, settings.encoder)
         if version is not None:
             subscription.pin(version)
-    context, graph, load = (
-        context_of(subscription, settings),
-        subscription.graph,
-        Load(source, settings.zone),
-    )
+    context, loader = context_of(subscription, settings), FileLoader(source, settings.zone)
+    evaluator = _Evaluator(context, subscription.graph)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    evaluator = _Evaluator(context, graph)
-    for relation, result in load.each(read_eval_questions(source), evaluator.judge):
+    for relation, result in loader.convert(read_eval_questions(source), evaluator.score):
         counts[relation].update((result, "questions"))
     note(f"Version {context.bundle.version}")
-    tallies = [
-        *sorted(counts.items()),
-        (None if as_json else "(all)", sum(counts.values(), Counter[str]())),
-    ]
+    total = sum(counts.values(), Counter[str]())
+    tallies = [*sorted(counts.items()), (None if as_json else "(all)", total)]
     columns = ("questions", *_RESULTS)
     rows = [{"relation": name} | {key: tally[key] for key in columns} for name, tally in tallies]
     print_rows(rows, ("relation", *columns), as_json)
-    raise typer.Exit(1 if load.refused else 0)
+    raise typer.Exit(1 if loader.refused else 0)
 
 
 class _Evaluator:
@@ -86,13 +85,13 @@ class _Evaluator:
         self._context, self._graph = context, graph
         self._topics: dict[str | None, str | None] = {}
 
-    def judge(self, row: EvalQuestion) -> list[tuple[str, str]]:
+    def score(self, row: EvalQuestion) -> list[tuple[str, str]]:
         """Return the question's group and its result, or nothing if it is not to be scored."""
         graph = self._graph
         if row.relation:
             row = row._replace(relation=(relation := graph.taxonomy.find(row.relation)))
             if not graph.has_facts:
-                return [(relation, _consult(self._context, graph, row))]
+                return [(relation, _score_suggestion(self._context, graph, row))]
         reply = self._ask(row)
         if row.relation:
             is_right = _has_relation(reply, graph, row)
@@ -114,13 +113,13 @@ class _Evaluator:
         return reply
 
 
-def _consult(context: DialogueContext, graph: Graph, row: EvalQuestion) -> str:
-    """A graph of relations alone serves /v1/suggest, so that is what is measured."""
+def _score_suggestion(context: DialogueContext, graph: Graph, row: EvalQuestion) -> str:
+    """Score /v1/suggest, which is the only use of a graph that has relations but no facts."""
     names = graph.entity(row.entity).names if row.entity else ()
     found = suggest(context, row.question, now(), row.entity, names, list(graph.taxonomy.relations))
-    return _UNANSWERED.get(found.action) or (
-        "right" if found.candidates[0].relation == row.relation else "wrong"
-    )
+    if found.action in _UNANSWERED:
+        return _UNANSWERED[found.action]
+    return "right" if found.candidates[0].relation == row.relation else "wrong"
 
 
 def _has_answer(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
@@ -138,6 +137,7 @@ def _has_answer(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
 
 
 def _has_relation(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
+    """Whether the reply has the row's relation, and its entity and answer if those are given."""
     entity = graph.entity(reply.entity or "")
     if reply.relation != row.relation:
         return False
@@ -150,5 +150,6 @@ def _has_relation(reply: Reply, graph: Graph, row: EvalQuestion) -> bool:
         if value := Conventions(decimal="point").value(row.answer):
             spellings.add(str(value).casefold())
     values = (f"{fact.object} {fact.unit}" for fact in reply.facts if fact.object in reply.answers)
-    names = (name for each in reply.answers for name in (str(each), *graph.entity(str(each)).names))
-    return any(each.casefold() in spellings for each in (*values, *names))
+    answers = map(str, reply.answers)
+    names = (name for answer in answers for name in (answer, *graph.entity(answer).names))
+    return any(text.casefold() in spellings for text in (*values, *names))

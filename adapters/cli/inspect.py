@@ -1,4 +1,4 @@
-"""The commands that only look: `facts`, `tail`, `versions` and `status`."""
+"""The read-only commands: `facts`, `tail`, `versions` and `status`."""
 
 from collections import Counter
 from typing import Annotated, Any
@@ -32,22 +32,39 @@ from pliant.streams.log.topics import INPUTS, OUTPUTS, PACKED, Topic
 from pliant.streams.runtime.clock import now
 
 _TAILED = (*INPUTS, *OUTPUTS, *PACKED)
-_STEERING = ("paused", "held_tasks", "bases_on_trial")
+# The controller's counts that `status` spells out in sentences, and so leaves out of its table.
+_RELEASE_COUNTS = ("paused", "held_tasks", "bases_on_trial")
+# The table shows each processor's name, with the label that it has in `--json` and in metrics.
+_PROCESSOR_TITLES = {
+    "intake": "ingest",
+    "versioner": "graph versioner",
+    "scorer": "dialogue joiner",
+    "transcriber": "sessionizer",
+    "steward": "controller",
+}
+_COUNT_TITLES = {"held_remarks": "buffered events"}
 _TASKS_SHOWN = 3
 
 
 def facts(
-    subject: Annotated[str | None, typer.Argument(help="An entity's id.")] = None,
-    relation: Annotated[str | None, typer.Argument(help="A relation's id.")] = None,
-    at: Annotated[str | None, typer.Option(help="When the facts hold. Default: now.")] = None,
+    subject: Annotated[str | None, typer.Argument(help="Only facts about this entity id.")] = None,
+    relation: Annotated[
+        str | None, typer.Argument(help="Only facts with this relation id.")
+    ] = None,
+    at: Annotated[str | None, typer.Option(help="A time in ISO 8601. Default: now.")] = None,
     known_at: Annotated[
-        str | None, typer.Option(help="Use only the deltas recorded by then.")
+        str | None, typer.Option(help="Use only what Pliant had been told by this time.")
     ] = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the facts that hold at a time."""
+    """Print the facts that hold now, or at another time.
+
+    \b
+    Example:
+      pliant facts birch-3 price --at 2026-03-01
+    """
     with opened_to_read(log, config) as (opened_log, settings):
         moment = now() if at is None else parse_instant(at, settings.zone)
         known = None if known_at is None else parse_instant(known_at, settings.zone)
@@ -64,13 +81,13 @@ def _fact_row(fact: Fact, as_json: bool) -> dict[str, Any]:
 
 
 def tail(
-    topic: Annotated[str, typer.Argument(help=", ".join((*INPUTS, *OUTPUTS)))],
-    follow: Annotated[bool, typer.Option("--follow", help="Keep waiting for more.")] = False,
+    topic: Annotated[str, typer.Argument(help=f"One of {', '.join((*INPUTS, *OUTPUTS))}.")],
+    follow: Annotated[bool, typer.Option("--follow", help="Keep waiting for new events.")] = False,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a topic from its start, with duplicates dropped."""
+    """Print a topic's events from its start, with duplicates dropped."""
     if topic not in _TAILED:
         raise InputError(f"there is no topic {topic} to show; choose from {', '.join(_TAILED)}")
     with (opened if follow else opened_to_read)(log, config) as (opened_log, _):
@@ -85,25 +102,31 @@ def tail(
 def versions(
     log: LogOption = DEFAULT_LOG, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List the policy versions, with what each changed and why."""
+    """List the published versions of the models, with the tasks that each changed, and why.
+
+    The column `live` is the version that bots served afterwards. --json adds the gate's evidence.
+    """
     with opened_to_read(log, config) as (opened_log, _):
         rows = msgspec.to_builtins(published_versions(opened_log))
-    for row in rows if not as_json else ():
-        more = len(row["tasks"]) - _TASKS_SHOWN
-        row["tasks"] = [*row["tasks"][:_TASKS_SHOWN], *([f"and {more} more"] if more > 0 else [])]
-        row["time"] = row["time"][:19] + "Z"
+    if not as_json:
+        for row in rows:
+            row["time"] = row["time"][:19] + "Z"
+            if (more := len(row["tasks"]) - _TASKS_SHOWN) > 0:
+                row["tasks"] = [*row["tasks"][:_TASKS_SHOWN], f"and {more} more"]
     print_rows(rows, ("version", "stage", "time", "live", "tasks", "reason"), as_json)
 
 
 def status(
     log: LogOption = DEFAULT_LOG, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show the live version, and each agent's lag and counts."""
+    """Show the live version, any rollout or pause, and each stream processor's lag and counts."""
     with opened_to_read(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
-        letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
+        dead_letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
+        # Rebuilding the controller's state is slow, so do it only if it has something to show.
         needs_state = any(
-            "domains" in each.counts or any(map(each.counts.get, _STEERING)) for each in progress
+            "domains" in counts or any(map(counts.get, _RELEASE_COUNTS))
+            for counts in (part.counts for part in progress)
         )
         state = read_controller(opened_log).state if needs_state else ControllerState()
     undeclared = {
@@ -111,42 +134,53 @@ def status(
         for task, domain in state.domains.items()
         if (labels := domain.undeclared_labels())
     }
-    steering: dict[str, Any] = state_of(state) | {"undeclared_replies": undeclared}
     processors: dict[str, Counter[str]] = {}
-    for each in progress:
-        processors.setdefault(each.processor, Counter()).update({"lag": each.lag, **each.counts})
-    live = published[-1].live if published else 0
-    for name in _STEERING:
+    for part in progress:
+        processors.setdefault(part.processor, Counter()).update({"lag": part.lag, **part.counts})
+    for name in _RELEASE_COUNTS:
         processors["steward"].pop(name, None)
+    report = state_of(state) | {
+        "live": published[-1].live if published else 0,
+        "undeclared_replies": undeclared,
+        "dead_letters": dead_letters,
+        "agents": processors,
+    }
     if as_json:
-        print_json(steering | {"live": live, "dead_letters": letters, "agents": processors})
-        return
-    print(f"Live version: {live}{'' if live else ' (built in)'}")
-    if rollout := steering["trial"]:
-        share = f", for {100 * rollout['share']:g}% of users" * (rollout["phase"] != "probation")
+        print_json(report)
+    else:
+        _print_status(report)
+
+
+def _print_status(report: dict[str, Any]) -> None:
+    print(f"Live version: {report['live'] or '0 (built in)'}")
+    if rollout := report["trial"]:
         phase = rollout["phase"].replace("waiting", "waiting for `pliant approve`")
-        print(f"New base: version {rollout['version']}, {phase}{share}")
-    if steering["is_paused"]:
+        share = "" if phase == "probation" else f", for {100 * rollout['share']:g}% of users"
+        print(f"New base model: version {rollout['version']}, {phase}{share}")
+    if report["is_paused"]:
         print("Paused, until `pliant resume`")
-    if steering["held"]:
-        print(printable(f"On hold, until `pliant resume`: {', '.join(steering['held'])}"))
-    for task, labels in undeclared.items():
+    if report["held"]:
+        print(printable(f"On hold, until `pliant resume`: {', '.join(report['held'])}"))
+    for task, labels in report["undeclared_replies"].items():
         print(printable(f"Used in {task}, but not in its library: {', '.join(labels):.300}"))
-    print(f"Dead letters: {letters:,}\n")
-    rows = [
-        {
-            "agent": processor,
-            "lag": counts.pop("lag"),
-            "state": [f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()],
-        }
-        for processor, counts in processors.items()
-    ]
-    print_rows(rows, ("agent", "lag", "state"), as_json)
-    if any(each.lag for each in progress):
+    print(f"Dead letters: {report['dead_letters']:,}\n")
+    rows = [_processor_row(label, counts) for label, counts in report["agents"].items()]
+    print_rows(rows, ("processor", "lag", "state"), as_json=False)
+    if any(row["lag"] for row in rows):
         note("Lag counts records that wait for a worker (`pliant run`).")
+
+
+def _processor_row(label: str, counts: Counter[str]) -> dict[str, Any]:
+    state = [
+        f"{count:,} {_COUNT_TITLES.get(name, name).replace('_', ' ')}"
+        for name, count in counts.items()
+        if name != "lag"
+    ]
+    title = f"{_PROCESSOR_TITLES.get(label, label)} ({label})"
+    return {"processor": title, "lag": counts["lag"], "state": state}
 
 
 def _warn_if_unprocessed(log: Log) -> None:
     graph_topics = (Topic.GRAPH_DELTAS, Topic.GRAPH_LOG)
-    if any(each.lag for each in read_progress(log) if each.partition.topic in graph_topics):
+    if any(part.lag for part in read_progress(log) if part.partition.topic in graph_topics):
         note("Some deltas still wait for a worker (`pliant run`), and are not included.")

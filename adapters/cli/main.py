@@ -1,4 +1,4 @@
-"""The `pliant` command."""
+"""The `pliant` command: its table of subcommands, and how errors become exit statuses."""
 
 import gc
 import io
@@ -13,63 +13,81 @@ from typer.core import TyperGroup
 
 from pliant.models.errors import PliantError
 
-_COMMANDS = {
-    "demo": ("demo.command:demo", "Watch the whole loop on a small shop."),
-    "run": ("cli.run:run", "Run a worker."),
-    "send": ("cli.send:send", "Publish a graph, turns, feedback or replies from a file."),
-    "chat": ("cli.chat:chat", "Talk to the bot."),
-    "serve": ("cli.serve:serve", "Serve the HTTP API and the console."),
-    "teach": ("cli.teach:teach", "Say which relation a question asks for."),
-    "review": ("cli.review:review", "Label the questions that went unresolved."),
-    "eval": ("cli.evaluate:evaluate", "Try a version on your own questions."),
-    "train": ("cli.train:train", "Meta-train a new base."),
-    "spar": ("cli.spar:spar", "Harden the head against a difficult simulated user."),
-    "propose": ("cli.proposals:propose", "Propose facts that the graph lacks."),
-    "proposals": ("cli.proposals:proposals", "List the proposed facts that await a decision."),
-    "confirm": ("cli.proposals:confirm", "Add proposed facts to the graph."),
-    "reject": ("cli.proposals:reject", "Say that proposed facts are false."),
-    "status": ("cli.inspect:status", "Show the live version, and each agent's lag."),
-    "versions": ("cli.inspect:versions", "List the policy versions."),
-    "facts": ("cli.inspect:facts", "Print the facts that hold at a time."),
-    "query": ("cli.query:query", "Run a typed query, or print it as SPARQL."),
-    "tail": ("cli.inspect:tail", "Print a topic."),
-    "users": ("cli.diagnose:users", "List the users who contradict the bot the most."),
-    "explain": ("cli.diagnose:explain", "Show why a dialogue went as it did."),
-    "pause": ("cli.controls:pause", "Stop publishing versions."),
-    "resume": ("cli.controls:resume", "End a pause or a hold."),
-    "rollback": ("cli.controls:rollback", "Go back to an earlier version."),
-    "approve": ("cli.controls:approve", "Let a new base go live."),
-    "ignore": ("cli.controls:ignore", "Learn nothing from a user."),
-    "forget": ("cli.controls:forget", "Erase a user's words."),
-    "dead-letters": ("cli.dead_letters:dead_letters", "List or resend the refused events."),
-    "topics": ("cli.topics:topics", "Print, create or check the Kafka topics."),
-    "schema": ("cli.serve:schema", "Print the JSON Schema of a topic, or of a query."),
+# Each command's function under `pliant.adapters`, and its summary. The summaries are here so that
+# `pliant --help` imports no command.
+_GROUPS = {
+    "Load data and run": {
+        "demo": ("demo.command:demo", "Watch a bot learn, on a small made-up shop."),
+        "send": ("cli.send:send", "Load a graph, turns, feedback or stock replies."),
+        "run": ("cli.run:run", "Run a worker, which processes input and trains."),
+        "chat": ("cli.chat:chat", "Talk to the bot in the terminal."),
+        "serve": ("cli.serve:serve", "Serve the HTTP API and the web console."),
+    },
+    "Improve the bot": {
+        "teach": ("cli.teach:teach", "Label a question with the relation that it asks for."),
+        "review": ("cli.review:review", "Label the questions that the bot failed on."),
+        "eval": ("cli.evaluate:evaluate", "Score a version on your own questions."),
+        "train": ("cli.train:train", "Meta-train a new base model."),
+        "spar": ("cli.spar:spar", "Train the dialogue policy adversarially."),
+    },
+    "Complete the graph": {
+        "propose": ("cli.proposals:propose", "Predict facts that the graph lacks."),
+        "proposals": ("cli.proposals:proposals", "List the proposed facts that await a decision."),
+        "confirm": ("cli.proposals:confirm", "Add proposed facts to the graph."),
+        "reject": ("cli.proposals:reject", "Mark proposed facts as false."),
+    },
+    "Inspect": {
+        "status": ("cli.inspect:status", "Show the live version, and each processor's lag."),
+        "versions": ("cli.inspect:versions", "List the published versions of the models."),
+        "facts": ("cli.inspect:facts", "Print the facts that hold now, or at another time."),
+        "query": ("cli.query:query", "Run a typed query, or print it as SPARQL."),
+        "tail": ("cli.inspect:tail", "Print a topic's events."),
+        "users": ("cli.diagnose:users", "List the users who contradict the bot the most."),
+        "explain": ("cli.diagnose:explain", "Show why a dialogue went as it did."),
+    },
+    "Control releases and users": {
+        "pause": ("cli.controls:pause", "Stop training and publishing versions."),
+        "resume": ("cli.controls:resume", "Go on after a pause or a rollback."),
+        "rollback": ("cli.controls:rollback", "Go back to an earlier version."),
+        "approve": ("cli.controls:approve", "Let a new base model go live."),
+        "ignore": ("cli.controls:ignore", "Stop learning from a user."),
+        "forget": ("cli.controls:forget", "Erase a user's dialogues."),
+    },
+    "Manage topics": {
+        "dead-letters": ("cli.dead_letters:dead_letters", "List or resend the refused events."),
+        "topics": ("cli.topics:topics", "Print, create or check the Kafka topics."),
+        "schema": ("cli.serve:schema", "Print the JSON Schema of a topic, or of a query."),
+    },
 }
+_FUNCTIONS = {name: path for group in _GROUPS.values() for name, (path, _) in group.items()}
 
 
-class _Commands(TyperGroup):
-    """Imports only the command that is run."""
+class _LazyCommands(TyperGroup):
+    """Imports only the command that is run, which keeps start-up quick."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_COMMANDS)
+        return list(_FUNCTIONS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _COMMANDS:
-            self.commands = dict.fromkeys(_COMMANDS, self)  # for Typer's "did you mean"
+        if cmd_name not in _FUNCTIONS:
+            self.commands = dict.fromkeys(_FUNCTIONS, self)  # for Typer's "did you mean"
             return None
-        module, _, function = _COMMANDS[cmd_name][0].partition(":")
+        module, _, function = _FUNCTIONS[cmd_name].partition(":")
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
         single.command(cmd_name)(getattr(import_module(f"pliant.adapters.{module}"), function))
         return typer.main.get_command(single)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, about) for name, (_, about) in _COMMANDS.items()])
+        width = max(map(len, _FUNCTIONS))
+        for title, group in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, (_, text) in group.items()])
 
 
 app = typer.Typer(
-    cls=_Commands,
-    help="Keeps a knowledge-graph bot's dialogue policy fit while the graph changes.",
+    cls=_LazyCommands,
+    help="Pliant answers questions from a knowledge graph, and keeps learning from its users.",
+    epilog="Start with `pliant demo`. For a command's options, run `pliant COMMAND --help`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -79,7 +97,9 @@ app = typer.Typer(
 
 @app.callback(invoke_without_command=True)
 def _before_any_command(
-    show_version: Annotated[bool, typer.Option("--version", help="Print the release.")] = False,
+    show_version: Annotated[
+        bool, typer.Option("--version", help="Print Pliant's version.")
+    ] = False,
 ) -> None:
     from pliant.adapters.observability.logging_setup import configure_logs
 
@@ -96,14 +116,14 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack some characters
     try:
         app()
-    except SystemExit as ending:
-        status = int(ending.code or 0)
+    except SystemExit as request:
+        status = int(request.code or 0)
     except KeyboardInterrupt:
         status = 130
     except Exception as error:
         status = _report(error)
     if threading.active_count() > 1 or "torch" in sys.modules:
-        # All is committed by now. A thread would hold up the exit, and so would unloading PyTorch.
+        # Everything is committed. A normal exit would wait for threads, and for PyTorch to unload.
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)
@@ -112,6 +132,7 @@ def main() -> None:
 
 
 def _report(error: Exception) -> int:
+    """Print the error, and return the exit status: 1 for an expected error, 70 for a bug."""
     import structlog
 
     from pliant.adapters.cli.options import note

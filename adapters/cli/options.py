@@ -1,4 +1,4 @@
-"""What every command shares: its options, and how it prints."""
+"""What the commands share: their common options, opening the log, and printing."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,17 +23,24 @@ from pliant.streams.embedded.log import FILE_NAME
 from pliant.streams.log.interface import Log
 
 LogOption = Annotated[
-    str, typer.Option("--log", envvar=LOG_VARIABLE, help="A folder, or kafka://host:port.")
+    str,
+    typer.Option(
+        "--log",
+        envvar=LOG_VARIABLE,
+        help="Where the events are kept: a folder, or kafka://host:port.",
+    ),
 ]
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", envvar=CONFIG_VARIABLE, help="The settings file (YAML).")
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8080.")]
-ReasonOption = Annotated[str, typer.Option(help="Why. It is recorded in the topic `controls`.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
+PortOption = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="The port to serve on. Default: 8080.")
+]
+ReasonOption = Annotated[str, typer.Option(help="Your reason, to record in the topic `controls`.")]
 EncodingOption = Annotated[str, typer.Option(help="The file's text encoding.")]
 
-_CONTROL = regex.compile(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = regex.compile(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]")
 _MAX_TABLE_ROWS = 2000
 
 
@@ -46,7 +53,7 @@ def opened(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
 
 @contextmanager
 def opened_to_read(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
-    """A folder that is not there reads as empty, and is not created: its name may be a slip."""
+    """Open the log. A missing folder reads as empty and is not created, since it may be a typo."""
     with ExitStack() as stack:
         if _is_missing(address):
             note(f"There is no log at {address} yet.")
@@ -57,16 +64,16 @@ def opened_to_read(address: str, config: Path | None) -> Iterator[tuple[Log, Set
 def opened_existing(
     address: str, config: Path | None
 ) -> AbstractContextManager[tuple[Log, Settings]]:
-    """A rollback sent to a misspelt folder must not look as if it had worked."""
+    """Open a log that must exist, so that a rollback sent to a misspelt folder fails."""
     if _is_missing(address):
         raise InputError(f"there is no log at {address}")
     return opened(address, config)
 
 
 def note_backlog(log: Log) -> bool:
-    """Whether some input still waits for a worker."""
+    """Tell the user if some input still waits for a worker, and return whether it does."""
     if is_behind := not is_drained(read_progress(log)):
-        note("Some input is not processed yet. `pliant run --until-idle` would bring it in.")
+        note("Some input is not processed yet. To include it, run `pliant run --until-idle`.")
     return is_behind
 
 
@@ -75,16 +82,17 @@ def _is_missing(address: str) -> bool:
 
 
 def printable(value: object) -> str:
-    """Users' text must not steer the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
+    """Escape control characters, so that users' text cannot send commands to the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def note(message: str) -> None:
+    """Print to standard error, which is for everything but a command's results."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
 def print_json(row: object) -> None:
-    """In UTF-8, whatever the locale."""
+    """Print one line of JSON, in UTF-8 whatever the locale."""
     typer.echo(msgspec.json.encode(row))
 
 
@@ -96,6 +104,7 @@ def print_result(row: Mapping[str, Any], sentence: str, as_json: bool) -> None:
 
 
 def object_fields(object_: Object, as_json: bool) -> dict[str, Any]:
+    """Return a fact's object as columns. JSON keeps a value and its unit apart."""
     if not (as_json and isinstance(object_, Value)):
         return {"object": str(object_)}
     return {"value": object_.value} | ({"unit": object_.unit} if object_.unit else {})

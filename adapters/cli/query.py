@@ -35,7 +35,7 @@ from pliant.streams.runtime.clock import now
 
 def query(
     file: Annotated[
-        str | None, typer.Argument(help="A typed query as JSON. `-` is standard input.")
+        str | None, typer.Argument(help="A file with the query as JSON, or - for standard input.")
     ] = None,
     sparql: Annotated[
         bool, typer.Option("--sparql", help="Print the query as SPARQL, and do not run it.")
@@ -47,8 +47,17 @@ def query(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a typed query on all the deltas sent so far, or print it as SPARQL."""
-    if rdf == (file is not None) or (rdf and (sparql or as_json)):
+    """Run a typed query on the graph, or print the query as SPARQL.
+
+    The graph includes deltas that no worker has processed yet. `pliant schema query` prints the
+    format of a query.
+
+    \b
+    Example:
+      echo '{"type": "film"}' | pliant query -
+    """
+    has_file = file is not None
+    if rdf == has_file or (rdf and (sparql or as_json)):
         raise typer.BadParameter(
             "give a file with a query, or else --rdf with no --sparql or --json"
         )

@@ -20,7 +20,7 @@ from pliant.adapters.operations.worker import make_worker, run_worker
 from pliant.adapters.settings import load_settings
 from pliant.streams.runtime.worker import Mode
 
-_OBJECTS_A_COLLECTION = 200_000
+_GC_THRESHOLD = 200_000
 
 _logger = structlog.get_logger()
 
@@ -30,7 +30,7 @@ def run(
         bool, typer.Option("--until-idle", help="Exit once all input is processed and learned.")
     ] = False,
     accept_loss: Annotated[
-        bool, typer.Option("--accept-loss", help="Go on although needed records have expired.")
+        bool, typer.Option("--accept-loss", help="Go on even if needed records have expired.")
     ] = False,
     metrics_port: Annotated[
         int | None,
@@ -43,7 +43,15 @@ def run(
     config: ConfigOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Log JSON even to a terminal.")] = False,
 ) -> None:
-    """Run a worker: version the graph, score dialogues, adapt, and publish versions."""
+    """Run a worker, which processes all input, refits the models and publishes new versions.
+
+    Without a worker, bots still answer, but they see no new facts and learn nothing.
+
+    \b
+    Examples:
+      pliant run --until-idle
+      pliant run --log kafka://127.0.0.1:9092 --metrics-port 9464
+    """
     configure_logs(as_json or not sys.stderr.isatty(), verbose)
     stop, interrupted = threading.Event(), threading.Event()
 
@@ -51,8 +59,8 @@ def run(
         interrupted.set()
         stop.set()
 
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, interrupt)
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signum, interrupt)
     settings = load_settings(config)
     if settings.proposals.on_new_relation:
         require_extra()
@@ -60,15 +68,15 @@ def run(
     if port := metrics_port or settings.metrics.port:
         serve_monitor(Monitor(worker), settings.metrics.host, port)
     gc.freeze()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)  # a batch makes many objects, and no cycles
+    gc.set_threshold(_GC_THRESHOLD)  # a batch makes many objects, and no cycles
     _logger.info("worker started", log=log)
     predictor = BackgroundPredictor(log, settings) if settings.proposals.on_new_relation else None
     if predictor and not until_idle:
         threading.Thread(target=predictor.watch, args=(worker,), daemon=True).start()
     run_worker(worker, stop)
     if predictor and until_idle and not interrupted.is_set():
-        for ending in (signal.SIGINT, signal.SIGTERM):  # a training would not heed `stop`
-            signal.signal(ending, signal.SIG_DFL)
+        for signum in (signal.SIGINT, signal.SIGTERM):  # link prediction does not check `stop`
+            signal.signal(signum, signal.SIG_DFL)
         with closing(open_log(log, settings)) as opened_log:
             predictor.look(opened_log)
     _logger.info("worker stopped")

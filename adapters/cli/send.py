@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import cache
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
-from pliant.adapters.cli.ingest import Load
+from pliant.adapters.cli.file_loader import FileLoader
 from pliant.adapters.cli.options import (
     ConfigOption,
     EncodingOption,
@@ -19,7 +19,6 @@ from pliant.adapters.cli.options import (
     print_result,
 )
 from pliant.adapters.cli.snapshot_diff import as_snapshot, show_changes
-from pliant.adapters.feeds.rasa import RasaFeed
 from pliant.adapters.feeds.registry import Feed
 from pliant.adapters.files.cell_parsing import Conventions, DateOrder, DecimalMark
 from pliant.adapters.files.corpora.events import Corpus, read_corpus
@@ -47,63 +46,61 @@ _TOPICS = {Kind.TURNS: Topic.DIALOGUE_TURNS, Kind.FEEDBACK: Topic.FEEDBACK}
 
 
 def send(
-    kind: Kind,
-    file: Annotated[str, typer.Argument(help="Plain, gzipped or zipped; - for standard input.")],
+    kind: Annotated[Kind, Argument(help="What the file holds.")],
+    file: Annotated[str, Argument(help="Plain, gzipped or zipped; - for standard input.")],
     format_: Annotated[
-        Format | None, typer.Option("--format", help="Default: by the file's ending.")
+        Format | None, Option("--format", help="A graph's format. Default: by the file's ending.")
     ] = None,
-    id_: Annotated[
-        str | None, typer.Option("--id", help="The id column, if a row is an entity.")
-    ] = None,
-    name: Annotated[
-        str | None, typer.Option(help="The name column, if a row is an entity.")
-    ] = None,
-    type_: Annotated[str | None, typer.Option("--type", help="The type of those entities.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="How to read 1,234.")] = None,
+    id_: Annotated[str | None, Option("--id", help="The id column, if rows are entities.")] = None,
+    name: Annotated[str | None, Option(help="The name column, if rows are entities.")] = None,
+    type_: Annotated[str | None, Option("--type", help="The type to give those entities.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet to read from a workbook.")] = None,
+    dates: Annotated[DateOrder | None, Option(help="Whether 01/02/2024 is day first.")] = None,
+    decimal: Annotated[DecimalMark | None, Option(help="The decimal mark, to read 1,234.")] = None,
     feed: Annotated[
-        str | None, typer.Option(help="Read the events of this feed of the settings.")
+        str | None, Option(help="Read the file as events of this feed from the settings.")
     ] = None,
     label_actions: Annotated[
-        bool, typer.Option("--label-actions", help="Infer the action of a turn that has none.")
+        bool, Option("--label-actions", help="Infer the action of each turn that has none.")
     ] = False,
     corpus: Annotated[
-        Corpus | None, typer.Option(help="Read the turns of this public corpus, with its replies.")
+        Corpus | None, Option(help="Read the file as this public corpus, with its stock replies.")
     ] = None,
     domain: Annotated[
-        str | None, typer.Option(help="Of the replies, or the one to take from a corpus.")
+        str | None, Option(help="The stock replies' domain, or the one to take from a corpus.")
     ] = None,
     dialogues: Annotated[
-        int | None, typer.Option(min=0, help="How many of a corpus to send for each domain.")
+        int | None, Option(min=0, help="How many of a corpus's dialogues to send per domain.")
     ] = None,
     by_slot: Annotated[
-        bool, typer.Option("--by-slot", help="Tell a corpus's replies apart by their slots too.")
+        bool, Option("--by-slot", help="Tell a corpus's replies apart by their slots too.")
     ] = False,
     snapshot: Annotated[
-        bool, typer.Option("--snapshot", help="End the facts that the file lacks.")
+        bool, Option("--snapshot", help="The file is the whole graph: end the facts that it lacks.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Even if that is a mass removal.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only show what would change.")
-    ] = False,
+    force: Annotated[bool, Option("--force", help="Let --snapshot end many facts.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show the graph's changes.")] = False,
     encoding: EncodingOption = "utf-8",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Publish a file in its order. A line that is refused is named, and the rest go on.
+    """Send a file's events to the log, for a worker (`pliant run`) to process.
 
-    Turns and feedback are JSON Lines. A graph may also be CSV, TSV, xlsx, N-Triples, Turtle or
-    RDF Patch.
-    Stock replies may also be a table.
+    Every kind of file may be JSON Lines. A graph may also be CSV, TSV, xlsx, N-Triples, Turtle or
+    RDF Patch, and stock replies may be a table. Each refused line is reported, the other lines are
+    sent in their order, and the exit status is then 1.
+
+    \b
+    Examples:
+      pliant send graph films.csv --id Title --type film
+      pliant send graph films.csv --id Title --snapshot --dry-run
+      pliant send turns turns.jsonl
     """
     if corpus and (kind is not Kind.TURNS or feed or label_actions):
         raise InputError("--corpus is for `pliant send turns`, without --feed or --label-actions")
     if not corpus and (by_slot or dialogues is not None or (domain and kind is not Kind.REPLIES)):
-        raise InputError(
-            "--by-slot and --dialogues are for a --corpus, and --domain also for replies"
-        )
+        raise InputError("--by-slot and --dialogues need --corpus; --domain needs it or `replies`")
     for_graph = (format_, id_, name, type_, sheet and kind is not Kind.REPLIES, snapshot, dry_run)
     if kind is not Kind.GRAPH and any(for_graph):
         raise InputError(
@@ -113,44 +110,43 @@ def send(
         raise InputError("--label-actions is for a file of turns")
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
-        load = Load(source, settings.zone)
-        preview = cache(lambda: DryRun(opened_log, settings.zone))
+        loader = FileLoader(source, settings.zone)
+        current = cache(lambda: DryRun(opened_log, settings.zone))
         events: Iterable[Checked]
         if feed:
-            events = load.translate(_feed_named(feed, kind, settings), read_json_lines(source))
+            events = loader.translate(_feed_named(feed, kind, settings), read_json_lines(source))
         elif corpus:
-            found = (Item(0, n) for n in read_corpus(corpus, source, domain, dialogues, by_slot))
-            events = load.each(found, lambda event: check_translated([event], settings.zone))
+            logged = read_corpus(corpus, source, domain, dialogues, by_slot)
+            items: Iterable[Item] = (Item(0, event) for event in logged)
+            events = loader.convert(items, lambda event: check_translated([event], settings.zone))
         elif kind is Kind.REPLIES:
-            events = load.check(Topic.GRAPH_DELTAS, read_library(source, domain, sheet))
+            events = loader.check(Topic.GRAPH_DELTAS, read_library(source, domain, sheet))
         elif kind is Kind.GRAPH:
-            options = GraphOptions(
-                format_, id_, name, type_, sheet, Conventions(dates, decimal), settings.language
-            )
-            events = load.check(
-                Topic.GRAPH_DELTAS, read_graph(source, options, lambda: preview().graph)
-            )
+            conventions = Conventions(dates, decimal)
+            options = GraphOptions(format_, id_, name, type_, sheet, conventions, settings.language)
+            items = read_graph(source, options, lambda: current().graph)
+            events = loader.check(Topic.GRAPH_DELTAS, items)
         else:
             items = read_json_lines(source)
-            events = load.check(_TOPICS[kind], _with_actions(items) if label_actions else items)
+            items = _with_inferred_actions(items) if label_actions else items
+            events = loader.check(_TOPICS[kind], items)
         if snapshot:
             events = list(events)
-            if load.refused:
+            if loader.refused:
                 raise InputError("nothing was sent: a snapshot would end the facts of those lines")
-            events = as_snapshot(preview(), events, settings.zone, force or dry_run)
+            events = as_snapshot(current(), events, settings.zone, force or dry_run)
         if dry_run:
             events = list(events)
-            show_changes(preview(), events, as_json)
+            show_changes(current(), events, as_json)
         else:
-            sent = load.send(opened_log, events)
-            refused = f" Refused: {load.refused:,}." if load.refused else ""
-            print_result(
-                {"sent": sent, "refused": load.refused}, f"Events sent: {sent:,}.{refused}", as_json
-            )
-    raise typer.Exit(1 if load.refused else 0)
+            sent = loader.send(opened_log, events)
+            refused = f" Refused: {loader.refused:,}." if loader.refused else ""
+            counts = {"sent": sent, "refused": loader.refused}
+            print_result(counts, f"Events sent: {sent:,}.{refused}", as_json)
+    raise Exit(1 if loader.refused else 0)
 
 
-def _with_actions(items: Iterable[Item]) -> Iterator[Item]:
+def _with_inferred_actions(items: Iterable[Item]) -> Iterator[Item]:
     labeller, inferred = Labeller(), Counter[str]()
     for line, turn in items:
         if isinstance(turn, dict) and (action := labeller.label(turn)) and not turn.get("action"):
@@ -163,10 +159,9 @@ def _with_actions(items: Iterable[Item]) -> Iterator[Item]:
 
 def _feed_named(name: str, kind: Kind, settings: Settings) -> Feed:
     if name not in settings.feeds:
-        raise InputError(
-            f"the settings have no feed {name}; they have {', '.join(settings.feeds) or 'none'}"
-        )
-    wanted = Kind.TURNS if isinstance(settings.feeds[name], RasaFeed) else Kind.GRAPH
+        known = ", ".join(settings.feeds) or "none"
+        raise InputError(f"the settings have no feed {name}; they have {known}")
+    wanted = Kind.GRAPH if settings.feeds[name].output_topic is Topic.GRAPH_DELTAS else Kind.TURNS
     if kind is not wanted:
         raise InputError(f"the feed {name} is sent with `pliant send {wanted}`")
     return settings.feeds[name]

@@ -10,7 +10,6 @@ import typer
 
 from pliant.adapters.cli.options import ConfigOption, JsonOption, LogOption, PortOption
 from pliant.adapters.http.launch import serving
-from pliant.adapters.http.tokens import CLIENT_VARIABLE
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.observability.logging_setup import configure_logs
 from pliant.adapters.settings import load_settings
@@ -23,14 +22,22 @@ SCHEMAS: dict[str, object] = {**validation.SCHEMAS, **outputs.SCHEMAS, "query": 
 
 def serve(
     host: Annotated[
-        str | None, typer.Option(help=f"Other than loopback needs {CLIENT_VARIABLE}.")
+        str | None, typer.Option(help="The address to serve on. Default: 127.0.0.1.")
     ] = None,
     port: PortOption = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Serve the HTTP API and the console. Learning needs a worker too (`pliant run`)."""
+    """Serve the HTTP API and the web console. Learning also needs a worker (`pliant run`).
+
+    Any host but loopback needs a bearer token for clients in PLIANT_TOKEN. The console's token is
+    PLIANT_OPERATOR_TOKEN. If that is not set, one is generated, and logged in the console's link.
+
+    \b
+    Example:
+      pliant serve --port 8080
+    """
     configure_logs(as_json or not sys.stderr.isatty())
     settings = load_settings(config)
     with serving(log, settings, host, port) as (url, run):
@@ -39,7 +46,7 @@ def serve(
 
 
 def schema(
-    topic: Annotated[str, typer.Argument(help=", ".join(SCHEMAS))],
+    topic: Annotated[str, typer.Argument(help=f"One of {', '.join(SCHEMAS)}.")],
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,

@@ -1,4 +1,4 @@
-"""`--snapshot` and `--dry-run`: comparing a file with the graph."""
+"""`pliant send --snapshot` and `--dry-run`: comparing a file's deltas with the graph."""
 
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
@@ -11,41 +11,43 @@ from pliant.streams.client.dry_run import DryRun, Triple
 from pliant.streams.log.producer import Checked, check
 from pliant.streams.log.topics import Topic
 
-_MASS_SHARE = 0.2
-_FEW = 10
-_SHOWN = 40
+# A snapshot needs --force to end over half of the facts, or over both this share and this count.
+_MASS_REMOVAL_SHARE = 0.2
+_MASS_REMOVAL_COUNT = 10
+_CHANGES_SHOWN = 40
 
 
-def as_snapshot(preview: DryRun, events: list[Checked], zone: tzinfo, force: bool) -> list[Checked]:
-    """The events that say something new, and a remove for each fact that the file lacks."""
-    holding, deltas = preview.holding(), preview.deltas_of(events)
+def as_snapshot(dry_run: DryRun, events: list[Checked], zone: tzinfo, force: bool) -> list[Checked]:
+    """Return the events that change something, and a `remove` for each fact that they lack."""
+    holding, deltas = dry_run.holding(), dry_run.deltas_of(events)
     gone = holding - {_asserted(delta) for delta in deltas}
-    is_mass = len(gone) > _MASS_SHARE * len(holding) and (
-        len(gone) > _FEW or 2 * len(gone) > len(holding)
+    is_mass_removal = len(gone) > _MASS_REMOVAL_SHARE * len(holding) and (
+        len(gone) > _MASS_REMOVAL_COUNT or 2 * len(gone) > len(holding)
     )
-    if is_mass and not force:
+    if is_mass_removal and not force:
         raise InputError(
             f"the snapshot would end {len(gone):,} of {len(holding):,} facts, so nothing was sent. "
             "See them with --dry-run, or go ahead with --force"
         )
-    news = [
+    changes = [
         event
         for event, delta in zip(events, deltas, strict=True)
         if not (_asserted(delta) in holding and _is_undated(delta))
     ]
     removes = ({"op": "remove", **_fields(triple, True)} for triple in sorted(gone, key=str))
-    return news + [check(Topic.GRAPH_DELTAS, remove, zone) for remove in removes]
+    return changes + [check(Topic.GRAPH_DELTAS, remove, zone) for remove in removes]
 
 
-def show_changes(preview: DryRun, events: Sequence[Checked], as_json: bool) -> None:
-    before, known = preview.holding(), set(preview.graph.taxonomy.relations)
-    entities = set(preview.graph.entities())
-    preview.apply(preview.deltas_of(events))
-    after = preview.holding()
+def show_changes(dry_run: DryRun, events: Sequence[Checked], as_json: bool) -> None:
+    """Apply the events to the dry run's graph, and print which facts begin and end."""
+    before, known = dry_run.holding(), set(dry_run.graph.taxonomy.relations)
+    entities = set(dry_run.graph.entities())
+    dry_run.apply(dry_run.deltas_of(events))
+    after = dry_run.holding()
 
     def rows() -> Iterator[dict[str, Any]]:
         for change, triples in (("end", before - after), ("begin", after - before)):
-            for triple in sorted(triples, key=str)[: None if as_json else _SHOWN]:
+            for triple in sorted(triples, key=str)[: None if as_json else _CHANGES_SHOWN]:
                 yield {"change": change, **_fields(triple, as_json)}
 
     if before != after:
@@ -53,12 +55,12 @@ def show_changes(preview: DryRun, events: Sequence[Checked], as_json: bool) -> N
     summary = {
         "begin": len(after - before),
         "end": len(before - after),
-        "entities": len(set(preview.graph.entities()) - entities),
-        "relations": len(preview.graph.taxonomy.relations.keys() - known),
+        "entities": len(set(dry_run.graph.entities()) - entities),
+        "relations": len(dry_run.graph.taxonomy.relations.keys() - known),
     }
     sentence = (
         "Nothing was sent. Of the facts that hold now, {begin:,} would begin and {end:,} end. "
-        "{entities:,} entities would be declared or changed, and {relations:,} relations be new."
+        "{entities:,} entities would be declared or changed, and {relations:,} relations added."
     )
     print_result(summary, sentence.format(**summary), as_json)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.cli.ingest import Load
+from pliant.adapters.cli.file_loader import FileLoader
 from pliant.adapters.cli.options import (
     ConfigOption,
     EncodingOption,
@@ -29,37 +29,46 @@ from pliant.streams.client import annotation
 from pliant.streams.client.dry_run import DryRun
 from pliant.streams.runtime.clock import now
 
-_SURE_NAME = 0.9
+_MIN_LINK_STRENGTH = 0.9
 
 
 def teach(
-    question: Annotated[
-        str, typer.Argument(help="A question, or a table of them with their relations.")
-    ],
-    relation: Annotated[str | None, typer.Argument(help="Its relation, by id or label.")] = None,
+    question: Annotated[str, typer.Argument(help="A question, or a file with a table of them.")],
+    relation: Annotated[str | None, typer.Argument(help="The relation's id or label.")] = None,
     entity: Annotated[
-        str | None, typer.Option(help="The name in it, if the graph lacks it.")
+        str | None, typer.Option(help="The name in the question, if the graph lacks that entity.")
     ] = None,
     encoding: EncodingOption = "utf-8",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say which relation a question asks for. A table has the columns question and relation."""
+    """Label a question with the relation that it asks for, so that the bot learns the wording.
+
+    A table needs the columns `question` and `relation`, and may have `entity`. Teaching the same
+    question again replaces its label.
+
+    \b
+    Examples:
+      pliant teach "how much is it" price
+      pliant teach wordings.csv
+    """
     source = Source(question, encoding)
     with opened(log, config) as (opened_log, settings):
-        graph, load = DryRun(opened_log, settings.zone).graph, Load(source, settings.zone)
+        graph, loader = DryRun(opened_log, settings.zone).graph, FileLoader(source, settings.zone)
         if relation is None:
-            taught = list(load.each(read_labelled(source), lambda row: [_lesson(graph, row)]))
+            rows = read_labelled(source)
+            taught = list(loader.convert(rows, lambda row: [_labelled_episode(graph, row)]))
         else:
-            taught = [_lesson(graph, LabelledQuestion(question, relation, entity))]
+            taught = [_labelled_episode(graph, LabelledQuestion(question, relation, entity))]
         annotation.relabel(opened_log, taught)
-    sentence = f"Lessons sent: {len(taught):,}. The worker (`pliant run`) will publish a version."
-    print_result({"taught": len(taught), "refused": load.refused}, sentence, as_json)
-    raise typer.Exit(1 if load.refused else 0)
+    sentence = f"Labels sent: {len(taught):,}. The worker (`pliant run`) will publish a version."
+    print_result({"taught": len(taught), "refused": loader.refused}, sentence, as_json)
+    raise typer.Exit(1 if loader.refused else 0)
 
 
-def _lesson(graph: Graph, row: LabelledQuestion) -> tuple[str, Episode, str]:
+def _labelled_episode(graph: Graph, row: LabelledQuestion) -> tuple[str, Episode, str]:
+    """Return a dialogue id, an episode and its relation. The entity is linked if not given."""
     question = checked_text(row.question)
     if not name_key(question):
         raise InputError("the question has no words")
@@ -67,7 +76,7 @@ def _lesson(graph: Graph, row: LabelledQuestion) -> tuple[str, Episode, str]:
     span = locate(question, graph.entity(entity).names) if entity else (0, 0)
     if not entity:
         for candidate in shortlist(graph.candidates(question, Constraints(Period.at(now())))):
-            if candidate.strength >= _SURE_NAME and relation in candidate.relations:
+            if candidate.strength >= _MIN_LINK_STRENGTH and relation in candidate.relations:
                 entity, span = candidate.entity.id, candidate.mention
                 break
     return *annotation.taught_episode(question, question[slice(*span)] or None, entity), relation

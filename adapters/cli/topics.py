@@ -19,23 +19,19 @@ from pliant.streams.kafka.topic_specs import plan_acls, plan_topics
 
 
 def topics(
-    create: Annotated[
-        bool, typer.Option("--create", help="Create those that are missing.")
-    ] = False,
-    check: Annotated[
-        bool, typer.Option("--check", help="Compare the cluster's with the plan.")
-    ] = False,
+    create: Annotated[bool, typer.Option("--create", help="Create the missing topics.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Check the cluster's topics.")] = False,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the Kafka topics and ACLs needed (offline), create the topics, or check them."""
+    """Print the Kafka topics and ACLs that Pliant needs. Only --create and --check connect."""
     if not (create or check):
         _print_plan(load_settings(config), as_json)
         return
     if not is_kafka(log):
         raise InputError("--create and --check need --log kafka://host:port")
-    from pliant.streams.kafka.log import KafkaLog
+    from pliant.streams.kafka.log import KafkaLog  # slow to import
 
     with opened(log, config) as (kafka, _):
         assert isinstance(kafka, KafkaLog)

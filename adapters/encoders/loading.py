@@ -1,4 +1,4 @@
-"""The sentence encoders that a setting or a base can name."""
+"""Loading the sentence encoder that the settings or a base model name."""
 
 import threading
 from collections import defaultdict
@@ -23,7 +23,7 @@ ALIASES = {"english": ENGLISH, "multilingual": MULTILINGUAL, "static": STATIC + 
 
 _MAX_TOKENS = 128
 _BATCH = 64
-_ILLEGIBLE_TEXTS = 2
+_UNREADABLE_TEXTS_TO_WARN = 2
 
 _logger = structlog.get_logger()
 
@@ -33,11 +33,10 @@ class EncoderError(PliantError):
 
 
 def full_name(setting: str) -> str:
-    """The name under which a base records the encoder."""
+    """Resolve the setting `encoder` to the name that a base model records. Nothing is loaded."""
     if setting.startswith(STATIC):
-        if (teacher := full_name(setting.removeprefix(STATIC))).startswith(
-            STATIC
-        ) or teacher == NGRAM:
+        teacher = full_name(setting.removeprefix(STATIC))
+        if teacher.startswith(STATIC) or teacher == NGRAM:
             raise EncoderError(f"{setting} names no model to distil")
         return STATIC + teacher
     if setting not in (NGRAM, *ALIASES) and Path(setting).expanduser().is_dir():
@@ -53,6 +52,7 @@ def full_name(setting: str) -> str:
 
 @cache
 def load_encoder(name: str) -> Encoder:
+    """Load an encoder by its `full_name`, once for each process."""
     if name == NGRAM:
         return NgramEncoder()
     try:
@@ -69,7 +69,7 @@ def load_encoder(name: str) -> Encoder:
 
 
 def cause_of(error: Exception) -> str:
-    """A library's error may run to pages."""
+    """Return the first line of a library's error, which may run to pages."""
     return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
@@ -77,19 +77,21 @@ def _load_model(name: str) -> Teacher:
     return OnnxEncoder(name) if name == ENGLISH else SentenceTransformerEncoder(name)
 
 
-class _Legibility:
+class _VocabularyCheck:
     """Warns, once, when much of what an encoder is given is outside its vocabulary."""
 
     def __init__(self, name: str, unknown_token: int | None) -> None:
         self._name = name
         self._unknown_token = unknown_token
-        self._illegible = 0
+        self._unreadable_texts = 0
 
     def watch(self, sentences: Iterable[Sequence[int]]) -> None:
-        before = self._illegible
+        before = self._unreadable_texts
         for tokens in sentences:
-            self._illegible += sum(each == self._unknown_token for each in tokens) > len(tokens) / 4
-        if before < _ILLEGIBLE_TEXTS <= self._illegible:
+            unknown = sum(token == self._unknown_token for token in tokens)
+            if unknown > len(tokens) / 4:
+                self._unreadable_texts += 1
+        if before < _UNREADABLE_TEXTS_TO_WARN <= self._unreadable_texts:
             _logger.warning(
                 "the encoder cannot read much of this text: set `encoder: multilingual` or "
                 "`encoder: ngram`, and run `pliant train`",
@@ -98,7 +100,7 @@ class _Legibility:
 
 
 class OnnxEncoder:
-    """Mean-pools a transformer from the model hub, without PyTorch."""
+    """Runs a transformer from the model hub without PyTorch, and mean-pools its token vectors."""
 
     def __init__(self, name: str) -> None:
         import onnxruntime
@@ -114,7 +116,7 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_file(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._legibility = _Legibility(name, self._tokenizer.token_to_id("[UNK]"))
+        self._vocabulary_check = _VocabularyCheck(name, self._tokenizer.token_to_id("[UNK]"))
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
@@ -122,22 +124,22 @@ class OnnxEncoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokens = [self._tokenizer.encode(text).ids for text in texts]
-        self._legibility.watch(tokens)
+        self._vocabulary_check.watch(tokens)
         return self.encode_tokens(tokens)
 
     def tokenizer_json(self) -> str:
         return str(self._tokenizer.to_str())
 
     def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
-        # Only equal lengths share a batch: with no padding, a vector is the same in any company.
+        # Batching by length avoids padding, so a text's vector does not depend on its batch.
         by_length = defaultdict(list)
-        for place, sentence in enumerate(tokens):
-            by_length[len(sentence)].append(place)
+        for index, sentence in enumerate(tokens):
+            by_length[len(sentence)].append(index)
         vectors = np.empty((len(tokens), self.width), np.float32)
-        for places in by_length.values():
-            for first in range(0, len(places), _BATCH):
-                batch = places[first : first + _BATCH]
-                ids = np.array([tokens[place] for place in batch], np.int64)
+        for indices in by_length.values():
+            for first in range(0, len(indices), _BATCH):
+                batch = indices[first : first + _BATCH]
+                ids = np.array([tokens[index] for index in batch], np.int64)
                 inputs = {
                     "input_ids": ids,
                     "attention_mask": np.ones_like(ids),
@@ -167,12 +169,13 @@ class SentenceTransformerEncoder:
             device="cpu",
             model_kwargs={"use_safetensors": True},
         )
-        self._legibility = _Legibility(name, getattr(self._model.tokenizer, "unk_token_id", None))
+        unknown_token = getattr(self._model.tokenizer, "unk_token_id", None)
+        self._vocabulary_check = _VocabularyCheck(name, unknown_token)
         self.width: int = self.encode(["width"]).shape[1]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         with self._lock:  # the tokenizer changes its own settings on each call
-            self._legibility.watch(self._model.tokenizer(list(texts))["input_ids"])
+            self._vocabulary_check.watch(self._model.tokenizer(list(texts))["input_ids"])
             vectors = self._model.encode(list(texts), batch_size=_BATCH, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
 
@@ -181,5 +184,5 @@ class SentenceTransformerEncoder:
 
     def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors:
         padded = self._model.tokenizer.pad({"input_ids": list(tokens)}, return_tensors="pt")
-        found = self._model.eval().requires_grad_(False)(dict(padded))
-        return np.asarray(found["sentence_embedding"], dtype=np.float32)
+        outputs = self._model.eval().requires_grad_(False)(dict(padded))
+        return np.asarray(outputs["sentence_embedding"], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""A static encoder: one vector for each token, taken from a model once and then only averaged."""
+"""A static encoder, which sums token vectors that were distilled once from a transformer."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ _logger = structlog.get_logger()
 
 
 class Teacher(Encoder, Protocol):
+    """An encoder from which token vectors can be distilled."""
+
     def tokenizer_json(self) -> str: ...
 
     def encode_tokens(self, tokens: Sequence[Sequence[int]]) -> Vectors: ...
@@ -41,7 +43,7 @@ class StaticEncoder:
 
 
 def load_static(name: str, load_teacher: Callable[[], Teacher]) -> StaticEncoder:
-    """The table is made on first use, and kept in the user's cache."""
+    """Load the token vectors from the user's cache, distilling them on first use."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pliant")
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"static-1-{digest(name.encode()):.16}.safetensors"
@@ -56,12 +58,12 @@ def load_static(name: str, load_teacher: Callable[[], Teacher]) -> StaticEncoder
 
 
 def _distil(teacher: Teacher, tokenizer_json: str) -> np.ndarray:
-    """Each token is encoded as a sentence of its own. What all tokens share is taken out."""
+    """Encode each token as a sentence. Return the mean-centred vectors, (vocabulary, width)."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_str(tokenizer_json)
     tokenizer.no_padding()
-    *opening, closing = tokenizer.encode("").ids
+    *opening, closing = tokenizer.encode("").ids  # the special tokens, such as [CLS] and [SEP]
     count = tokenizer.get_vocab_size()
     sentences = [[*opening, token, closing] for token in range(count)]
     table = np.vstack(

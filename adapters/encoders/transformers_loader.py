@@ -11,7 +11,7 @@ from pliant.adapters.encoders.loading import EncoderError, cause_of
 
 @contextmanager
 def loading(model: str, device: str = "cpu") -> Iterator[None]:
-    """Quietly, and with one kind of error."""
+    """Silence `transformers`, and turn any failure in the block into an `EncoderError`."""
     if model.startswith((".", "/")) and not Path(model).is_dir():
         raise EncoderError(f"cannot load {model}: that folder does not exist")
     logging.set_verbosity_error()

@@ -1,1 +1,1 @@
-"""Translating the events of other systems. Each translator is pure."""
+"""Translating other systems' events into Pliant's. `registry.py` says how to add a format."""

@@ -1,4 +1,4 @@
-"""Debezium's change events for one table."""
+"""The feed of Debezium's change data capture events for one table."""
 
 import base64
 import hashlib
@@ -24,6 +24,7 @@ from pliant.adapters.feeds.mapping import (
 from pliant.models.errors import InputError
 
 _UNAVAILABLE = "__debezium_unavailable_value"
+# Debezium sends one of these in place of a large value that did not change.
 _PLACEHOLDERS = (_UNAVAILABLE, [_UNAVAILABLE], base64.b64encode(_UNAVAILABLE.encode()).decode())
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NANOSECONDS = {"milliseconds": 10**6, "microseconds": 10**3, "nanoseconds": 1}
@@ -37,10 +38,6 @@ _ENCODINGS: dict[str, Encoding] = {
     "org.apache.kafka.connect.data.Timestamp": "milliseconds",
     "org.apache.kafka.connect.data.Decimal": "decimal",
 }
-
-
-class DebeziumFeed(GraphFeed, frozen=True, forbid_unknown_fields=True, tag="debezium"):
-    id: str
 
 
 class _Change(Struct):
@@ -57,25 +54,30 @@ class _Schema(Struct):
     fields: list["_Schema"] = []
 
 
-def translate(feed: DebeziumFeed, event: object) -> Iterator[Delta]:
-    if unwrap(event) is None:
-        return iter(())  # a tombstone
-    change = msgspec.convert(unwrap(event), _Change)
-    if change.op == "m":
-        return iter(())
-    if change.op == "t":
-        raise InputError(
-            "a truncate names no rows: send an export with --snapshot to end its facts"
-        )
-    if change.op not in ("c", "r", "u", "d"):
-        raise InputError(f"`op` is {change.op!r:.20}, and not c, r, u, d, t or m")
-    # The source's position tells two changes apart, and stays the same when one is delivered again.
-    identity = hashlib.blake2b(msgspec.json.encode(change), digest_size=12).hexdigest()
-    deltas = _deltas(feed, change, _column_schemas(event))
-    stamp = {"time": msgspec.convert(change.source["ts_ms"], int) / 1000}
-    if isinstance(change.source.get("lsn"), int):  # PostgreSQL's; else the topic's order counts
-        stamp["seq"] = change.source["lsn"]
-    return stamped(deltas, identity, stamp)
+class DebeziumFeed(GraphFeed, frozen=True, forbid_unknown_fields=True, tag="debezium"):
+    id: str
+    """The key column."""
+
+    def translate(self, event: object) -> Iterator[Delta]:
+        if unwrap(event) is None:  # a tombstone
+            return iter(())
+        change = msgspec.convert(unwrap(event), _Change)
+        if change.op == "m":  # a message, which changes no row
+            return iter(())
+        if change.op == "t":
+            raise InputError(
+                "a truncate names no rows: send an export with --snapshot to end its facts"
+            )
+        if change.op not in ("c", "r", "u", "d"):  # create, read in a snapshot, update, delete
+            raise InputError(f"`op` is {change.op!r:.20}, and not c, r, u, d, t or m")
+        # The hash covers the position in the source, so only a redelivery has the same id.
+        change_id = hashlib.blake2b(msgspec.json.encode(change), digest_size=12).hexdigest()
+        deltas = _deltas(self, change, _column_schemas(event))
+        stamp = {"time": msgspec.convert(change.source["ts_ms"], int) / 1000}
+        # PostgreSQL's log sequence number orders changes. Without it, the topic's order does.
+        if isinstance(change.source.get("lsn"), int):
+            stamp["seq"] = change.source["lsn"]
+        return stamped(deltas, change_id, stamp)
 
 
 def _deltas(
@@ -91,11 +93,11 @@ def _deltas(
     if change.op == "d" and not feed.fields:
         yield {"op": "remove", "subject": subject}
         return
-    for column in feed.fields or [each for each in row if each not in (feed.id, feed.name)]:
+    for column in feed.fields or [key for key in row if key not in (feed.id, feed.name)]:
         field = _with_schema(feed.field(column), schemas.get(column))
         if field.many:
-            yield from _join_row(feed, column, field, change)
-        elif change.op == "d":  # `before` may hold only the key, so end what it does not name
+            yield from _join_table_deltas(feed, column, field, change)
+        elif change.op == "d":  # `before` may hold only the key, so end every mapped relation
             yield from replace_facts(subject, field, None)
         elif column not in row:
             raise InputError(f"the row has no `{column}`")
@@ -103,7 +105,9 @@ def _deltas(
             yield from replace_facts(subject, field, _decode(field, row[column]))
 
 
-def _join_row(feed: DebeziumFeed, column: str, field: Field, change: _Change) -> Iterator[Delta]:
+def _join_table_deltas(
+    feed: DebeziumFeed, column: str, field: Field, change: _Change
+) -> Iterator[Delta]:
     for op, row in (("remove", change.before), ("add", change.after)):
         if row and row.get(column) is not None and row.get(feed.id) is not None:
             pair = {"subject": f"{feed.prefix}{row[feed.id]}", "relation": field.relation}
@@ -116,11 +120,12 @@ def _column_schemas(event: object) -> dict[str | None, _Schema]:
     schema = msgspec.convert(
         event.get("schema") if isinstance(event, dict) else None, _Schema | None
     )
-    rows = [each for each in schema.fields if each.field == "after"] if schema else []
+    rows = [part for part in schema.fields if part.field == "after"] if schema else []
     return {column.field: column for row in rows for column in row.fields}
 
 
 def _with_schema(field: Field, schema: _Schema | None) -> Field:
+    """Take the field's encoding from the column's schema, unless the settings give one."""
     if field.encoding or schema is None or schema.name not in _ENCODINGS:
         return field
     return replace(
@@ -129,6 +134,7 @@ def _with_schema(field: Field, schema: _Schema | None) -> Field:
 
 
 def _decode(field: Field, value: Any) -> object:
+    """Turn a base64 decimal into a number, and a count since 1970 into an ISO 8601 time."""
     if field.encoding is None or value is None:
         return value
     if field.encoding == "decimal":

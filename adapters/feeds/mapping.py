@@ -1,17 +1,21 @@
-"""From a record with named fields to deltas: what the Debezium and Neo4j feeds share."""
+"""Mapping a record's named fields to graph deltas, which all graph feeds have in common."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
 from pliant.models.errors import InputError
+from pliant.streams.log.topics import Topic
 
 Delta = dict[str, Any]
+"""An event for `graph-deltas` as a user would send it, not yet validated."""
 Encoding = Literal["days", "milliseconds", "microseconds", "nanoseconds", "decimal"]
 
 
 class Field(Struct, frozen=True, forbid_unknown_fields=True):
+    """How one column or property becomes facts."""
+
     relation: str
     unit: str | None = None
     link: str | None = None
@@ -23,11 +27,18 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class GraphFeed(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="format"):
+    """The settings of a feed whose records become entities and their facts."""
+
+    output_topic: ClassVar[Topic] = Topic.GRAPH_DELTAS
     topic: str | None = None
+    """The Kafka topic that workers read. Without it, only `pliant send --feed` reads the feed."""
     prefix: str = ""
+    """Goes before a record's key to make the entity's id."""
     name: str | None = None
+    """The field that holds the entity's name."""
     type: str | None = None
     fields: dict[str, str | Field] = {}
+    """The fields to take, each with its relation. By default all, under their own names."""
 
     def field(self, name: str) -> Field:
         mapped = self.fields.get(name, name)
@@ -35,9 +46,10 @@ class GraphFeed(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, t
 
 
 def unwrap(event: object) -> object:
-    """Kafka Connect's JSON converter may put a schema around an event."""
-    is_wrapped = isinstance(event, dict) and event.keys() == {"schema", "payload"}
-    return event["payload"] if isinstance(event, dict) and is_wrapped else event
+    """Remove the `{schema, payload}` envelope that Kafka Connect's JSON converter may add."""
+    if isinstance(event, dict) and event.keys() == {"schema", "payload"}:
+        return event["payload"]
+    return event
 
 
 def object_of(field: Field, value: object) -> Delta:
@@ -49,15 +61,15 @@ def object_of(field: Field, value: object) -> Delta:
 
 
 def replace_facts(subject: str, field: Field, value: object) -> Iterator[Delta]:
-    """The subject's facts under this relation become the value, its items, or nothing."""
+    """Replace the subject's facts under this relation with a value, a list's items, or nothing."""
     pair = {"subject": subject, "relation": field.relation}
     if value is None or isinstance(value, list):
         yield {"op": "remove", **pair}
-        yield from ({"op": "add", **pair, **object_of(field, each)} for each in value or ())
+        yield from ({"op": "add", **pair, **object_of(field, item)} for item in value or ())
     else:
         yield {"op": "set", **pair, **object_of(field, value)}
 
 
-def stamped(deltas: Iterator[Delta], identity: str, stamp: Mapping[str, Any]) -> Iterator[Delta]:
-    """Ids in order, since they are what orders the deltas of one change."""
-    return ({**delta, **stamp, "id": f"{identity}/{n:05}"} for n, delta in enumerate(deltas))
+def stamped(deltas: Iterator[Delta], change_id: str, stamp: Mapping[str, Any]) -> Iterator[Delta]:
+    """Add the stamp to each delta, and an ascending id, which orders the deltas of one change."""
+    return ({**delta, **stamp, "id": f"{change_id}/{n:05}"} for n, delta in enumerate(deltas))

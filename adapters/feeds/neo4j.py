@@ -1,4 +1,4 @@
-"""Neo4j's change data capture, from `db.cdc.query` or from its Kafka connector in either mode."""
+"""The feed of Neo4j's change data capture, from `db.cdc.query` or from its Kafka connector."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,12 +9,7 @@ from msgspec import Struct
 from pliant.adapters.feeds.mapping import Delta, GraphFeed, replace_facts, stamped, unwrap
 from pliant.models.errors import InputError
 
-_CHANGES_A_TRANSACTION = 2**24
-
-
-class Neo4jFeed(GraphFeed, frozen=True, forbid_unknown_fields=True, tag="neo4j"):
-    id: str | None = None
-    """A key property to use as the id, in place of the element id."""
+_MAX_CHANGES_PER_TRANSACTION = 2**24
 
 
 class _Node(Struct, rename="camel"):
@@ -49,23 +44,25 @@ class _Change(Struct, rename="camel"):
     event: dict[str, Any]
 
 
-def translate(feed: Neo4jFeed, event: object) -> Iterator[Delta]:
-    change = msgspec.convert(unwrap(event), _Change)
-    # The procedure writes n and c, and the connector NODE and CREATE.
-    kind, operation = (str(change.event[key])[:1].lower() for key in ("eventType", "operation"))
-    if kind not in ("n", "r") or operation not in ("c", "u", "d"):
-        raise InputError("`eventType` or `operation` is not one of Neo4j's")
-    deltas = (
-        _node_deltas(feed, operation, msgspec.convert(change.event, _NodeChange))
-        if kind == "n"
-        else _relationship_deltas(
-            feed, operation, msgspec.convert(change.event, _RelationshipChange)
-        )
-    )
-    # Events come in no order, so theirs is given explicitly.
-    time = str(_plain(change.metadata["txCommitTime"])).partition("[")[0]
-    stamp = {"time": time, "seq": change.tx_id * _CHANGES_A_TRANSACTION + change.seq}
-    return stamped(deltas, f"{time}/{change.tx_id}.{change.seq}", stamp)
+class Neo4jFeed(GraphFeed, frozen=True, forbid_unknown_fields=True, tag="neo4j"):
+    id: str | None = None
+    """A key property to use as the id, in place of the element id."""
+
+    def translate(self, event: object) -> Iterator[Delta]:
+        change = msgspec.convert(unwrap(event), _Change)
+        body = change.event
+        # `db.cdc.query` writes n and c where the connector writes NODE and CREATE.
+        kind, operation = (str(body[key])[:1].lower() for key in ("eventType", "operation"))
+        if kind not in ("n", "r") or operation not in ("c", "u", "d"):
+            raise InputError("`eventType` or `operation` is not one of Neo4j's")
+        if kind == "n":
+            deltas = _node_deltas(self, operation, msgspec.convert(body, _NodeChange))
+        else:
+            deltas = _link_deltas(self, operation, msgspec.convert(body, _RelationshipChange))
+        # Events may arrive in any order, so each delta carries its place in the commit order.
+        time = str(_plain(change.metadata["txCommitTime"])).partition("[")[0]
+        stamp = {"time": time, "seq": change.tx_id * _MAX_CHANGES_PER_TRANSACTION + change.seq}
+        return stamped(deltas, f"{time}/{change.tx_id}.{change.seq}", stamp)
 
 
 def _node_deltas(feed: Neo4jFeed, operation: str, node: _NodeChange) -> Iterator[Delta]:
@@ -93,9 +90,7 @@ def _node_deltas(feed: Neo4jFeed, operation: str, node: _NodeChange) -> Iterator
             yield from replace_facts(subject, feed.field(name), value)
 
 
-def _relationship_deltas(
-    feed: Neo4jFeed, operation: str, link: _RelationshipChange
-) -> Iterator[Delta]:
+def _link_deltas(feed: Neo4jFeed, operation: str, link: _RelationshipChange) -> Iterator[Delta]:
     if operation != "u" and (link.type in feed.fields or not feed.fields):
         yield {
             "op": "add" if operation == "c" else "remove",
@@ -116,7 +111,7 @@ def _id_of(feed: Neo4jFeed, node: _Node) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """EXTENDED mode puts a value in the slot that its `type` names."""
+    """Unwrap a value. The connector's EXTENDED mode puts it under the key that `type` names."""
     if isinstance(value, dict) and value.get("type") in value:
         value = value[value["type"]]
     # Points and durations have no scalar form.

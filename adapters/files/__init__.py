@@ -1,1 +1,1 @@
-"""Reading the files that users send."""
+"""Reading users' files: graphs, questions, stock replies and dialogue corpora."""

@@ -1,6 +1,7 @@
-"""Numbers and dates as people write them in tables.
+"""Parsing numbers and dates as people write them in tables.
 
-Where a cell could be read in two ways, the rest of the file decides, or else an option must.
+A cell such as 01/02/2024 or 1,234 can be read in two ways. The file's other cells decide which.
+If they do not, the cell is refused until the user gives --dates or --decimal.
 """
 
 import re
@@ -30,7 +31,7 @@ UNITS = frozenset(
 _QUANTITY = re.compile(
     r"(?P<sign>[-+−]?)(?P<currency>[$€£¥])? ?(?P<digits>\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d\d?)? ?(?P<unit>.*)"  # noqa: E501
 )
-_READINGS = {
+_NUMBER_PATTERNS = {
     "point": re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*)(\.\d+)?"),
     "comma": re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d+)?"),
 }
@@ -53,23 +54,28 @@ _MAX_LENGTH = 64
 
 @dataclass(frozen=True)
 class Conventions:
+    """How one file writes dates and numbers. None means that it is not known."""
+
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
     semicolons: bool = False
-    """Spreadsheets use them where the comma is the decimal mark."""
+    """Whether semicolons separate the cells, which suggests that the comma is the decimal mark."""
 
-    def settled_by(self, cells: Iterable[str]) -> Self:
-        """Fill in what was not given, if all the cells that can only be read in one way agree."""
+    def inferred_from(self, cells: Iterable[str]) -> Self:
+        """Return a copy with each unknown convention filled in, if all unambiguous cells agree."""
         orders: set[DateOrder] = set()
         marks: set[DecimalMark] = set()
-        for cell in map(_plain, (cell for cell in cells if len(cell) <= _MAX_LENGTH)):
+        for cell in map(_normalise, (cell for cell in cells if len(cell) <= _MAX_LENGTH)):
             if found := _YEAR_LAST.fullmatch(cell):
                 first, second = int(found["a"]), int(found["b"])
-                orders |= (
-                    {"dmy"} if second <= 12 < first else {"mdy"} if first <= 12 < second else set()
-                )
-            elif (found := _quantity(cell)) and len(readings := _readings(found["digits"])) == 1:
-                marks |= readings.keys()
+                if second <= 12 < first:
+                    orders.add("dmy")
+                elif first <= 12 < second:
+                    orders.add("mdy")
+            elif found := _match_quantity(cell):
+                by_mark = _parse_digits(found["digits"])
+                if len(by_mark) == 1:
+                    marks |= by_mark.keys()
         return type(self)(
             self.dates or (orders.pop() if len(orders) == 1 else None),
             self.decimal or (marks.pop() if len(marks) == 1 else None),
@@ -77,25 +83,25 @@ class Conventions:
         )
 
     def value(self, cell: str, unit: str | None = None) -> Value | None:
-        """The cell as a date or a number, if it is one."""
+        """Parse the cell as a date or a number, if it is one. `unit` is the default unit."""
         if len(cell) > _MAX_LENGTH:
             return None
         if moment := self.date(cell):
             return Value(moment)
-        found = _quantity(_plain(cell))
-        readings = _readings(found["digits"]) if found else {}
-        if not found or not readings or sum(map(str.isdigit, found["digits"])) > _MAX_DIGITS:
+        found = _match_quantity(_normalise(cell))
+        by_mark = _parse_digits(found["digits"]) if found else {}
+        if not found or not by_mark or sum(map(str.isdigit, found["digits"])) > _MAX_DIGITS:
             return None
         suffix = found["unit"]
         power = _POWERS.get(suffix[:1], 0) + int((found["exponent"] or "e0")[1:])
         unit = found["currency"] or suffix.lstrip("万亿") or unit
-        number = float(f"{self._choose(readings, cell, unit)}e{power}")
+        number = float(f"{self._disambiguate(by_mark, cell, unit)}e{power}")
         number *= -1 if found["sign"] in ("-", "−") else 1
         return Value(int(number) if number.is_integer() and abs(number) < 2**53 else number, unit)
 
     def date(self, cell: str) -> str | None:
-        """In ISO 8601, if the cell is a date."""
-        cell = _plain(cell)
+        """Return the cell in ISO 8601, if it is a date."""
+        cell = _normalise(cell)
         found = (
             _YEAR_FIRST.fullmatch(cell)
             or _YEAR_LAST.fullmatch(cell)
@@ -132,35 +138,37 @@ class Conventions:
         is_day_first = self.dates == "dmy" if self.dates else first > 12
         return (second, first) if is_day_first else (first, second)
 
-    def _choose(self, readings: dict[DecimalMark, str], cell: str, unit: str | None) -> str:
-        if len(set(readings.values())) == 1:
-            return next(iter(readings.values()))
+    def _disambiguate(self, by_mark: dict[DecimalMark, str], cell: str, unit: str | None) -> str:
+        if len(set(by_mark.values())) == 1:
+            return next(iter(by_mark.values()))
         if self.decimal:
-            return readings[self.decimal]
+            return by_mark[self.decimal]
+        # Dollars, pounds, yen and Chinese units are written with a decimal point.
         writes_a_point = unit is not None and (
             unit in "$£¥" or (not unit.isascii() and unit.isalpha())
         )
         if writes_a_point or ("." in cell and not self.semicolons):
-            return readings["point"]
+            return by_mark["point"]
         raise InputError(
             f"{cell!r} could be read in two ways: add --decimal point or --decimal comma"
         )
 
 
-def _plain(cell: str) -> str:
+def _normalise(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("’", "'").strip()
 
 
-def _quantity(cell: str) -> re.Match[str] | None:
-    """Only known units count, so that "50 Cent" and "3 Idiots" stay names."""
+def _match_quantity(cell: str) -> re.Match[str] | None:
+    """Match a number with no unit or a known one, so that "50 Cent" and "3 Idiots" stay names."""
     found = _QUANTITY.fullmatch(cell)
     return found if found and (not found["unit"] or found["unit"].lower() in UNITS) else None
 
 
-def _readings(digits: str) -> dict[DecimalMark, str]:
-    readings: dict[DecimalMark, str] = {}
-    if _READINGS["point"].fullmatch(digits):
-        readings["point"] = re.sub("[,' ]", "", digits)
-    if _READINGS["comma"].fullmatch(digits):
-        readings["comma"] = re.sub("[.' ]", "", digits).replace(",", ".")
-    return readings
+def _parse_digits(digits: str) -> dict[DecimalMark, str]:
+    """Return the plain number under each decimal mark with which the digits are well formed."""
+    by_mark: dict[DecimalMark, str] = {}
+    if _NUMBER_PATTERNS["point"].fullmatch(digits):
+        by_mark["point"] = re.sub("[,' ]", "", digits)
+    if _NUMBER_PATTERNS["comma"].fullmatch(digits):
+        by_mark["comma"] = re.sub("[.' ]", "", digits).replace(",", ".")
+    return by_mark

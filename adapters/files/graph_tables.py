@@ -1,4 +1,4 @@
-"""Tables as deltas: one row a fact, or one row an entity."""
+"""Turning a table into graph deltas, where each row is either a fact or an entity."""
 
 import re
 import unicodedata
@@ -29,14 +29,14 @@ _UNIT_IN_HEADER = re.compile(r"(.+?) ?[(\[]([^()\[\]]{1,12})[)\]]")
 Event = dict[str, Any]
 
 
-def read_triples(table: Table, conventions: Conventions) -> Iterator[Item]:
+def read_fact_rows(table: Table, conventions: Conventions) -> Iterator[Item]:
+    """Yield the deltas of a table with the columns subject, relation and object."""
     names = {"subject": SUBJECT, "relation": RELATION, "object": OBJECT, **_TIMES}
-    names |= {each: (each,) for each in ("value", "unit", "op", "subject_name", "object_name")}
+    names |= {key: (key,) for key in ("value", "unit", "op", "subject_name", "object_name")}
     columns = {key: column for key in names if (column := table.column(*names[key])) is not None}
-    conventions = _settle(
-        conventions, table, [columns.get(key) for key in ("object", "value", *_TIMES)]
-    )
-    linking = _relations_to_subjects(table, columns)
+    value_columns = [columns.get(key) for key in ("object", "value", *_TIMES)]
+    conventions = _infer_conventions(conventions, table, value_columns)
+    link_relations = _link_relations(table, columns)
     declared: set[tuple[str, str]] = set()
 
     def read(cells: list[str]) -> Iterator[Event]:
@@ -45,19 +45,14 @@ def read_triples(table: Table, conventions: Conventions) -> Iterator[Item]:
         if "value" in row:
             fact |= _object(row["value"], conventions, row.get("unit"), is_value=True)
         elif "object" in row:
-            is_entity = "object_name" in row or row.get("relation") in linking
-            fact |= (
-                {"object": row["object"]}
-                if is_entity
-                else _object(row["object"], conventions, row.get("unit"))
-            )
+            if "object_name" in row or row.get("relation") in link_relations:
+                fact["object"] = row["object"]
+            else:
+                fact |= _object(row["object"], conventions, row.get("unit"))
         fact |= {key: conventions.date(row[key]) or row[key] for key in _TIMES if key in row}
         for role in ("subject", "object"):
-            if (
-                role in row
-                and (name := row.get(f"{role}_name"))
-                and (row[role], name) not in declared
-            ):
+            name = row.get(f"{role}_name")
+            if role in row and name and (row[role], name) not in declared:
                 declared.add((row[role], name))
                 yield {"op": "entity", "entity": row[role], "name": name}
         yield {"op": row.get("op", "add").lower(), **fact}
@@ -65,18 +60,19 @@ def read_triples(table: Table, conventions: Conventions) -> Iterator[Item]:
     return _items(table, read)
 
 
-def read_wide(
+def read_entity_rows(
     table: Table,
     conventions: Conventions,
     id_column: str,
     name_column: str | None,
     type_: str | None,
 ) -> Iterator[Item]:
+    """Yield the deltas of a table in which each row is an entity and each column a relation."""
     key, name = table.column(id_column), table.column(name_column or id_column)
     assert key is not None
     assert name is not None
     others = [n for n, title in enumerate(table.header) if title and n not in (key, name)]
-    conventions = _settle(conventions, table, others)
+    conventions = _infer_conventions(conventions, table, others)
     relations = {n: _relation_and_unit(table, n) for n in others}
     seen: dict[str, list[str]] = {}
 
@@ -91,9 +87,8 @@ def read_wide(
         if seen.setdefault(subject, cells) != cells:
             raise InputError(f"an earlier row also has the {table.header[key]} {subject!r:.60}")
         entity: Event = {"op": "entity", "entity": subject, "name": cells[name] or subject}
-        entity |= (
-            {"aliases": [subject]} if subject != entity["name"] and not subject.isdigit() else {}
-        )
+        if subject != entity["name"] and not subject.isdigit():
+            entity["aliases"] = [subject]
         yield entity | ({"type": type_} if type_ else {})
         for column, (relation, unit) in relations.items():
             if not _NO_VALUE.fullmatch(cells[column]):
@@ -104,7 +99,7 @@ def read_wide(
 
 
 def _items(table: Table, read: Callable[[list[str]], Iterator[Event]]) -> Iterator[Item]:
-    """A row gives all its events or none."""
+    """Yield all the events that `read` makes of each row, or else only the row's error."""
     for line, cells in table.rows:
         try:
             if isinstance(cells, InputError):
@@ -114,22 +109,22 @@ def _items(table: Table, read: Callable[[list[str]], Iterator[Event]]) -> Iterat
             yield Item(line, error)
 
 
-def _settle(conventions: Conventions, table: Table, columns: list[Any]) -> Conventions:
+def _infer_conventions(conventions: Conventions, table: Table, columns: list[Any]) -> Conventions:
     if table.delimiter is None:  # a workbook's numbers are exact, however it shows them
         conventions = replace(conventions, decimal=conventions.decimal or "point")
-    return replace(conventions, semicolons=table.delimiter == ";").settled_by(
-        set(table.cells(columns))
-    )
+    conventions = replace(conventions, semicolons=table.delimiter == ";")
+    return conventions.inferred_from(set(table.cells(columns)))
 
 
 def _object(cell: str, conventions: Conventions, unit: str | None, is_value: bool = False) -> Event:
+    """Read a cell as a number or a date, or else as text or an entity's id."""
     if value := conventions.value(cell, unit):
         return {"value": value.value, "unit": value.unit}
     return {"value": cell} if is_value or len(cell) > _MAX_NAME_LENGTH else {"object": cell}
 
 
-def _relations_to_subjects(table: Table, columns: dict[str, int]) -> set[str]:
-    """The relations whose objects are mostly subjects too: there even a number is an id."""
+def _link_relations(table: Table, columns: dict[str, int]) -> set[str]:
+    """Return the relations whose objects are mostly subjects too. Their numbers are ids."""
     subjects = set(table.cells([columns["subject"]]))
     pairs = zip(table.cells([columns["relation"]]), table.cells([columns["object"]]), strict=True)
     votes: Counter[str] = Counter()
@@ -139,13 +134,12 @@ def _relations_to_subjects(table: Table, columns: dict[str, int]) -> set[str]:
 
 
 def _relation_and_unit(table: Table, column: int) -> tuple[str, str | None]:
-    """`Weight (kg)` is the relation `weight`, in kg. Case must not make a new relation."""
+    """Read `Weight (kg)` as the relation `weight`, in kg. Case must not make a new relation."""
     title = " ".join(unicodedata.normalize("NFKC", table.header[column]).split())
     found = _UNIT_IN_HEADER.fullmatch(title)
     if found and found[2].lower() in UNITS:
-        siblings = [
-            each for each in table.header if header_key(each).startswith(header_key(found[1] + "("))
-        ]
-        if len(siblings) == 1:
+        stem = header_key(found[1] + "(")
+        # `Weight (kg)` beside `Weight (lb)` keeps its whole title, or the two would collide.
+        if sum(header_key(other).startswith(stem) for other in table.header) == 1:
             return found[1].casefold(), found[2]
     return title.casefold(), None

@@ -1,4 +1,4 @@
-"""JSON Lines: one event a line, or an array of them."""
+"""Reading JSON Lines, where each line is one event or an array of events."""
 
 from collections.abc import Iterator
 from typing import IO
@@ -22,15 +22,14 @@ def read_json_lines(source: Source) -> Iterator[Item]:
                 yield Item(number, source.wrong_encoding())
             elif line.strip():
                 try:
-                    yield from (
-                        Item(number, event) for event in codec.decode(line.encode(), "json")
-                    )
+                    for event in codec.decode(line.encode(), "json"):
+                        yield Item(number, event)
                 except InputError as error:
                     yield Item(number, error)
 
 
 def _bounded_lines(file: IO[str]) -> Iterator[str]:
-    """Of a line over the limit, only enough is kept to tell that it is."""
+    """Yield the lines. An overlong line is cut just past the limit, so that decoding refuses it."""
     while line := file.readline(MAX_RECORD_BYTES + 1):
         yield line
         while len(line) > MAX_RECORD_BYTES and not line.endswith("\n"):

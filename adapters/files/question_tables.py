@@ -1,4 +1,4 @@
-"""Files of questions with their relations or answers, for teaching and for evaluating."""
+"""Reading labelled questions, for `pliant teach`, `pliant eval` and the golden set."""
 
 import re
 from collections.abc import Iterator
@@ -16,13 +16,13 @@ from pliant.models.errors import InputError
 from pliant.models.query.matching import Gold, GoldCell, normalise
 from pliant.models.release.golden_set import MAX_TRUSTED, LabelledQuestion
 
-_COLUMNS = (
-    ("question", "text", "问题"),
-    ("relation", "关系", "属性"),
-    ("entity", "subject", "实体"),
-    ("answer", "答案", "answers"),
-)
+# The headers that each column may have.
+_QUESTION = ("question", "text", "问题")
+_RELATION = ("relation", "关系", "属性")
+_ENTITY = ("entity", "subject", "实体")
+_ANSWER = ("answer", "答案", "answers")
 _CONVERSATION = ("conversation", "对话", "会话")
+_COLUMNS = (_QUESTION, _RELATION, _ENTITY, _ANSWER)
 _HEADER_HINT = ". A column `answer` may take the place of `relation`"
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 
@@ -34,7 +34,7 @@ class EvalQuestion(NamedTuple):
     relation: str | None = None
     entity: str | None = None
     answer: str | None = None
-    """The table's cell as it is. A row with a relation needs only this among its answers."""
+    """The cell as written. If the row has a relation, this need only be one of the answers."""
     accepted: tuple[Gold, ...] = ()
     """Each way to read the right answer."""
     conversation: str | None = None
@@ -55,7 +55,7 @@ def read_eval_questions(source: Source) -> Iterator[Item]:
 
 
 def _read_eval_table(source: Source) -> Iterator[Item]:
-    table = read_table(source, (_COLUMNS[0], _COLUMNS[1] + _COLUMNS[3]), hint=_HEADER_HINT)
+    table = read_table(source, (_QUESTION, _RELATION + _ANSWER), hint=_HEADER_HINT)
     columns = [table.column(*names) for names in (*_COLUMNS, _CONVERSATION)]
     for line, cells in table.rows:
         if isinstance(cells, InputError):
@@ -66,20 +66,18 @@ def _read_eval_table(source: Source) -> Iterator[Item]:
         )
         if question and (relation or answer or conversation):
             accepted = _read_answer(answer) if answer else ()
-            yield Item(
-                line, EvalQuestion(question, relation, entity, answer, accepted, conversation)
-            )
+            row = EvalQuestion(question, relation, entity, answer, accepted, conversation)
+            yield Item(line, row)
         else:
-            yield Item(
-                line, InputError(f"has no {'relation or answer' if question else 'question'}")
-            )
+            missing = "relation or answer" if question else "question"
+            yield Item(line, InputError(f"has no {missing}"))
 
 
 def _read_answer(cell: str) -> tuple[Gold, ...]:
-    """Read a cell as a list of answers and as one, each as text and as amounts or dates."""
+    """Return a cell's interpretations: a list of texts, one text, or a list of amounts or dates."""
     parts = [part.strip() for part in re.split("[|;；]", cell) if part.strip()]
-    readings = [parts, [cell], [*map(_as_value, parts)]]
-    return tuple({normalise([answer] for answer in answers) for answers in readings if answers})
+    variants = [parts, [cell], [*map(_as_value, parts)]]
+    return tuple({normalise([answer] for answer in answers) for answers in variants if answers})
 
 
 def _as_value(text: str) -> str:
@@ -100,13 +98,13 @@ def _read_conversations(source: Source) -> Iterator[Item]:
             continue
         for turn in turns:
             accepted = (normalise(turn.rows),) if turn.rows else ()
-            yield Item(
-                line, EvalQuestion(turn.question, accepted=accepted, conversation=str(number))
-            )
+            row = EvalQuestion(turn.question, accepted=accepted, conversation=str(number))
+            yield Item(line, row)
 
 
 def read_labelled(source: Source) -> Iterator[Item]:
-    table = read_table(source, _COLUMNS[:2])
+    """Yield the `LabelledQuestion`s of a table with the columns question and relation."""
+    table = read_table(source, (_QUESTION, _RELATION))
     columns = [table.column(*names) for names in _COLUMNS]
     for line, cells in table.rows:
         if isinstance(cells, InputError):
@@ -119,8 +117,8 @@ def read_labelled(source: Source) -> Iterator[Item]:
             yield Item(line, InputError(f"has no {'relation' if question else 'question'}"))
 
 
-def read_trusted(path: str | None) -> list[LabelledQuestion]:
-    """Whole or not at all: a line left out would be a question that guards nothing."""
+def read_golden_set(path: str | None) -> list[LabelledQuestion]:
+    """Read the setting `trusted_questions`. Any bad line is fatal, since it would go unchecked."""
     questions: list[LabelledQuestion] = []
     for line, row in read_labelled(Source(path)) if path else ():
         try:

@@ -1,4 +1,4 @@
-"""RDF as deltas: N-Triples, Turtle and RDF Patch."""
+"""Reading N-Triples, Turtle and RDF Patch, and turning their statements into graph deltas."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -22,8 +22,10 @@ _NUMBER_TYPES = re.compile(
     rf"{re.escape(_XSD)}(decimal|double|float|\w*([Ii]nt|[Ii]nteger|[Ll]ong|[Ss]hort))"
 )
 _PROPERTY_CLASS = re.compile(r"http://www\.w3\.org/.*#\w*Property")
-_MADE_UP_LABEL = re.compile("[0-9a-f]{28,32}")  # what the parser gives to `[ ... ]`
+_GENERATED_LABEL = re.compile("[0-9a-f]{28,32}")  # what the parser gives to `[ ... ]`
 _PATCH_ROW = re.compile(r"\s*([A-Z]{1,2})(?:\s+|$|(?=\.))(.*)", re.DOTALL)
+# The ranks of an entity's labels. The lowest becomes its name, unless that is only an alias.
+_OWN_LANGUAGE, _NO_LANGUAGE, _CURRENT_NAME, _OTHER_LANGUAGE, _ONLY_ALIAS = range(5)
 
 Event = dict[str, Any]
 
@@ -40,21 +42,20 @@ def read_ntriples(source: Source) -> Iterator[Statement | Item]:
 
 
 def read_turtle(source: Source) -> Iterator[Statement | Item]:
-    """A statement may span lines, so there is no safe place to go on from after an error."""
+    """Parse the whole file or raise. Statements span lines, so parsing cannot resume."""
     text = source.whole_text()
     try:
-        return iter(
-            [
-                Statement(0, quad)
-                for quad in rdf.parse(text, rdf.RdfFormat.TURTLE, base_iri="file:///")
-            ]
-        )
+        quads = rdf.parse(text, rdf.RdfFormat.TURTLE, base_iri="file:///")
+        return iter([Statement(0, quad) for quad in quads])
     except SyntaxError as error:
         raise InputError(f"{source}, line {error.lineno}: {error.msg}. Nothing was sent") from None
 
 
 def read_patch(source: Source) -> Iterator[Statement | Item]:
-    """A transaction takes effect whole, and only if it commits."""
+    """Yield a patch's additions (A) and deletions (D), skipping headers and prefixes (H, PA, PD).
+
+    A transaction (TX) counts only if it commits (TC) with no error in it. TA aborts it.
+    """
     pending: list[Statement | Item] | None = None
     for line, text in enumerate(source.whole_text().split("\n"), 1):
         row = _PATCH_ROW.fullmatch(text)
@@ -67,8 +68,9 @@ def read_patch(source: Source) -> Iterator[Statement | Item]:
         elif code == "TX" and pending is None:
             pending = []
         elif code in ("TC", "TA") and pending is not None:
-            errors: list[Statement | Item] = [each for each in pending if isinstance(each, Item)]
-            found, pending = (errors or pending) if code == "TC" else [], None
+            if code == "TC":
+                found = [error for error in pending if isinstance(error, Item)] or pending
+            pending = None
         elif code not in ("H", "PA", "PD") and text.strip() and not text.lstrip().startswith("#"):
             found = [Item(line, InputError("is not an RDF Patch row that can come here"))]
         if pending is None:
@@ -87,7 +89,7 @@ def _parse_line(line: int, text: str, is_added: bool) -> list[Statement | Item]:
 
 
 class RdfMapper:
-    """Names, types and parents become declarations, and every other statement a fact.
+    """Turns labels, types and parents into declarations, and every other statement into a fact.
 
     A declaration replaces an entity's aliases as a whole, so they start from the current graph's.
     """
@@ -99,11 +101,12 @@ class RdfMapper:
         self._anonymous: dict[str, str] = {}
 
     def items(self, read: Iterator[Statement | Item]) -> Iterator[Item]:
-        everything = list(read)
-        statements = [each for each in everything if isinstance(each, Statement)]
-        yield from (each for each in everything if isinstance(each, Item))
+        """Yield the reader's errors, then the declarations, then the facts."""
+        parsed = list(read)
+        statements = [row for row in parsed if isinstance(row, Statement)]
+        yield from (row for row in parsed if isinstance(row, Item))
         relations = set(self._current().taxonomy.relations)
-        about: dict[str, list[Statement]] = {}
+        descriptions: dict[str, list[Statement]] = {}
         facts = []
         for statement in statements:
             subject, predicate, object_, _ = statement.quad
@@ -112,71 +115,67 @@ class RdfMapper:
             elif predicate.value == _TYPE and _PROPERTY_CLASS.fullmatch(self._id(object_)):
                 relations.add(self._id(subject))
             if predicate.value in (*_NAMES, _ALIAS, _TYPE, _PARENT):
-                about.setdefault(self._id(subject), []).append(statement)
+                descriptions.setdefault(self._id(subject), []).append(statement)
             else:
                 relations.add(predicate.value)
                 facts.append(statement)
-        for subject, described in about.items():
+        for subject, described in descriptions.items():
             yield Item(described[0].line, self._declare(subject, described, subject in relations))
         for line, (subject, predicate, object_, _), is_added in facts:
-            if self._id(subject) not in relations:  # the rest describes the schema
+            if self._id(subject) not in relations:  # statements about a relation are schema
                 pair = {"subject": self._id(subject), "relation": predicate.value}
-                yield Item(
-                    line, {"op": "add" if is_added else "remove", **pair, **self._object(object_)}
-                )
+                op = "add" if is_added else "remove"
+                yield Item(line, {"op": op, **pair, **self._object(object_)})
 
     def _declare(self, subject: str, statements: list[Statement], is_relation: bool) -> Event:
+        """Apply the statements to the subject's current declaration, and return the new one."""
         entity, relation = self._current().entity(subject), self._current().taxonomy[subject]
         name = relation.label if is_relation else entity.name
-        single = {_TYPE: entity.type, _PARENT: relation.parent}
-        names: dict[str, int] = dict.fromkeys(entity.aliases, 9) | ({name: 2} if name else {})
+        single = {_TYPE: entity.type, _PARENT: relation.parent}  # the predicates with one value
+        ranks = dict.fromkeys(entity.aliases, _ONLY_ALIAS) | ({name: _CURRENT_NAME} if name else {})
         for _, (_, predicate, object_, _), is_added in statements:
             text = self._id(object_)
             if predicate.value in single:
                 text = spell_out(text) if predicate.value == _TYPE else text
-                held = single[predicate.value]
-                single[predicate.value] = text if is_added else None if held == text else held
+                if is_added:
+                    single[predicate.value] = text
+                elif single[predicate.value] == text:
+                    single[predicate.value] = None
             elif is_added:
-                names[text] = min(names.get(text, 9), self._rank(predicate.value, object_))
+                rank = self._rank(predicate.value, object_)
+                ranks[text] = min(ranks.get(text, _ONLY_ALIAS), rank)
             else:
-                names.pop(text, None)
-        name = min((each for each in names if names[each] < 9), key=names.__getitem__, default=None)
+                ranks.pop(text, None)
+        labels = (label for label, rank in ranks.items() if rank != _ONLY_ALIAS)
+        name = min(labels, key=ranks.__getitem__, default=None)
         if is_relation:
             return {"op": "relation", "relation": subject, "label": name, "parent": single[_PARENT]}
-        aliases = [each for each in names if each != name]
-        return {
-            "op": "entity",
-            "entity": subject,
-            "name": name,
-            "aliases": aliases,
-            "type": single[_TYPE],
-        }
+        names = {"name": name, "aliases": [label for label in ranks if label != name]}
+        return {"op": "entity", "entity": subject, **names, "type": single[_TYPE]}
 
     def _rank(self, predicate: str, literal: Any) -> int:
-        """The bot's language first, then no language, the name so far, other languages, aliases."""
+        if predicate == _ALIAS:
+            return _ONLY_ALIAS
         language = (getattr(literal, "language", None) or "").partition("-")[0]
-        return (
-            9 if predicate == _ALIAS else 0 if language == self._language else 3 if language else 1
-        )
+        if language == self._language:
+            return _OWN_LANGUAGE
+        return _OTHER_LANGUAGE if language else _NO_LANGUAGE
 
     def _object(self, term: Any) -> Event:
         if not isinstance(term, rdf.Literal):
             return {"object": self._id(term)}
-        if _NUMBER_TYPES.fullmatch(term.datatype.value) and re.fullmatch(
-            r"[-+]?\d{1,18}", term.value
-        ):
-            return {"value": int(term.value)}
-        if _NUMBER_TYPES.fullmatch(term.datatype.value) and re.fullmatch(
-            r"[-+]?\d*\.?\d+([eE][-+]?\d\d?)?", term.value
-        ):
-            return {"value": float(term.value)}
+        if _NUMBER_TYPES.fullmatch(term.datatype.value):
+            if re.fullmatch(r"[-+]?\d{1,18}", term.value):
+                return {"value": int(term.value)}
+            if re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d\d?)?", term.value):
+                return {"value": float(term.value)}
         return {"value": term.value}
 
     def _id(self, term: Any) -> str:
         if not isinstance(term, rdf.BlankNode):
             return str(getattr(term, "value", term))
-        if _MADE_UP_LABEL.fullmatch(term.value):  # numbered, so that loading again changes nothing
-            return self._anonymous.setdefault(
-                term.value, f"_:{self._file_name}#{len(self._anonymous)}"
-            )
+        if _GENERATED_LABEL.fullmatch(term.value):
+            # Generated labels are random. Numbering them makes a second load change nothing.
+            numbered = f"_:{self._file_name}#{len(self._anonymous)}"
+            return self._anonymous.setdefault(term.value, numbered)
         return str(term)

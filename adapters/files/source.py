@@ -1,4 +1,4 @@
-"""A file as users name it, and what a reader makes of it."""
+"""Opening an input file, which may be compressed, in any text encoding, or standard input."""
 
 import gzip
 import io
@@ -17,7 +17,7 @@ MAX_CHARACTERS = 256_000_000
 
 
 class Item(NamedTuple):
-    """An event, or the reason why there is none, and the line that it came from."""
+    """What file readers yield: an event or the error in its place, and its line (0 if unknown)."""
 
     line: int
     event: object | InputError
@@ -25,6 +25,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
+    """A file that a user named. Its methods report every failure as an `InputError`."""
+
     path: str
     """`-` is standard input."""
     encoding: str = "utf-8"
@@ -37,7 +39,7 @@ class Source:
         return Path(self.path.lower().removesuffix(".gz").removesuffix(".zip")).suffix
 
     def whole_text(self) -> str:
-        """For a format whose lines do not stand alone."""
+        """Read the whole file, for a format that cannot be parsed line by line."""
         with self.text() as file:
             text = file.read(MAX_CHARACTERS + 1)
         if len(text) > MAX_CHARACTERS:
@@ -57,7 +59,10 @@ class Source:
                 with gzip.open(self.path) as unzipped:
                     yield io.BufferedReader(unzipped)
             elif self.path.lower().endswith(".zip"):
-                with zipfile.ZipFile(self.path) as archive, archive.open(_only(archive)) as member:
+                with (
+                    zipfile.ZipFile(self.path) as archive,
+                    archive.open(_only_member(archive)) as member,
+                ):
                     yield member
             else:
                 with Path(self.path).open("rb") as file:
@@ -69,7 +74,7 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """Bytes that the encoding does not allow become surrogates, and cost only their line."""
+        """Open as text. Undecodable bytes become surrogates, so that only their line is lost."""
         encoding = "utf-8-sig" if self.encoding.lower() in ("utf-8", "utf8") else self.encoding
         with self.binary() as file:
             try:
@@ -88,10 +93,9 @@ class Source:
         )
 
 
-def _only(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    files = [
-        n for n in archive.infolist() if not (n.is_dir() or n.filename.startswith("__MACOSX/"))
-    ]
+def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = (member for member in archive.infolist() if not member.is_dir())
+    files = [member for member in members if not member.filename.startswith("__MACOSX/")]
     if len(files) != 1:
         raise zipfile.BadZipFile(f"it holds {len(files)} files, not one")
     if files[0].flag_bits & 1:
@@ -100,7 +104,7 @@ def _only(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 
 def is_garbled(text: str) -> bool:
-    """Whether `Source.text` met bytes that it could not decode, or UTF-16's zeros."""
+    """Whether `Source.text` met bytes that it could not decode, or the NULs of UTF-16."""
     try:
         text.encode()
     except UnicodeError:

@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx files as rows of text under a header."""
+"""Reading CSV, TSV and xlsx files as rows of text under a header."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ MAX_CELLS = 20_000_000
 MAX_WORKBOOK_BYTES = 200_000_000
 
 _DELIMITERS = ",\t;|"
-_HEADER_WITHIN = 30
+_MAX_HEADER_ROW = 30
 
 
 class Row(NamedTuple):
@@ -30,13 +30,12 @@ class Table:
     header: list[str]
     rows: list[Row]
     delimiter: str | None = None
+    """None for a workbook."""
 
     def column(self, *names: str) -> int | None:
-        """The first of these names that the header has, whatever its case and spacing."""
-        keys = [header_key(each) for each in self.header]
-        return next(
-            (keys.index(header_key(name)) for name in names if header_key(name) in keys), None
-        )
+        """Return the index of the first of these names that the header has."""
+        keys = [header_key(title) for title in self.header]
+        return next((keys.index(key) for key in map(header_key, names) if key in keys), None)
 
     def cells(self, columns: Collection[int | None]) -> Iterator[str]:
         for _, cells in self.rows:
@@ -45,6 +44,7 @@ class Table:
 
 
 def header_key(name: str) -> str:
+    """Normalise a column's name, ignoring case, spaces, hyphens and underscores."""
     spaced = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ")
     return "".join(spaced.split())
 
@@ -52,40 +52,45 @@ def header_key(name: str) -> str:
 def read_table(
     source: Source, required: Sequence[Sequence[str]], sheet: str | None = None, hint: str = ""
 ) -> Table:
-    """The header is the first row with a name from each of `required`. Above it is a title."""
+    """Read a table whose header is the first row with a name from each of `required`.
+
+    Rows above the header are skipped. The delimiter is the first one that gives such a header.
+    `hint` is appended to the error if there is none.
+    """
     candidates: Iterator[tuple[str | None, Iterator[Row]]]
     if source.suffix in (".xlsx", ".xlsm"):
         candidates = ((None, rows) for rows in _sheets(source, sheet))
     else:
         text = source.whole_text()
-        candidates = ((each, _delimited(text, each)) for each in _DELIMITERS)
+        candidates = ((delimiter, _delimited_rows(text, delimiter)) for delimiter in _DELIMITERS)
     widest: list[str] = []
     for delimiter, rows in candidates:
-        for _, cells in islice(rows, _HEADER_WITHIN):
+        for _, cells in islice(rows, _MAX_HEADER_ROW):
             if isinstance(cells, list):
                 keys = set(map(header_key, cells))
                 if all(keys & set(map(header_key, names)) for names in required):
-                    return _under(source, cells, rows, delimiter)
+                    return _to_table(source, cells, rows, delimiter)
                 widest = max(widest, cells, key=lambda row: sum(map(bool, row)))
     wanted = ", ".join(names[0] for names in required)
     saw = f"; the nearest row has {', '.join(filter(None, widest)):.200}" if any(widest) else ""
     raise InputError(f"{source} has no header with the columns {wanted}{saw}{hint}")
 
 
-def _under(source: Source, header: list[str], rows: Iterator[Row], delimiter: str | None) -> Table:
+def _to_table(
+    source: Source, header: list[str], rows: Iterator[Row], delimiter: str | None
+) -> Table:
+    """Pad the rows to the header's width, dropping empty rows and repeats of the header."""
     keys = [header_key(name) for name in header]
-    if repeated := [
-        name for name, key in zip(header, keys, strict=True) if key and keys.count(key) > 1
-    ]:
-        raise InputError(f"{source} has the column {repeated[0]} twice")
+    for name, key in zip(header, keys, strict=True):
+        if key and keys.count(key) > 1:
+            raise InputError(f"{source} has the column {name} twice")
     kept: list[Row] = []
     for line, cells in rows:
         if isinstance(cells, InputError):
             kept.append(Row(line, cells))
         elif any(cells[len(header) :]):
-            kept.append(
-                Row(line, InputError(f"has {len(cells)} cells, and the header {len(header)}"))
-            )
+            error = InputError(f"has {len(cells)} cells, but the header has {len(header)}")
+            kept.append(Row(line, error))
         elif any(cells) and cells != header:
             kept.append(Row(line, (cells + [""] * len(header))[: len(header)]))
         if len(kept) * len(header) > MAX_CELLS:
@@ -93,7 +98,7 @@ def _under(source: Source, header: list[str], rows: Iterator[Row], delimiter: st
     return Table(header, kept, delimiter)
 
 
-def _delimited(text: str, delimiter: str) -> Iterator[Row]:
+def _delimited_rows(text: str, delimiter: str) -> Iterator[Row]:
     lines = io.StringIO(text, newline="")
     line = 1
     while lines.tell() < len(text):
@@ -104,7 +109,7 @@ def _delimited(text: str, delimiter: str) -> Iterator[Row]:
         try:
             cells, length = next(reader), reader.line_num
         except csv.Error as error:
-            # Go on from the next line, so that one stray quote costs one row.
+            # Go on from the next line, so that a stray quote loses only one row.
             lines.seek(start)
             cells, length = lines.readline().split(delimiter), 1
             if delimiter != "\t":  # tab-separated files often have no quoting at all
@@ -125,19 +130,20 @@ def _sheets(source: Source, name: str | None) -> Iterator[Iterator[Row]]:
             raise InputError(
                 f"{source} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes: save it as CSV"
             )
-        book, written = (openpyxl.load_workbook(data, data_only=only) for only in (True, False))
+        book, formulas = (openpyxl.load_workbook(data, data_only=only) for only in (True, False))
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged file
         raise InputError(f"{source} is not an xlsx workbook that can be read: {error}") from None
-    sheets = [each for each in book.worksheets if name in (None, each.title) and each.max_row > 1]
+    sheets = [tab for tab in book.worksheets if name in (None, tab.title) and tab.max_row > 1]
     if len(sheets) != 1:
-        titles = ", ".join(each.title for each in book.worksheets)
+        titles = ", ".join(sheet.title for sheet in book.worksheets)
         raise InputError(f"{source} has the sheets {titles}: name one that has rows with --sheet")
-    return (_sheet_rows(each, written[each.title]) for each in sheets)
+    return (_sheet_rows(sheet, formulas[sheet.title]) for sheet in sheets)
 
 
 def _sheet_rows(sheet: Any, formulas: Any) -> Iterator[Row]:
+    """Read a sheet's stored results. `formulas` is the same sheet, loaded with its formulas."""
     if sheet.max_row * sheet.max_column > MAX_CELLS:
         raise InputError(f"the sheet {sheet.title} spans more than {MAX_CELLS:,} cells")
     for cell in (cell for row in formulas.iter_rows() for cell in row if cell.data_type == "f"):
@@ -147,7 +153,7 @@ def _sheet_rows(sheet: Any, formulas: Any) -> Iterator[Row]:
                 f"the formula in {cell.coordinate} has no result: open the workbook and save it"
             )
     grid = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(min_row=1, min_col=1)]
-    for merged in sheet.merged_cells.ranges:  # a cell merged downwards speaks for each of its rows
+    for merged in sheet.merged_cells.ranges:  # a cell merged downwards counts in all its rows
         for row in grid[merged.min_row : merged.max_row]:
             row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
     return (Row(line, cells) for line, cells in enumerate(grid, 1))
@@ -165,5 +171,5 @@ def _cell_text(cell: Any) -> str:
 
 
 def _tidy(cell: str) -> str:
-    """A no-break space would make another id that looks the same."""
+    """Trim a cell, and replace no-break spaces, which would make two ids that look the same."""
     return cell.replace("\xa0", " ").strip()

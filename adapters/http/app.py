@@ -1,4 +1,4 @@
-"""The app, and running it."""
+"""Assembling the FastAPI app from its routes, and running it with uvicorn."""
 
 import signal
 import socket
@@ -33,7 +33,7 @@ _MAX_CONNECTIONS = 1000
 def make_app(
     bot: Bot, log: Log, event_cache: EventCache, tokens: Tokens, is_closing: Callable[[], bool]
 ) -> FastAPI:
-    # The guard checks the token. This only tells OpenAPI of it.
+    # `AccessMiddleware` checks the token. This dependency only declares it to OpenAPI.
     security = [Depends(HTTPBearer(auto_error=False))]
     app = FastAPI(title="Pliant", version=version("pliant"), redoc_url=None, dependencies=security)
     app.add_middleware(
@@ -47,11 +47,11 @@ def make_app(
 
     @app.post("/v1/suggest", tags=["suggest"])
     def suggest(body: schemas.Suggest) -> schemas.Suggested:
-        """Which relation a question means. Holds no state and records nothing."""
+        """Rank the relations that a question may mean. Holds no state and records nothing."""
         found = bot.suggest(body.text, entity=body.entity, relations=body.relations, user=body.user)
         candidates = [
-            asdict(each) | {"examples": event_cache.phrasings(each.relation, each.examples)}
-            for each in found.candidates
+            asdict(hit) | {"examples": event_cache.phrasings(hit.relation, hit.examples)}
+            for hit in found.candidates
         ]
         return schemas.Suggested.model_validate(asdict(found) | {"candidates": candidates})
 
@@ -61,13 +61,13 @@ def make_app(
 
     @app.exception_handler(PliantError)
     def on_error(_: Request, error: PliantError) -> JSONResponse:
-        is_callers = isinstance(error, InputError | BudgetError)
-        return JSONResponse({"detail": str(error)}, 422 if is_callers else 503)
+        is_client_error = isinstance(error, InputError | BudgetError)
+        return JSONResponse({"detail": str(error)}, 422 if is_client_error else 503)
 
     @app.exception_handler(RequestValidationError)
     def on_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        """Without the input, which FastAPI would echo and may be unable to encode."""
-        problems = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
+        """Report the problems without echoing the input, which FastAPI may be unable to encode."""
+        problems = [{key: issue[key] for key in ("loc", "msg", "type")} for issue in error.errors()]
         return JSONResponse({"detail": problems[:10]}, 422)
 
     app.openapi()["components"]["schemas"] |= COMPONENTS | QUERY_COMPONENTS
@@ -75,10 +75,9 @@ def make_app(
 
 
 def run_server(bot: Bot, log: Log, tokens: Tokens, listener: socket.socket) -> None:
-    event_cache, stop = (
-        EventCache(log, bot.settings.controller.shifts.trust_anonymous),
-        threading.Event(),
-    )
+    """Serve until SIGINT or SIGTERM."""
+    event_cache = EventCache(log, bot.settings.controller.shifts.trust_anonymous)
+    stop = threading.Event()
     follower = threading.Thread(target=event_cache.follow, args=(stop,), daemon=True)
     app = make_app(bot, log, event_cache, tokens, lambda: server.should_exit)
     server: uvicorn.Server = uvicorn.Server(
@@ -90,9 +89,10 @@ def run_server(bot: Bot, log: Log, tokens: Tokens, listener: socket.socket) -> N
             timeout_graceful_shutdown=5,
         )
     )
-    # uvicorn raises the signal again once it has stopped, and the Bot has yet to deliver.
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, server.handle_exit)
+    # uvicorn re-raises the signal once it has stopped. The default handler would then end the
+    # process before the Bot has delivered its recorded turns.
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signum, server.handle_exit)
     follower.start()
     try:
         server.run([listener])

@@ -14,35 +14,37 @@ from pliant.models.errors import InputError
 
 def dialogue_routes(bot: Bot) -> APIRouter:
     routes = APIRouter(prefix="/v1/dialogues", tags=["dialogues"])
-    held: OrderedDict[str, Dialogue] = OrderedDict()
+    dialogues: OrderedDict[str, Dialogue] = OrderedDict()  # the least recently used first
     lock = threading.Lock()
 
-    def find(name: str) -> Dialogue:
+    def find(dialogue_id: str) -> Dialogue:
         with lock:
-            if name not in held:
-                raise HTTPException(404, "this server has no such dialogue, or no longer")
-            held.move_to_end(name)
-            return held[name]
+            if dialogue_id not in dialogues:
+                raise HTTPException(404, "this server has no such dialogue, or no longer holds it")
+            dialogues.move_to_end(dialogue_id)
+            return dialogues[dialogue_id]
 
     @routes.post("", status_code=201)
     def start(body: schemas.Start) -> schemas.Started:
-        """Begin a dialogue: one question, from asking to its end."""
+        """Begin a dialogue, which is one question and the turns that clarify it."""
         dialogue = bot.start(
             body.user, entity=body.entity, conversation=body.conversation, domain=body.domain
         )
         with lock:
-            held[dialogue.id] = dialogue
-            if len(held) > bot.settings.server.open_dialogues:
-                held.popitem(last=False)
+            dialogues[dialogue.id] = dialogue
+            if len(dialogues) > bot.settings.server.open_dialogues:
+                dialogues.popitem(last=False)
         reply = None if body.text is None else dialogue.say(body.text, body.limit)
         return schemas.Started(dialogue=dialogue.id, reply=reply)
 
     @routes.post("/{dialogue}/say")
     def say(dialogue: str, body: schemas.Say) -> Reply:
+        """Send the user's next message, and return the bot's reply."""
         return find(dialogue).say(body.text, body.limit)
 
     @routes.post("/{dialogue}/choose")
     def choose(dialogue: str, body: schemas.Choose) -> Reply:
+        """Pick one of the options in the last reply, or none of them."""
         found = find(dialogue)
         if body.option is None or body.option < 0:
             return found.choose(None, body.limit)
@@ -52,7 +54,7 @@ def dialogue_routes(bot: Bot) -> APIRouter:
 
     @routes.post("/{dialogue}/feedback", status_code=204)
     def feedback(dialogue: str, body: schemas.Rate, request: Request) -> None:
-        """For a dialogue that this server no longer holds, post to /v1/feedback."""
+        """Rate or resolve a dialogue. If this server no longer holds it, use /v1/feedback."""
         if is_resolution(dict(body)):
             require_operator(request)
         find(dialogue).feedback(**dict(body))

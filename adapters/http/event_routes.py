@@ -1,4 +1,4 @@
-"""The routes that take events in, and the stream of versions."""
+"""The routes that accept input events, and the route that streams new versions."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -21,7 +21,7 @@ from pliant.streams.log.topics import Topic
 
 _PATHS = {"deltas": Topic.GRAPH_DELTAS, "turns": Topic.DIALOGUE_TURNS, "feedback": Topic.FEEDBACK}
 _POLL_SECONDS = 0.1
-_POLLS_A_KEEPALIVE = 150
+_POLLS_PER_KEEPALIVE = 150
 
 EVENT_SCHEMAS, COMPONENTS = msgspec.json.schema_components(
     [validation.SCHEMAS[topic] for topic in _PATHS.values()],
@@ -34,7 +34,7 @@ def event_routes(
 ) -> APIRouter:
     routes = APIRouter(prefix="/v1", tags=["events"])
 
-    def take(topic: Topic, body: bytes, request: Request) -> Receipt:
+    def accept(topic: Topic, body: bytes, request: Request) -> Receipt:
         accepted, refused, events = [], [], codec.decode(body, "json")
         if topic is Topic.FEEDBACK and any(map(is_resolution, events)):
             require_operator(request)
@@ -46,36 +46,36 @@ def event_routes(
         send(log, accepted)
         return Receipt(accepted=len(accepted), refused=refused)
 
-    def poster(topic: Topic) -> Callable[[Request, Response], Awaitable[Receipt]]:
+    def make_handler(topic: Topic) -> Callable[[Request, Response], Awaitable[Receipt]]:
         async def post(request: Request, response: Response) -> Receipt:
-            """One event or an array. Those accepted are durable, even if others are refused."""
-            receipt = await run_in_threadpool(take, topic, await request.body(), request)
+            """Send one event or an array. Valid events are stored even if others are refused."""
+            receipt = await run_in_threadpool(accept, topic, await request.body(), request)
             response.status_code = 422 if receipt.refused else 202
             return receipt
 
         return post
 
     for (path, topic), schema in zip(_PATHS.items(), EVENT_SCHEMAS, strict=True):
-        either: dict[str, Any] = {"schema": {"anyOf": [schema, {"type": "array", "items": schema}]}}
+        body: dict[str, Any] = {"schema": {"anyOf": [schema, {"type": "array", "items": schema}]}}
         routes.post(
             f"/{path}",
             name=f"post {path}",
             status_code=202,
             responses={422: {"model": Receipt, "description": "Some events were refused"}},
             openapi_extra={
-                "requestBody": {"required": True, "content": {"application/json": either}}
+                "requestBody": {"required": True, "content": {"application/json": body}}
             },
-        )(poster(topic))
+        )(make_handler(topic))
 
     @routes.get("/versions", responses={200: {"content": {"text/event-stream": {}}}})
     def versions(last_event_id: Annotated[int | None, Header()] = None) -> StreamingResponse:
-        """Server-sent events: the latest of `policy-versions`, and then each new one."""
+        """Stream `policy-versions` as server-sent events, starting with the latest one."""
 
         async def stream(seen: int) -> AsyncIterator[bytes]:
             while not is_closing():
                 yield b": waiting\n\n"
-                for _ in range(_POLLS_A_KEEPALIVE):
-                    for version in [each for each in event_cache.versions if each.sequence > seen]:
+                for _ in range(_POLLS_PER_KEEPALIVE):
+                    for version in [new for new in event_cache.versions if new.sequence > seen]:
                         seen = version.sequence
                         yield b"id: %d\ndata: %s\n\n" % (seen, msgspec.json.encode(version))
                     if is_closing():

@@ -1,4 +1,4 @@
-"""Starting the server on an address that is safe for its tokens."""
+"""Starting the server, which needs a client token to listen anywhere but on loopback."""
 
 import ipaddress
 import socket
@@ -16,7 +16,7 @@ from pliant.models.errors import InputError
 def serving(
     address: str, settings: Settings, host: str | None, port: int | None
 ) -> Iterator[tuple[str, Callable[[], None]]]:
-    """Gives the console's link, and what serves until a signal comes."""
+    """Bind the port, and yield the console's link and a function that serves until a signal."""
     from pliant.adapters.http.app import run_server  # FastAPI is slow to import
 
     tokens = Tokens.from_environment()
@@ -25,7 +25,7 @@ def serving(
         raise InputError(f"{host} is not loopback: set a bearer token in {CLIENT_VARIABLE} first")
     # A browser does not send the part after #, so the token reaches no proxy's log.
     link = f"http://{f'[{host}]' if ':' in host else host}:{port}/console/"
-    link += f"#token={tokens.operator}" if tokens.is_made_up else ""
+    link += f"#token={tokens.operator}" if tokens.is_generated else ""
     with (
         closing(open_log(address, settings)) as log,
         Bot(address, config=settings) as bot,

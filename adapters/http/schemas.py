@@ -1,4 +1,4 @@
-"""What the API takes and returns."""
+"""The bodies of the API's requests and responses. Their class names appear in OpenAPI."""
 
 from typing import Annotated, Any, Literal
 
@@ -24,11 +24,11 @@ Answer = str | int | float | bool
 
 
 class Start(BaseModel):
-    text: Text | None = Field(None, description="The question, to save a call")
+    text: Text | None = Field(None, description="The question, which saves a call to /say")
     user: Id | None = None
-    entity: Id | None = Field(None, description="A topic to carry over")
+    entity: Id | None = Field(None, description="The last dialogue's entity, for follow-ups")
     conversation: Id | None = None
-    domain: RelationId | None = Field(None, description="To choose among its stock replies")
+    domain: RelationId | None = Field(None, description="Use this domain's stock replies")
     limit: Limit = None
 
 
@@ -44,7 +44,7 @@ class Say(BaseModel):
 
 class Choose(BaseModel):
     option: int | None = Field(
-        ge=-1, description="An index of the last options; null or -1 for none"
+        ge=-1, description="An index into the last reply's options; null or -1 for none"
     )
     limit: Limit = None
 
@@ -56,19 +56,21 @@ class Rate(BaseModel):
     relation: RelationId | None = None
     path: Annotated[list[RelationId], Field(max_length=MAX_PATH)] | None = None
     answers: list[Answer] | None = None
-    rows: list[list[Answer | None]] | None = Field(None, description="A right answer's columns")
+    rows: list[list[Answer | None]] | None = Field(None, description="The right answer, as a table")
     query: dict[str, Any] | None = Field(None, description="The typed query that was meant")
     reply: RelationId | None = Field(None, description="The right stock reply")
-    turn: int | None = Field(None, ge=0, description="Of stock replies. Default: the last, or all")
+    turn: int | None = Field(
+        None, ge=0, description="The stock-reply turn that this is about. Default: the last, or all"
+    )
 
 
 class Suggest(BaseModel):
     text: Text
-    entity: Id | None = Field(None, description="An id, or with `relations` its words in the text")
+    entity: Id | None = Field(None, description="An id, or with `relations` a name in the text")
     relations: Annotated[list[RelationId], Field(max_length=MAX_RELATIONS)] | None = Field(
-        None, description="Only these compete, and no facts are needed"
+        None, description="Rank only these relations. The graph then needs no facts"
     )
-    user: Id | None = Field(None, description="Only a user who is named can be in a canary")
+    user: Id | None = Field(None, description="Needed for the user to take part in a canary")
 
 
 class Candidate(BaseModel):
@@ -106,7 +108,7 @@ class Control(BaseModel):
     reason: Text = ""
     user: Id | None = None
     task: Id | None = None
-    version: int | None = Field(None, ge=0, lt=2**63, description="To go back to, or to approve")
+    version: int | None = Field(None, ge=0, lt=2**63, description="To restore or to approve")
 
 
 class Explain(BaseModel):
@@ -115,11 +117,15 @@ class Explain(BaseModel):
 
 
 class Judge(BaseModel):
+    """A decision on a proposed fact."""
+
     proposal: Id
     verdict: Verdict
     reason: Text = ""
 
 
 class Decide(BaseModel):
+    """A label for a group in the review queue."""
+
     group: Id
     relation: RelationId | None

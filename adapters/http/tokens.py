@@ -1,4 +1,4 @@
-"""The server's two tokens, which come only from the environment."""
+"""The server's bearer tokens for clients and for operators, read only from the environment."""
 
 import os
 import secrets
@@ -15,8 +15,8 @@ _MIN_LENGTH = 16
 class Tokens(NamedTuple):
     client: str | None
     operator: str
-    is_made_up: bool
-    """Whether the operator's was made for this run, so that the server has to print it."""
+    is_generated: bool
+    """Whether the operator's token was generated for this run, so that the server must print it."""
 
     @classmethod
     def from_environment(cls) -> Self:

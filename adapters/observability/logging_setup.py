@@ -1,4 +1,4 @@
-"""Where log lines go, and in what form."""
+"""Setting up structlog and Python's logging, for commands and for library use."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ import structlog
 
 
 def configure_logs(as_json: bool, verbose: bool = False) -> None:
-    """For a command. The libraries' lines repeat our errors at length, so they need `verbose`."""
+    """Log to standard error. Libraries repeat Pliant's errors at length, so they need `verbose`."""
     shared: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
@@ -31,12 +31,12 @@ def configure_logs(as_json: bool, verbose: bool = False) -> None:
     )
     logging.captureWarnings(True)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    for library in ("HF_HUB", "TRANSFORMERS"):  # these bring handlers of their own
+    for library in ("HF_HUB", "TRANSFORMERS"):  # these libraries install their own handlers
         os.environ.setdefault(f"{library}_VERBOSITY", "error")
 
 
 def keep_logs_off_stdout() -> None:
-    """For a Bot in someone's program. Unless they set up structlog, use Python's logging."""
+    """Send a `Bot`'s logs to Python's logging, unless the host program has set up structlog."""
     if not structlog.is_configured():
         structlog.configure(
             [

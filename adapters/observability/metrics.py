@@ -22,7 +22,11 @@ _ALIVE_SECONDS = 300.0  # longer than a write may wait for a broker, or a large 
 
 
 class Monitor(Collector):
-    """Samples on the worker's own thread, so that a scrape never touches an agent."""
+    """The WSGI app for /metrics, /healthz and /readyz.
+
+    It samples on the worker's own thread, so that a scrape never touches a processor. The worker
+    is healthy if it tried to sample lately, and ready if a sample succeeded lately.
+    """
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
@@ -34,7 +38,7 @@ class Monitor(Collector):
         ProcessCollector(registry=registry)
         jobs = Histogram(
             "pliant_adaptation_seconds",
-            "From the start of a job to its result",
+            "Time from the start of a training job to its result",
             ["kind"],
             buckets=(0.05, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60, 300),
             registry=registry,
@@ -62,28 +66,28 @@ class Monitor(Collector):
     def _sample(self) -> None:
         if time.monotonic() - self._sampled_at >= _SAMPLE_SECONDS:
             self._tried_at = time.monotonic()
-            self._metrics = [*self._flow(), *self._bundle()]
+            self._metrics = [*self._stream_metrics(), *self._model_metrics()]
             self._sampled_at = time.monotonic()
 
-    def _flow(self) -> Iterator[Metric]:
+    def _stream_metrics(self) -> Iterator[Metric]:
         worker = self._worker
         labels = ["agent", "topic", "partition"]
         lag = GaugeMetricFamily(
-            "pliant_lag_records", "Records that wait for an agent", labels=labels
+            "pliant_lag_records", "Records that wait for a stream processor", labels=labels
         )
         state = GaugeMetricFamily(
-            "pliant_agent_state", "An agent's counts", labels=[*labels, "count"]
+            "pliant_agent_state", "A stream processor's counts", labels=[*labels, "count"]
         )
         for partition, end in worker.log.ends(worker.tasks).items():
             task = worker.tasks[partition]
-            place = [processor_name(partition), partition.topic, str(partition.number)]
-            lag.add_metric(place, end - task.offset)
+            label_values = [processor_name(partition), partition.topic, str(partition.number)]
+            lag.add_metric(label_values, end - task.offset)
             for name, count in task.processor.counts().items():
-                state.add_metric([*place, name], count)
+                state.add_metric([*label_values, name], count)
         yield from (lag, state)
         for name, about, counts in (
-            ("pliant_records_read", "Records folded, replays included", worker.records_read),
-            ("pliant_events_written", "Events that the agents published", worker.events_written),
+            ("pliant_records_read", "Records processed, replays included", worker.records_read),
+            ("pliant_events_written", "Events that processors published", worker.events_written),
         ):
             counter = CounterMetricFamily(name, about, labels=["topic"])
             for topic, count in counts.items():
@@ -92,14 +96,14 @@ class Monitor(Collector):
         letters = worker.events_written[Topic.DEAD_LETTERS]
         yield CounterMetricFamily("pliant_dead_letters", "Events that were refused", letters)
 
-    def _bundle(self) -> Iterator[Metric]:
+    def _model_metrics(self) -> Iterator[Metric]:
         if controller := self._worker.controller:
             live = controller.latest.live if controller.latest else 0
             yield GaugeMetricFamily(
                 "pliant_live_version", "The version that bots should serve", live
             )
             success = GaugeMetricFamily(
-                "pliant_task_success_ratio", "Over a task's recent rated dialogues", labels=["task"]
+                "pliant_task_success_ratio", "Success in recent rated dialogues", labels=["task"]
             )
             for task, rate in controller.success_rates().items():
                 success.add_metric([task], rate)
@@ -110,14 +114,14 @@ class _Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """A scraper that hangs up is no news."""
+        """Stay silent when a scraper hangs up."""
 
 
 class _QuietHandler(WSGIRequestHandler):
     timeout = 10
 
     def log_message(self, format: str, *args: object) -> None:
-        """Nor is one that calls."""
+        """Do not log each scrape."""
 
 
 def serve_monitor(monitor: Monitor, host: str, port: int) -> None:

@@ -1,1 +1,1 @@
-"""Operators' actions that the command line and the console share."""
+"""Operators' actions, kept apart from the command line so that the console can use them too."""

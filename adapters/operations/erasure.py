@@ -1,4 +1,4 @@
-"""Forgetting a user, as far as each kind of log allows."""
+"""Erasing a user's records, as far as each kind of log allows."""
 
 import shutil
 from collections import deque
@@ -14,30 +14,33 @@ from pliant.streams.log.topics import Topic
 
 
 def erase_or_list(log: Log, user: str) -> dict[str, Any]:
-    """Call this after the command to forget. A folder is rewritten, which Kafka cannot be."""
+    """Erase a user's records from a folder, or list those that remain on Kafka.
+
+    Kafka cannot rewrite a record. Call this function after the command `forget` has been sent.
+    """
     if isinstance(log, SqliteLog):
-        traces = erase(log, user)
-        # Checkpoints hold the sampled questions, and a sparring's report quotes some.
+        scan = erase(log, user)
+        # Checkpoints hold the sampled questions, and the report of `pliant spar` quotes some.
         for folder in (log.folder / TRAINING_FOLDER / CHECKPOINTS, log.folder / SPARRING_FOLDER):
             if folder.exists():
                 shutil.rmtree(folder)
-        return {"dialogues": len(traces.dialogues), "erased": traces.counts.total(), "remains": []}
+        return {"dialogues": len(scan.dialogues), "erased": scan.counts.total(), "remains": []}
     from pliant.streams.kafka.log import KafkaLog  # slow to import
 
     assert isinstance(log, KafkaLog)
-    traces = UserDataScan(log, user)
-    deque(traces.rewritten(), maxlen=0)
+    scan = UserDataScan(log, user)
+    deque(scan.rewritten(), maxlen=0)  # runs the scan, which fills in its counts
     name_of, remains = log.connection.settings.name_of, []
-    for topic, count in traces.counts.items():
+    for topic, count in scan.counts.items():
         lifetime = log.admin.lifetime(topic)
-        until = None if lifetime is None else format_instant(traces.latest[topic] + lifetime)
+        until = None if lifetime is None else format_instant(scan.latest[topic] + lifetime)
         note = "never expires, or its settings are hidden" if until is None else "expires"
         remains.append(_remainder(name_of(topic), count, until, note))
-    replaced = "unreadable once a worker takes this; on the brokers' disks until the segment rolls"
-    remains.append(_remainder(name_of(Topic.SNAPSHOTS), None, None, replaced))
-    theirs = "another system's topic, not searched"
-    remains += [_remainder(name_of(feed), None, None, theirs) for feed in log.feeds]
-    return {"dialogues": len(traces.dialogues), "erased": 0, "remains": remains}
+    snapshot_note = "unreadable once a worker reads this command; on disk until the segment rolls"
+    remains.append(_remainder(name_of(Topic.SNAPSHOTS), None, None, snapshot_note))
+    feed_note = "another system's topic, not searched"
+    remains += [_remainder(name_of(feed), None, None, feed_note) for feed in log.feeds]
+    return {"dialogues": len(scan.dialogues), "erased": 0, "remains": remains}
 
 
 def _remainder(topic: str, records: int | None, until: str | None, note: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Why a dialogue went as it did: its version, scores, facts and rewards."""
+"""Reconstructing a logged dialogue: its version, scores, facts, feedback and rewards."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,8 +24,8 @@ from pliant.streams.client.subscription import Subscription
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.log.interface import Log
 
-_SCORES = 5
-_FACTS_A_RETRIEVAL = 20
+_MAX_SCORES = 5
+_MAX_FACTS_PER_RETRIEVAL = 20
 
 
 def explain(
@@ -35,38 +35,39 @@ def explain(
     controller: ControllerState,
     dialogue: str,
 ) -> dict[str, Any]:
-    turns, feedback, user, entered = read_dialogue(log, dialogue)
+    turns, feedback, user, logged_at = read_dialogue(log, dialogue)
     if not turns or (user and user_key(user) in controller.controls.forgotten):
         raise InputError(
             f"the log has no dialogue {dialogue!r:.100}: it may have expired or been erased, "
             "or it still waits for a worker"
         )
-    asked = [each for each in turns if not each.is_stock]
-    episode = to_episode(asked or turns, feedback, settings.joiner.rewards, user)
-    at, rewards, scores = episode.time or entered, read_rewards(log, dialogue), []
-    if asked and episode.question and episode.version is not None:
-        with suppress(InputError):  # another bot's own numbers
+    graph_turns = [turn for turn in turns if not turn.is_stock]
+    episode = to_episode(graph_turns or turns, feedback, settings.joiner.rewards, user)
+    at, rewards, scores = episode.time or logged_at, read_rewards(log, dialogue), []
+    if graph_turns and episode.question and episode.version is not None:
+        with suppress(InputError):  # another bot may log version numbers of its own
             loader = BundleLoader(log, BundledModels(settings.encoder))
             bundle = loader.load(episode.version, fetch_version(log, episode.version))
             context = context_of(subscription, settings, bundle=bundle)
-            scores = _scores(context, subscription.graph, episode.question, asked[0].entity, at)
+            entity = graph_turns[0].entity
+            scores = _scores(context, subscription.graph, episode.question, entity, at)
     return {
         "dialogue": dialogue,
         "user": user,
         "time": format_instant(at),
         "version": episode.version,
-        "outcome": episode.outcome if asked else "stock replies",
-        "success": episode.success if asked else None,
-        "cause": episode.cause if asked and episode.success is False else None,
+        "outcome": episode.outcome if graph_turns else "stock replies",
+        "success": episode.success if graph_turns else None,
+        "cause": episode.cause if graph_turns and episode.success is False else None,
         "label": episode.label and shown(episode.label),
         "reward": rewards.get(None),
-        "turns": [msgspec.to_builtins(each) | {"reward": rewards.get(each.turn)} for each in turns],
+        "turns": [msgspec.to_builtins(turn) | {"reward": rewards.get(turn.turn)} for turn in turns],
         "scores": scores,
         "facts": list(_facts(subscription.graph, turns, at)),
         "feedback": [
-            {key: value for key, value in msgspec.to_builtins(each).items() if key != "stamp"}
-            | {"time": format_instant(each.stamp.time)}
-            for each in feedback
+            {key: value for key, value in msgspec.to_builtins(entry).items() if key != "stamp"}
+            | {"time": format_instant(entry.stamp.time)}
+            for entry in feedback
         ],
     }
 
@@ -74,35 +75,36 @@ def explain(
 def _scores(
     context: DialogueContext, graph: Graph, question: str, entity: str | None, at: Instant
 ) -> list[dict[str, Any]]:
-    """Worked out again, since a turn does not record them."""
+    """Score the question's readings again, since a turn does not record the scores."""
     relations = None if graph.has_facts else list(graph.taxonomy.relations)
     names = graph.entity(entity).names if entity else ()
     found = suggest(context, question, at, None, names, relations)
-    if entity and not relations and entity not in (each.entity for each in found.candidates[:1]):
-        found = suggest(context, question, at, entity)  # it was carried over
+    best_entity = found.candidates[0].entity if found.candidates else None
+    if entity and not relations and entity != best_entity:
+        found = suggest(context, question, at, entity)  # the entity was a carried-over topic
     return [
-        {"entity": each.entity, "relation": shown(path_key(each.path)), "score": each.confidence}
-        for each in found.candidates[:_SCORES]
+        {"entity": hit.entity, "relation": shown(path_key(hit.path)), "score": hit.confidence}
+        for hit in found.candidates[:_MAX_SCORES]
     ]
 
 
 def _facts(graph: Graph, turns: Sequence[Turn], at: Instant) -> Iterator[dict[str, Any]]:
-    """Those that held then, and any others that a retrieval returned."""
+    """Yield the looked-up facts that held at `at`, and any others that a retrieval returned."""
     results: dict[tuple[str, str], set[str]] = {}
     for turn in turns:
         if turn.entity and turn.relation and not turn.path:
             results.setdefault((turn.entity, turn.relation), set()).update(turn.results or ())
     for (subject, relation), returned in results.items():
         found = [
-            each
-            for each in graph.neighbours(subject, relation, Period())
-            if each.start <= at < each.end or str(each.object) in returned
+            fact
+            for fact in graph.neighbours(subject, relation, Period())
+            if fact.start <= at < fact.end or str(fact.object) in returned
         ]
-        for each in found[:_FACTS_A_RETRIEVAL]:
+        for fact in found[:_MAX_FACTS_PER_RETRIEVAL]:
             yield {
                 "subject": subject,
                 "relation": relation,
-                "object": str(each.object),
-                "valid_from": format_instant(each.start),
-                "valid_to": format_instant(each.end),
+                "object": str(fact.object),
+                "valid_from": format_instant(fact.start),
+                "valid_to": format_instant(fact.end),
             }

@@ -1,4 +1,4 @@
-"""The review queue: unresolved questions, in groups that read alike."""
+"""The review queue: unresolved questions, clustered so that staff can label a group at once."""
 
 import hashlib
 from collections.abc import Container
@@ -20,64 +20,65 @@ from pliant.streams.log.interface import Log
 
 MAX_QUESTIONS = 5000
 LIKENESS = 0.5
+"""The least similarity between a group's most typical question and any other member."""
 
 _GUESSES = 3
 
 
 @dataclass(frozen=True)
 class Group:
+    """Similar unresolved questions, by dialogue id, and the relations that they likely mean."""
+
     episodes: dict[str, Episode]
     guesses: list[str]
 
     @property
     def id(self) -> str:
-        """Changes with the members, so that a decision never reaches a question unseen."""
+        """A hash of the members, so that a label never applies to a question that was not shown."""
         return hashlib.blake2b("\n".join(sorted(self.episodes)).encode(), digest_size=4).hexdigest()
 
     @property
     def questions(self) -> list[str]:
-        return list(dict.fromkeys(each.question or "" for each in self.episodes.values()))
+        return list(dict.fromkeys(episode.question or "" for episode in self.episodes.values()))
 
-    def row(self, questions: int | None = None) -> dict[str, Any]:
+    def row(self, max_questions: int | None = None) -> dict[str, Any]:
         counted = {"group": self.id, "dialogues": len(self.episodes)}
-        return counted | {"guesses": self.guesses, "questions": self.questions[:questions]}
+        return counted | {"guesses": self.guesses, "questions": self.questions[:max_questions]}
 
-    def decide(self, log: Log, taxonomy: Taxonomy, name: str | None) -> str | None:
-        """Label it all, or with None dismiss it. Returns the relation's id."""
-        relation = None if name is None else taxonomy.find(name)
-        annotation.relabel(
-            log, ((each, episode, relation) for each, episode in self.episodes.items())
-        )
+    def label(self, log: Log, taxonomy: Taxonomy, id_or_label: str | None) -> str | None:
+        """Label every member with a relation, and return its id. None dismisses the group."""
+        relation = None if id_or_label is None else taxonomy.find(id_or_label)
+        labels = ((dialogue, episode, relation) for dialogue, episode in self.episodes.items())
+        annotation.relabel(log, labels)
         return relation
 
 
 def find_groups(
     log: Log, subscription: Subscription, ignored: Container[str], likeness: float = LIKENESS
 ) -> list[Group]:
+    """Cluster the latest unresolved questions, leaving out those of ignored users."""
     graph, bundle = subscription.graph, subscription.bundle
-    unresolved = annotation.unresolved(log, graph.taxonomy.relations).items()
-    heard = [each for each in unresolved if user_key(each[1].user or "") not in ignored]
-    heard = heard[-MAX_QUESTIONS:]
-    masked = [
-        mask_entity(
-            each.question or "",
-            each.mention,
-            graph.entity(each.entity).names if each.entity else (),
-        )
-        for _, each in heard
-    ]
+    unresolved = [
+        (dialogue, episode)
+        for dialogue, episode in annotation.unresolved(log, graph.taxonomy.relations).items()
+        if user_key(episode.user or "") not in ignored
+    ][-MAX_QUESTIONS:]
+    masked = []
+    for _, episode in unresolved:
+        names = graph.entity(episode.entity).names if episode.entity else ()
+        masked.append(mask_entity(episode.question or "", episode.mention, names))
     features, table = bundle.featurize(masked), bundle.table(graph.taxonomy)
     relations = list(table.index)
-    askable = np.where([is_path(each) for each in relations], -np.inf, 0)
+    path_penalty = np.where([is_path(key) for key in relations], np.inf, 0)  # multi-hop goes last
     groups = []
-    for places in group_alike(features, likeness):
-        ranked = (-askable - table.logits(features[places]).mean(axis=0)).argsort()
-        guesses = [relations[n] for n in ranked[:_GUESSES]]
-        groups.append(Group(dict(heard[place] for place in places), guesses))
+    for members in group_alike(features, likeness):
+        ranked = (path_penalty - table.logits(features[members]).mean(axis=0)).argsort()
+        guesses = [relations[index] for index in ranked[:_GUESSES]]
+        groups.append(Group(dict(unresolved[index] for index in members), guesses))
     return groups
 
 
-def find_group(groups: list[Group], name: str) -> Group:
-    if found := [each for each in groups if each.id == name]:
+def find_group(groups: list[Group], group_id: str) -> Group:
+    if found := [group for group in groups if group.id == group_id]:
         return found[0]
-    raise InputError(f"there is no group {name!r:.40} now; its members may have changed")
+    raise InputError(f"there is no group {group_id!r:.40} now; its members may have changed")

@@ -1,11 +1,11 @@
-"""Starting a worker on the runtime that its address calls for."""
+"""Building a worker from the settings, and running it on the embedded or the Kafka runtime."""
 
 import threading
 from functools import partial
 
 from pliant.adapters.encoders.loading import full_name
 from pliant.adapters.feeds.registry import translate
-from pliant.adapters.files.question_tables import read_trusted
+from pliant.adapters.files.question_tables import read_golden_set
 from pliant.adapters.log_factory import Address, open_log
 from pliant.adapters.model_provider import BundledModels
 from pliant.adapters.settings import Settings
@@ -15,17 +15,18 @@ from pliant.streams.runtime.worker import Mode, Worker
 
 
 def make_worker(address: Address, settings: Settings, mode: Mode) -> Worker:
-    full_name(settings.encoder)  # a misspelt one should stop the worker, not fail its first job
+    # A misspelt encoder or network should stop the worker now, and not fail its first job.
+    full_name(settings.encoder)
     provider = BundledModels(settings.encoder, settings.replies.network)
     if settings.replies.network:
         provider.reply_network()
     feeds = {topic: partial(translate, feed) for topic, feed in settings.live_feeds.items()}
-    trusted = read_trusted(settings.controller.release.trusted_questions)
-    return Worker(lambda: open_log(address, settings), settings, provider, feeds, mode, trusted)
+    golden_set = read_golden_set(settings.controller.release.trusted_questions)
+    return Worker(lambda: open_log(address, settings), settings, provider, feeds, mode, golden_set)
 
 
 def run_worker(worker: Worker, stop: threading.Event) -> None:
-    """Until `stop` is set, or the worker is idle if its mode says so. Closes the worker."""
+    """Run the worker until `stop` is set (or, if its mode says so, until idle), then close it."""
     try:
         if isinstance(worker.log, SqliteLog):
             embedded.run(worker, worker.log, stop)

@@ -1,4 +1,4 @@
-// Follows policy-versions, and prints what should be served whenever that is announced.
+// Follows the topic policy-versions, and prints each new version and the one that bots should serve.
 //
 //   mvn -q org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
 //   java -cp 'target/dependency/*' FollowVersions.java 127.0.0.1:9092 [TOPIC]

@@ -26,7 +26,7 @@ async function post<Result>(path: string, body: unknown): Promise<Result> {
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
-async function hear(prompt?: string): Promise<string | undefined> {
+async function readLine(prompt?: string): Promise<string | undefined> {
   if (prompt) console.log(prompt);
   return (await lines.next()).value?.trim();
 }
@@ -40,21 +40,21 @@ async function converse(text: string): Promise<void> {
   const dialogue = randomUUID();
   const turns: object[] = [];
   let relation = action === "answer" ? candidates[0].relation : undefined;
-  let heard: object = { text };
+  let userInput: object = { text };
   if (!relation) {
     const options = candidates.slice(0, action === "clarify" ? 3 : undefined);
     const menu = options.map((option, n) => `(${n + 1}) ${option.label}`).join(" ");
-    const picked = await hear(`Which do you mean? ${menu}`);
+    const picked = await readLine(`Which do you mean? ${menu}`);
     const chosen = options.findIndex((option, n) => [`${n + 1}`, option.label].includes(picked ?? ""));
-    turns.push({ ...heard, action: "clarify", options: options.map(({ relation }) => ({ relation })) });
-    [relation, heard] = [options[chosen]?.relation, { chosen }];
+    turns.push({ ...userInput, action: "clarify", options: options.map(({ relation }) => ({ relation })) });
+    [relation, userInput] = [options[chosen]?.relation, { chosen }];
   }
-  turns.push({ ...heard, action: relation ? "answer" : "hand_off", relation });
+  turns.push({ ...userInput, action: relation ? "answer" : "hand_off", relation });
   await post("/v1/turns", turns.map((turn, n) => ({ dialogue, turn: n, entity, version, ...turn })));
 
   if (!relation) return console.log("I'll pass you to a person.");
-  const thumb = await hear(`${products[entity][relation]}. Did that help?`);
+  const thumb = await readLine(`${products[entity][relation]}. Did that help?`);
   if (thumb === "yes" || thumb === "no") await post("/v1/feedback", { dialogue, success: thumb === "yes" });
 }
 
-for (let text = await hear(); text !== undefined; text = await hear()) await converse(text);
+for (let text = await readLine(); text !== undefined; text = await readLine()) await converse(text);

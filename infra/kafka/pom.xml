@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Names the jars of Apache Kafka for ./run. Nothing is compiled. -->
+<!-- Lists the Apache Kafka jars that ./run fetches. Nothing is compiled. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>pliant</groupId>

@@ -4,7 +4,9 @@ import os
 import subprocess
 
 import pytest
+import typer
 
+from pliant.adapters.cli.main import app
 from pliant.streams.log.interface import read_all
 from pliant.streams.log.topics import Partition, Topic
 from tests.harness.processes import PLIANT, free_port, wait_for
@@ -15,6 +17,16 @@ PRICE = {"op": "set", "subject": "x1", "relation": "price", "unit": "CNY"}
 
 def lines(*events):
     return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
+
+
+def test_help_lists_and_describes_every_command():
+    group = typer.main.get_command(app)
+    listing = subprocess.check_output([*PLIANT, "--help"], text=True)
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        assert f"\n  {name} " in listing
+        assert command.help
+        assert [param.name for param in command.params if not param.help] == []
 
 
 def test_facts_at_a_time_as_known_at_another(either):
@@ -119,10 +131,12 @@ def test_status_versions_and_tail_show_the_loop(system):
         json.loads(next(read_all(system.log, [Partition(Topic.POLICY_VERSIONS)])).value) == version
     )
     assert "and 4 more" in system.cli("versions").stdout
-    assert "Live version: 1" in system.cli("status").stdout
+    table = system.cli("status").stdout
+    assert "Live version: 1" in table
+    assert "controller (steward)" in table
 
 
-def test_users_text_cannot_steer_the_terminal(system):
+def test_control_characters_in_users_text_are_escaped(system):
     system.send_graph(add("[red]a\x1b[2J", "r", "x"))
     system.settle()
     for words in (["facts"], ["tail", "graph-deltas"]):

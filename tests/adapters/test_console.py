@@ -24,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("console")
 expect.set_options(timeout=30_000)
 
 
-def bearing(token):
+def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
 
@@ -60,13 +60,13 @@ def browser():
 
 @pytest.fixture
 def page(shop, browser):
-    home, troubles = str(shop.client.base_url), []
+    home, problems = str(shop.client.base_url), []
     with browser.new_page() as page:
-        page.on("pageerror", troubles.append)
-        page.on("request", lambda sent: sent.url.startswith(home) or troubles.append(sent.url))
+        page.on("pageerror", problems.append)
+        page.on("request", lambda sent: sent.url.startswith(home) or problems.append(sent.url))
         page.goto(f"{home}/#token={OPERATOR}")
         yield page
-        assert (troubles, page.title(), "token" in page.url) == ([], "Pliant", False)
+        assert (problems, page.title(), "token" in page.url) == ([], "Pliant", False)
 
 
 def go(page, view):
@@ -154,14 +154,14 @@ def test_another_site_can_neither_command_nor_frame_it(shop, page):
               const post = { method: "POST", body: '{"command": "pause"}' };
               const headers = { "Content-Type": "application/json", Authorization };
               const tries = [{ mode: "no-cors", credentials: "include" }, { headers }];
-              const sent = tries.map((each) => fetch(`${home}/v1/controls`, { ...post, ...each }));
-              return (await Promise.allSettled(sent)).map((each) => each.status);
+              const sent = tries.map((more) => fetch(`${home}/v1/controls`, { ...post, ...more }));
+              return (await Promise.allSettled(sent)).map((result) => result.status);
             }""",
             [home, f"Bearer {OPERATOR}"],
         )
         assert (outcomes[1], tab.frames[1].url.startswith(home)) == ("rejected", False)
     shop.wait_until_idle()
-    assert "pause" not in [each["command"] for each in shop.tail(Topic.CONTROLS)[before:]]
+    assert "pause" not in [record["command"] for record in shop.tail(Topic.CONTROLS)[before:]]
 
 
 @pytest.mark.parametrize(
@@ -186,14 +186,14 @@ def test_resolutions_and_controls_need_the_operator_s_token(
 ):
     def status(token):
         method = "POST" if body else "GET"
-        return shop.client.request(method, path, json=body, headers=bearing(token)).status_code
+        return shop.client.request(method, path, json=body, headers=bearer(token)).status_code
 
     assert list(map(status, ("wrong", TOKEN, OPERATOR))) == [401, as_client, as_operator]
 
 
-def test_others_see_a_phrasing_only_while_two_users_stand_behind_it(shop):
+def test_others_see_a_phrasing_only_while_two_users_corroborate_it(shop):
     def post(path, body):
-        return shop.client.post(path, json=body, headers=bearing(OPERATOR)).json()
+        return shop.client.post(path, json=body, headers=bearer(OPERATOR)).json()
 
     def shown():
         shop.wait_until_idle()
@@ -225,14 +225,15 @@ def test_a_proposal_is_shown_as_text_and_decided_only_by_an_operator(shop, page)
         ],
     )
     verdict = {"proposal": "p1", "verdict": "confirmed"}
-    assert (
-        shop.client.post("/v1/proposals", json=verdict, headers=bearing(TOKEN)).status_code == 403
-    )
+    assert shop.client.post("/v1/proposals", json=verdict, headers=bearer(TOKEN)).status_code == 403
     go(page, "Proposals")
     expect(page.get_by_text(MARKUP)).to_have_count(2)
     page.get_by_role("button", name="Reject").first.click()
     expect(page.get_by_text(MARKUP)).to_have_count(1)
     page.get_by_role("button", name="Confirm").click()
     expect(page.get_by_role("status")).to_have_text("Confirmed: p2")
-    assert [each.status for each in read_proposals(shop.log).values()] == ["rejected", "confirmed"]
+    assert [record.status for record in read_proposals(shop.log).values()] == [
+        "rejected",
+        "confirmed",
+    ]
     assert shop.tail(Topic.GRAPH_DELTAS)[-1]["source"] == "proposal:p2"

@@ -38,7 +38,7 @@ RASA = {
 }
 
 
-def take(feed, *events):
+def ingest_feed(feed, *events):
     ingest = Ingest(None, partial(translate, msgspec.convert(feed, Feed)))
     records = (
         Record(Partition("feed:t"), n, START, json.dumps(e).encode()) for n, e in enumerate(events)
@@ -51,7 +51,7 @@ def facts(graph, subject):
 
 
 def graphs(feed, *events):
-    outputs = take(feed, *events)
+    outputs = ingest_feed(feed, *events)
     assert of_topic(outputs, Topic.DEAD_LETTERS) == []
     return map(
         graph_from, replays(GraphVersioner, Topic.GRAPH_LOG, of_topic(outputs, Topic.GRAPH_LOG))
@@ -137,7 +137,7 @@ def test_a_join_table_adds_and_ends_single_links():
     ],
 )
 def test_a_change_that_cannot_be_applied_is_a_dead_letter(event, reason):
-    (output,) = take(PRODUCTS, event)
+    (output,) = ingest_feed(PRODUCTS, event)
     assert reason in output.event.reason
 
 
@@ -244,15 +244,15 @@ ASKED = ("user ask_price kettle cost?", "action utter_price")
     ],
 )
 def test_a_rasa_conversation_becomes_the_same_episodes_in_any_order(steps, episodes):
-    remarks = of_topic(take(RASA, *conversation(*steps)), Topic.CONVERSATION_LOG)
-    for sessionizer in replays(Sessionizer, Topic.CONVERSATION_LOG, remarks):
+    events = of_topic(ingest_feed(RASA, *conversation(*steps)), Topic.CONVERSATION_LOG)
+    for sessionizer in replays(Sessionizer, Topic.CONVERSATION_LOG, events):
         joiner = Driver(DialogueJoiner, Topic.DIALOGUE_LOG)
         joiner.feed(*of_topic(sessionizer.wait(MINUTE), Topic.DIALOGUE_LOG))
         found = [entry.episode for entry in joiner.published(Topic.LEARNING_LOG)]
-        assert [(each.outcome, each.label, each.success) for each in found] == episodes
+        assert [(episode.outcome, episode.label, episode.success) for episode in found] == episodes
         assert all(
-            (each.question, each.mention, each.entity) == ("kettle cost?", "kettle", "k1")
-            for each in found
+            (episode.question, episode.mention, episode.entity) == ("kettle cost?", "kettle", "k1")
+            for episode in found
         )
 
 
@@ -276,7 +276,7 @@ def test_no_damage_to_an_event_stops_ingest(data, junk):
     for parent in parents:
         holder = holder[parent]
     holder[key] = junk
-    outputs = take(feed, event)
+    outputs = ingest_feed(feed, event)
     assert bool(to_messages(outputs, dict.fromkeys(Topic, 1), "json")) == bool(outputs)
 
 
@@ -314,7 +314,7 @@ def test_live_feeds_are_read_from_their_own_topics(on_kafka, broker):
         [Message(Partition(feed_topic(names["chat"]), n), json.dumps(e).encode()) for n, e in said]
     )
     on_kafka.start_worker()
-    wait_for(lambda: any(each["reward"] for each in on_kafka.tail(Topic.REWARDS)), "the thumb")
+    wait_for(lambda: any(event["reward"] for event in on_kafka.tail(Topic.REWARDS)), "the thumb")
     on_kafka.wait_until_idle()
     assert len(on_kafka.cli_json("facts", "p1")) == 3
     assert [letter["topic"] for letter in on_kafka.tail(Topic.DEAD_LETTERS)] == [products.topic]

@@ -23,10 +23,10 @@ from tests.harness.system import SHOP
 SECRET, USER = "zanzibarquux", "someone@example.org"
 
 
-def confide(system, prefix):
-    """In labelled, open and failed dialogues, in refused events, and in another bot's log."""
+def send_secret(system, prefix):
+    """Put the secret in labelled, open and failed dialogues, refused events and a feed's events."""
     weight = SHOP.known[2]
-    needs = SHOP.needs(weight, [f"{SECRET} {each}" for each in weight.asked])
+    needs = SHOP.needs(weight, [f"{SECRET} {question}" for question in weight.asked])
     system.send_dialogues(needs, prefix, user=USER)
     system.send_dialogues(SHOP.needs(weight, weight.unseen), f"{prefix}other-", user="other")
     turn = {"turn": 0, "action": "ask_slot", "user": USER, "text": SECRET, "entity": SECRET}
@@ -61,7 +61,7 @@ def in_snapshots(log):
 
 
 def in_folder(system):
-    files = [each for each in (system.folder / "log").rglob("*") if each.is_file()]
+    files = [path for path in (system.folder / "log").rglob("*") if path.is_file()]
     # By another process: closing a database's file here would drop SQLite's locks on it.
     return subprocess.check_output(["cat", *files]) + in_snapshots(system.log)
 
@@ -73,7 +73,7 @@ def forget(system):
 
 def questions(system):
     examples = AdminClient(system.log).controller.training_data().samples["weight"].examples
-    return [each.question for each in examples]
+    return [example.question for example in examples]
 
 
 @pytest.fixture
@@ -81,17 +81,17 @@ def shop(system, monkeypatch):
     monkeypatch.setattr(partition_task, "MIN_BYTES_BETWEEN_SNAPSHOTS", 1)
     system.configure(controller={"shifts": {"user_share": 1}})
     system.send_shop()
-    confide(system, "saved-")
+    send_secret(system, "saved-")
     system.settle()
     monkeypatch.undo()
-    confide(system, "logged-")
+    send_secret(system, "logged-")
     system.settle()
     assert SECRET.encode() in in_snapshots(system.log)
     return system
 
 
 @pytest.mark.parametrize("has_worker", [False, True])
-def test_the_words_are_in_no_file_and_the_rows_are_refitted(shop, has_worker):
+def test_the_words_are_in_no_file_and_the_classifiers_are_refitted(shop, has_worker):
     (checkpoints := shop.folder / "log/training/pliant-checkpoints").mkdir(parents=True)
     (checkpoints / "cut-off.job").write_text(SECRET)
     (sparring := shop.folder / "log/sparring").mkdir()
@@ -99,19 +99,18 @@ def test_the_words_are_in_no_file_and_the_rows_are_refitted(shop, has_worker):
     before = shop.manifest().classifiers
     with shop.running() if has_worker else nullcontext():
         wait_for(lambda: shop.log.has_worker() == has_worker, "the worker")
-        confide(shop, "unread-")
+        send_secret(shop, "unread-")
         assert forget(shop)["remains"] == []
         assert [word for word in (SECRET, USER) if word.encode() in in_folder(shop)] == []
     shop.settle()
     assert [word for word in (SECRET, USER) if word.encode() in in_folder(shop)] == []
-    assert [name for name, row in shop.manifest().classifiers.items() if row != before[name]] == [
-        "weight"
-    ]
+    after = shop.manifest().classifiers
+    assert [relation for relation in after if after[relation] != before[relation]] == ["weight"]
     assert len(questions(shop)) == 6 + 3 * 2
     assert len([t for t in shop.tail(Topic.DIALOGUE_TURNS) if t.get("user") == "other"]) == 12
 
 
-def test_it_survives_a_replay_and_the_same_turns_sent_again(shop):
+def test_erasure_survives_a_replay_and_the_same_turns_sent_again(shop):
     forget(shop)
     shop.settle()
     kept, published = questions(shop), shop.versions()
@@ -120,18 +119,18 @@ def test_it_survives_a_replay_and_the_same_turns_sent_again(shop):
     shop.settle()
     assert (questions(shop), shop.versions()) == (kept, published)
 
-    confide(shop, "again-")
+    send_secret(shop, "again-")
     shop.settle()
-    learned = b"".join(each.value for each in read_all(shop.log, [Partition(Topic.LEARNING_LOG)]))
+    learned = b"".join(rec.value for rec in read_all(shop.log, [Partition(Topic.LEARNING_LOG)]))
     assert SECRET.encode() not in learned + in_snapshots(shop.log)
     with pytest.raises(InputError, match="for good"):
         AdminClient(shop.log).command("heed", user=USER)
 
 
 @pytest.mark.kafka
-def test_on_kafka_it_says_what_remains_and_until_when(on_kafka):
-    confide(on_kafka, "")
-    remains = {each["topic"].partition(".")[2]: each for each in forget(on_kafka)["remains"]}
+def test_on_kafka_erasure_lists_what_remains_and_until_when(on_kafka):
+    send_secret(on_kafka, "")
+    remains = {row["topic"].partition(".")[2]: row for row in forget(on_kafka)["remains"]}
     assert remains.keys() == {"dialogue-turns", "feedback", "conversation-log", "snapshots"}
     left = datetime.fromisoformat(remains["dialogue-turns"]["until"]) - datetime.now(UTC)
     assert timedelta(days=30.9) < left < timedelta(days=31)
@@ -140,7 +139,7 @@ def test_on_kafka_it_says_what_remains_and_until_when(on_kafka):
     on_kafka.callback(worker.close)
     partitions = on_kafka.log.partitions(Topic.DIALOGUE_TURNS, *LOGS)
     worker.own(partitions)
-    while any(each.lag for each in read_progress(on_kafka.log) if each.partition in partitions):
+    while any(part.lag for part in read_progress(on_kafka.log) if part.partition in partitions):
         worker.catch_up(partitions, 0.1)
     assert user_key(USER).encode() in in_snapshots(on_kafka.log)
     assert SECRET.encode() not in in_snapshots(on_kafka.log)

@@ -33,7 +33,7 @@ def test_a_dialogue_over_http_is_recorded_even_if_the_server_stops_at_once(syste
 def test_suggest_ranks_with_confirmed_phrasings_and_records_nothing(shop):
     turns = len(shop.tail(Topic.DIALOGUE_TURNS))
     found = shop.client.post("/v1/suggest", json={"text": "how heavy is the Birch 3"}).json()
-    best, confidences = found["candidates"][0], [each["confidence"] for each in found["candidates"]]
+    best, confidences = found["candidates"][0], [hit["confidence"] for hit in found["candidates"]]
     assert (found["action"], found["mention"], best["relation"], best["entity"]) == (
         "answer",
         "Birch 3",

@@ -34,23 +34,23 @@ def test_a_worker_serves_health_and_every_metric_that_the_dashboard_uses(either)
     wait_for(lambda: f"pliant_live_version {live}.0" in fetch(port, "/metrics"), "the metrics")
 
     samples = [
-        each
+        sample
         for family in text_string_to_metric_families(fetch(port, "/metrics"))
-        for each in family.samples
+        for sample in family.samples
     ]
-    values = {(each.name, *each.labels.values()): each.value for each in samples}
+    values = {(sample.name, *sample.labels.values()): sample.value for sample in samples}
     assert values["pliant_dead_letters_total",] == 1
     assert values["pliant_task_success_ratio", "relation:price"] == 1
     assert values["pliant_adaptation_seconds_count", "rows"] >= 1
     assert values["pliant_events_written_total", "dialogue-log"] == 42 * 3 + 1
     used = set(re.findall(r"pliant_\w+", (INFRA / "grafana" / "dashboard.json").read_text()))
     assert len(used) > 5
-    assert used <= {each.name for each in samples}
+    assert used <= {sample.name for sample in samples}
     assert fetch(port, "/healthz") == fetch(port, "/readyz") == "200 OK\n"
     assert Settings().metrics.host == "127.0.0.1"
 
 
-def test_a_dead_letter_is_listed_mended_and_sent(system):
+def test_a_dead_letter_is_listed_fixed_and_sent(system):
     bad = add("a", "r", "x", valid_from="31/12/2025")
     system.log.append([Message(Partition(Topic.GRAPH_DELTAS), json.dumps(bad).encode())])
     system.settle()
@@ -59,10 +59,10 @@ def test_a_dead_letter_is_listed_mended_and_sent(system):
     again = system.cli("dead-letters", "--resend", check=False)
     assert (again.returncode, "refused again" in again.stderr) == (1, True)
 
-    mended = system.cli("dead-letters", letter["id"], "--events").stdout.replace(
+    fixed = system.cli("dead-letters", letter["id"], "--events").stdout.replace(
         "31/12/2025", "2025-12-31"
     )
-    system.cli("send", "graph", "-", stdin=mended)
+    system.cli("send", "graph", "-", stdin=fixed)
     system.settle()
     assert [fact["valid_from"] for fact in system.cli_json("facts")] == ["2025-12-31T00:00:00Z"]
 
@@ -79,7 +79,7 @@ def test_feedback_whose_turns_came_too_late_can_be_sent_again(system, codec):
         system.settle()
         assert system.cli_json("dead-letters", "--resend") == [{"sent": 1, "refused": 0}]
     system.settle()
-    assert [each["reward"] for each in system.tail(Topic.REWARDS)] == [None, 0.85]
+    assert [event["reward"] for event in system.tail(Topic.REWARDS)] == [None, 0.85]
 
 
 def test_the_container_files_agree_with_the_code():
@@ -88,10 +88,10 @@ def test_the_container_files_agree_with_the_code():
     assert f":{port}/healthz" in compose["services"]["worker"]["healthcheck"]["test"][-1]
     assert f"port: {port}" in (INFRA / "prometheus.yaml").read_text()
     for service in compose["services"].values():
-        assert all(each.startswith("127.0.0.1:") for each in service.get("ports", ()))
-        mounted = [each.split(":")[0] for each in service["volumes"] if each.startswith(".")]
-        assert all((INFRA / each).exists() for each in mounted)
+        assert all(ports.startswith("127.0.0.1:") for ports in service.get("ports", ()))
+        mounted = [mount.split(":")[0] for mount in service["volumes"] if mount.startswith(".")]
+        assert all((INFRA / path).exists() for path in mounted)
     dockerfile = (INFRA / "Dockerfile").read_text()
     assert re.findall(r"^USER (.*)", dockerfile, re.MULTILINE) == ["10001"]
     copied = " ".join(re.findall(r"^COPY ([^-].*) \S+$", dockerfile, re.MULTILINE)).split()
-    assert all((ROOT / each).exists() for each in copied)
+    assert all((ROOT / path).exists() for path in copied)

@@ -18,8 +18,8 @@ class SmallVocabulary:
 
     def encode_tokens(self, tokens):
         vectors = np.zeros((len(tokens), self.model.width), np.float32)
-        if places := [n for n, each in enumerate(tokens) if each[1] in self.wanted]:
-            vectors[places] = self.model.encode_tokens([tokens[n] for n in places])
+        if indices := [n for n, ids in enumerate(tokens) if ids[1] in self.wanted]:
+            vectors[indices] = self.model.encode_tokens([tokens[n] for n in indices])
         return vectors
 
 

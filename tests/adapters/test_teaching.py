@@ -14,7 +14,7 @@ from tests.harness.processes import PLIANT
 from tests.harness.processor_driver import add
 from tests.harness.system import SHOP
 
-LOST = [
+UNRESOLVED = [
     "damage for the $bike",
     "damage for a $bike",
     "the damage for the $bike?",
@@ -32,7 +32,7 @@ def relation_for(system, question):
     return system.bot(record=False).suggest(question).candidates[0].relation
 
 
-def test_a_lesson_takes_effect_and_can_be_corrected(shop):
+def test_a_taught_label_takes_effect_and_can_be_corrected(shop):
     for relation, label in (("price", "price"), ("frame", "Frame Material")):
         shop.cli("teach", "zorp blick the Birch 3", label)
         shop.settle()
@@ -40,7 +40,7 @@ def test_a_lesson_takes_effect_and_can_be_corrected(shop):
     assert shop.cli_json("status")[0]["agents"]["steward"]["examples"] == 43
 
 
-def test_a_table_of_lessons_names_its_bad_rows(shop, tmp_path):
+def test_a_table_of_labels_names_its_bad_rows(shop, tmp_path):
     (tmp_path / "t.csv").write_text(
         "Question;Relation\nis it dear;price\nis it big;prise\n;price\n"
     )
@@ -53,7 +53,7 @@ def test_a_table_of_lessons_names_its_bad_rows(shop, tmp_path):
 
 
 @pytest.fixture
-def with_lost_dialogues(shop):
+def unresolved_shop(shop):
     turns = [
         {
             "dialogue": n,
@@ -62,15 +62,15 @@ def with_lost_dialogues(shop):
             "text": need.question,
             "entity": need.entity,
         }
-        for n, need in enumerate(SHOP.needs(SHOP.known[0], LOST))
+        for n, need in enumerate(SHOP.needs(SHOP.known[0], UNRESOLVED))
     ]
     shop.send(Topic.DIALOGUE_TURNS, turns)
     shop.settle()
     return shop
 
 
-def test_one_decision_in_review_labels_a_group(with_lost_dialogues):
-    shop = with_lost_dialogues
+def test_one_decision_in_review_labels_a_group(unresolved_shop):
+    shop = unresolved_shop
     groups = shop.cli_json("review")
     assert [group["dialogues"] for group in groups] == [3, 1]
     assert shop.cli_json("review", groups[0]["group"], "price") == [
@@ -82,16 +82,14 @@ def test_one_decision_in_review_labels_a_group(with_lost_dialogues):
     assert shop.bot().start().say("damage for the Larch Tandem").relation == "price"
 
 
-def test_a_resolution_that_names_no_relation_leaves_the_question_in_review(with_lost_dialogues):
-    with_lost_dialogues.send(
-        Topic.FEEDBACK, [{"dialogue": 3, "source": "agent", "relation": "mass"}]
-    )
-    with_lost_dialogues.settle()
-    assert [group["dialogues"] for group in with_lost_dialogues.cli_json("review")] == [3, 1]
+def test_a_resolution_that_names_no_relation_leaves_the_question_in_review(unresolved_shop):
+    unresolved_shop.send(Topic.FEEDBACK, [{"dialogue": 3, "source": "agent", "relation": "mass"}])
+    unresolved_shop.settle()
+    assert [group["dialogues"] for group in unresolved_shop.cli_json("review")] == [3, 1]
 
 
-def test_review_asks_in_a_terminal(with_lost_dialogues):
-    shop, (keyboard, terminal) = with_lost_dialogues, pty.openpty()
+def test_review_asks_in_a_terminal(unresolved_shop):
+    shop, (keyboard, terminal) = unresolved_shop, pty.openpty()
     os.write(keyboard, b"nonsense\nprice\n\n")
     command = [*PLIANT, "review", "--log", shop.address, "--config", shop.config]
     done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=60)
@@ -116,13 +114,15 @@ def test_eval_counts_each_outcome_for_any_version(shop, tmp_path):
     assert list(weight.values()) == ["weight", 3, 2, 1, 0, 0]
     assert list(price.values()) == ["price", 2, 0, 1, 1, 0]
     assert list(total) == ["relation", "questions", "right", "wrong", "clarified", "handed_off"]
-    assert (
-        shop.cli_json("eval", tmp_path / "q.csv", "--version", 0)[-1]["right"] == 0 < total["right"]
-    )
-    assert (
-        "never been live"
-        in shop.cli("eval", tmp_path / "q.csv", "--version", 9, check=False).stderr
-    )
+
+    # Only a version that was taught this wording can know what it means.
+    shop.cli("teach", "zorp blick the Birch 3", "price")
+    shop.settle()
+    taught = tmp_path / "taught.csv"
+    taught.write_text("question,relation\nzorp blick the Heron City,price\n")
+    assert shop.cli_json("eval", taught)[-1]["right"] == 1
+    assert shop.cli_json("eval", taught, "--version", 0)[-1]["right"] == 0
+    assert "never been live" in shop.cli("eval", taught, "--version", 9, check=False).stderr
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_the_multilingual_encoder_knows_chinese_synonyms(system, english, from_f
     bot = system.bot()
     assert bot.suggest("青松１４多少钱").candidates[0].relation == "价格"
     assert bot.start().say("青松14的重量是多少").text == "青松 14的重量：重量值"
-    lost = bot.start()
-    while (reply := lost.say("别的")).action != "hand_off":
+    dialogue = bot.start()
+    while (reply := dialogue.say("别的")).action != "hand_off":
         assert reply.action == "ask_slot"
     assert reply.text.endswith("抱歉")

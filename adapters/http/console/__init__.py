@@ -1,1 +1,1 @@
-"""The console: a page, and the routes behind it."""
+"""The operators' web console: a page in `static/`, and the routes that it calls."""

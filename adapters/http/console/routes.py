@@ -1,4 +1,4 @@
-"""The operator's routes, and the page that calls them."""
+"""The routes that need the operator's token, and those that serve the console's files."""
 
 from importlib.resources import files
 from typing import Annotated, Any
@@ -23,55 +23,55 @@ _HEADERS = {
 }
 
 
-def operator_routes(console_service: ConsoleService) -> APIRouter:
+def operator_routes(service: ConsoleService) -> APIRouter:
     routes = APIRouter(prefix="/v1", tags=["operator"], dependencies=[Depends(require_operator)])
 
     @routes.post("/controls")
     def control(body: schemas.Control) -> dict[str, Any]:
-        """Give a command, as on the command line. The reply is its record."""
-        return console_service.control(body)
+        """Give a command, as on the command line. The response is the command's record."""
+        return service.control(body)
 
     @routes.post("/explain")
     def explain(body: schemas.Explain) -> dict[str, Any]:
-        """One dialogue's version, scores, facts and rewards. The look is recorded."""
-        return console_service.explain(body)
+        """Show one dialogue's version, scores, facts and rewards. Each access is recorded."""
+        return service.explain(body)
 
     @routes.get("/overview")
     def overview() -> dict[str, Any]:
-        """The state of the releases, and how the recent dialogues went."""
-        return console_service.overview()
+        """Show the state of the releases, and how the recent dialogues went."""
+        return service.overview()
 
     @routes.get("/review")
     def queue() -> list[dict[str, Any]]:
-        """The groups of unresolved questions."""
-        return console_service.queue()
+        """List the groups of unresolved questions."""
+        return service.review_queue()
 
     @routes.post("/review")
     def decide(body: schemas.Decide) -> dict[str, Any]:
         """Label a group, or dismiss it with a null relation."""
-        return console_service.decide(body)
+        return service.label_group(body)
 
     @routes.get("/proposals")
     def proposals() -> list[dict[str, Any]]:
-        """The proposed facts that await a decision, the most urgent first."""
-        return console_service.proposals()
+        """List the proposed facts that await a decision, the most urgent first."""
+        return service.proposals()
 
     @routes.post("/proposals")
     def judge(body: schemas.Judge) -> dict[str, Any]:
-        """Confirm or reject one."""
-        return console_service.judge(body)
+        """Confirm or reject a proposed fact."""
+        return service.decide_proposal(body)
 
     @routes.get("/history")
     def history(entity: Annotated[str, Query(max_length=MAX_TEXT_LENGTH)]) -> dict[str, Any]:
-        """Every fact that an entity has had."""
-        return console_service.history(entity)
+        """List every fact that an entity has had."""
+        return service.history(entity)
 
     return routes
 
 
 def page_routes() -> APIRouter:
     routes = APIRouter(include_in_schema=False)
-    assets = {each.name: each for each in (files(__package__) / "static").iterdir()}
+    assets = {file.name: file for file in (files(__package__) / "static").iterdir()}
 
     @routes.get("/")
     @routes.get("/console")

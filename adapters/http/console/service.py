@@ -1,4 +1,4 @@
-"""What an operator sees and does through the server."""
+"""The back end of the operator's routes."""
 
 import threading
 from functools import cached_property
@@ -11,7 +11,7 @@ from pliant.adapters.http import schemas
 from pliant.adapters.http.event_cache import EventCache
 from pliant.adapters.operations.erasure import erase_or_list
 from pliant.adapters.operations.explain import explain
-from pliant.adapters.operations.review_queue import find_group, find_groups
+from pliant.adapters.operations.review_queue import Group, find_group, find_groups
 from pliant.models.errors import InputError
 from pliant.models.graph.entity_linking import shortlist
 from pliant.models.graph.view import Constraints
@@ -23,93 +23,83 @@ from pliant.streams.client.proposals import by_urgency, decide, read_proposals
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.log.interface import Log
 
-_SHOWN = 200
-_QUESTIONS_A_GROUP = 8
+_MAX_LISTED = 200
+_QUESTIONS_PER_GROUP = 8
 _MAX_FACTS = 500
 
 
 class ConsoleService:
-    """It reads the log only when asked, so a server that nobody watches pays nothing for it."""
+    """Reads the log only on request, so an unused console costs the server nothing."""
 
     def __init__(self, bot: Bot, log: Log, event_cache: EventCache) -> None:
         self._bot, self._log, self._event_cache = bot, log, event_cache
         self._stats = DialogueStats(log)
-        self._steering, self._reading = threading.Lock(), threading.Lock()
+        self._admin_lock, self._stats_lock = threading.Lock(), threading.Lock()
 
     def overview(self) -> dict[str, Any]:
-        with self._steering:
+        with self._admin_lock:
             controller = self._admin.controller.state
-            state, ignored, forgotten = (
-                state_of(controller),
-                {*controller.controls.ignored},
-                {*controller.controls.forgotten},
-            )
-        with self._reading:  # the first read is long, and must not hold up a rollback
+            state, controls = state_of(controller), controller.controls
+            ignored, forgotten = set(controls.ignored), set(controls.forgotten)
+        with self._stats_lock:  # the first read is long, and must not hold up a rollback
             self._stats.catch_up(forgotten)
             return state | {
-                "lag": sum(each.lag for each in read_progress(self._log)),
+                "lag": sum(progress.lag for progress in read_progress(self._log)),
                 "over_time": self._stats.over_time(),
                 "curves": self._stats.curves(),
                 "failures": self._stats.failures(),
                 "users": self._stats.users(ignored),
-                "versions": msgspec.to_builtins(self._event_cache.versions[::-1][:_SHOWN]),
-                "controls": msgspec.to_builtins(self._event_cache.controls[::-1][:_SHOWN]),
+                "versions": msgspec.to_builtins(self._event_cache.versions[::-1][:_MAX_LISTED]),
+                "controls": msgspec.to_builtins(self._event_cache.controls[::-1][:_MAX_LISTED]),
             }
 
     def control(self, body: schemas.Control) -> dict[str, Any]:
-        with self._steering:
+        with self._admin_lock:
             record: dict[str, Any] = msgspec.to_builtins(self._admin.command(**body.model_dump()))
         if body.command == "forget" and body.user:
             return record | erase_or_list(self._log, body.user)
         return record
 
     def explain(self, body: schemas.Explain) -> dict[str, Any]:
-        bot = self._bot
-        found = explain(
-            self._log, bot.subscription, bot.settings, self._controller(), body.dialogue
-        )
-        with self._steering:
+        bot, controller = self._bot, self._controller()
+        found = explain(self._log, bot.subscription, bot.settings, controller, body.dialogue)
+        with self._admin_lock:
             self._admin.command("explain", body.reason, dialogue=body.dialogue)
         return found
 
-    def queue(self) -> list[dict[str, Any]]:
-        groups = find_groups(self._log, self._bot.subscription, self._controller().controls.ignored)
-        return [each.row(_QUESTIONS_A_GROUP) for each in groups[:_SHOWN]]
+    def review_queue(self) -> list[dict[str, Any]]:
+        return [group.row(_QUESTIONS_PER_GROUP) for group in self._groups()[:_MAX_LISTED]]
 
-    def decide(self, body: schemas.Decide) -> dict[str, Any]:
-        subscription = self._bot.subscription
-        group = find_group(
-            find_groups(self._log, subscription, self._controller().controls.ignored), body.group
-        )
-        relation = group.decide(self._log, subscription.graph.taxonomy, body.relation)
+    def label_group(self, body: schemas.Decide) -> dict[str, Any]:
+        group = find_group(self._groups(), body.group)
+        relation = group.label(self._log, self._bot.subscription.graph.taxonomy, body.relation)
         return {"dialogues": len(group.episodes), "relation": relation}
 
     def proposals(self) -> list[dict[str, Any]]:
-        return list(
-            map(msgspec.to_builtins, by_urgency(read_proposals(self._log).values())[:_SHOWN])
-        )
+        waiting = by_urgency(read_proposals(self._log).values())
+        return [msgspec.to_builtins(proposal) for proposal in waiting[:_MAX_LISTED]]
 
-    def judge(self, body: schemas.Judge) -> dict[str, Any]:
-        with self._steering:
+    def decide_proposal(self, body: schemas.Judge) -> dict[str, Any]:
+        with self._admin_lock:
             decide(self._log, [body.proposal], body.verdict, body.reason)
         return {"proposal": body.proposal, "status": body.verdict}
 
     def history(self, name: str) -> dict[str, Any]:
-        """Every fact that an entity has had. It is found by its id, or else by its name."""
+        """Return every fact that an entity has had. `name` is tried as an id, then as a name."""
         graph, ever = self._bot.subscription.graph, Period()
         named = shortlist(graph.candidates(name, Constraints(ever)))
-        ids = [name] if graph.relations_of(name, ever) else [each.entity.id for each in named]
+        ids = [name] if graph.relations_of(name, ever) else [match.entity.id for match in named]
         if not ids:
             raise InputError(f"the graph has no facts about {name!r:.100}")
         facts = [
             {
                 "relation": graph.taxonomy[relation].title,
-                "object": each.title,
-                "valid_from": format_instant(each.start),
-                "valid_to": format_instant(each.end),
+                "object": edge.title,
+                "valid_from": format_instant(edge.start),
+                "valid_to": format_instant(edge.end),
             }
             for relation in graph.relations_of(ids[0], ever)
-            for each in sorted(graph.neighbours(ids[0], relation, ever), key=lambda n: n.start)
+            for edge in sorted(graph.neighbours(ids[0], relation, ever), key=lambda e: e.start)
         ]
         found = {"entity": ids[0], "name": graph.entity(ids[0]).title, "others": ids[1:]}
         return found | {"facts": facts[:_MAX_FACTS], "left_out": max(0, len(facts) - _MAX_FACTS)}
@@ -118,6 +108,9 @@ class ConsoleService:
     def _admin(self) -> AdminClient:
         return AdminClient(self._log)
 
+    def _groups(self) -> list[Group]:
+        return find_groups(self._log, self._bot.subscription, self._controller().controls.ignored)
+
     def _controller(self) -> ControllerState:
-        with self._steering:
+        with self._admin_lock:
             return self._admin.controller.state

@@ -21,12 +21,12 @@ def send(system, tmp_path):
     return send_file
 
 
-def preview(system):
+def dry_run(system):
     return DryRun(system.log, system.settings.zone)
 
 
 def facts(system):
-    return {" ".join(map(str, triple)).replace(EX, "") for triple in preview(system).holding()}
+    return {" ".join(map(str, triple)).replace(EX, "") for triple in dry_run(system).holding()}
 
 
 def test_turtle_gives_names_parents_and_values_and_loads_twice_alike(system, send):
@@ -38,7 +38,7 @@ def test_turtle_gives_names_parents_and_values_and_loads_twice_alike(system, sen
         "heat award _:g.ttl#0",
         "_:g.ttl#0 year 1996",
     }
-    graph = preview(system).graph
+    graph = dry_run(system).graph
     assert graph.entity(EX + "heat") == Entity(EX + "heat", "Heat", ("Hitze",), "Film")
     assert graph.taxonomy[EX + "scoredBy"] == Relation(EX + "scoredBy", "composer", EX + "crew")
     system.settle()
@@ -90,7 +90,7 @@ A <{EX}heat> <{EX}unfinished> "x" .
     before, done = facts(system), send("g.rdfp", patch)
     assert "line 13: begins a transaction that never commits" in done.stderr
     assert facts(system) ^ before == {"heat minutes 170", "heat minutes 171", "_:b1 r _:b2"}
-    assert preview(system).graph.entity(EX + "heat").names == ("Heat", "Hitze", "Showdown")
+    assert dry_run(system).graph.entity(EX + "heat").names == ("Heat", "Hitze", "Showdown")
 
 
 def table(count, changed=0):
@@ -105,7 +105,7 @@ def test_a_snapshot_ends_what_the_export_lacks_and_a_dry_run_only_shows_it(syste
     assert facts(system) == before
     send("t.csv", table(29, changed=1), *options)
     system.settle()
-    stored = {f"{each['subject']} price {each['value']}" for each in system.cli_json("facts")}
+    stored = {f"{fact['subject']} price {fact['value']}" for fact in system.cli_json("facts")}
     assert stored ^ before == {"p0 price 1", "p0 price 101", "p29 price 30"}
 
 

@@ -39,8 +39,8 @@ def read(path, content=None, encoding="utf-8", id_=None, name=None, sheet=None, 
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     options = GraphOptions(None, id_, name, None, sheet, Conventions(**conventions), "en")
     items = list(read_graph(Source(str(path), encoding), options, None))
-    errors = {line: str(each) for line, each in items if isinstance(each, InputError)}
-    return [each for _, each in items if isinstance(each, dict)], errors
+    errors = {line: str(error) for line, error in items if isinstance(error, InputError)}
+    return [event for _, event in items if isinstance(event, dict)], errors
 
 
 def dated(*spellings):
@@ -126,7 +126,7 @@ def test_a_number_is_an_id_where_the_relation_links_subjects(tmp_path):
     assert [event.get("object", event.get("value")) for event in events] == ["2", "1", 30]
 
 
-def test_a_broken_row_costs_only_itself(tmp_path):
+def test_a_broken_row_does_not_affect_the_others(tmp_path):
     events, errors = read(
         tmp_path / "t.csv", 'subject,relation,object\na,r,"open\nb,r,x,y\nc,r,x\n'
     )
@@ -137,7 +137,7 @@ def test_a_tab_separated_file_may_have_bare_quotes(tmp_path):
     events, _ = read(
         tmp_path / "t.tsv", 'subject\trelation\tobject\n"Weird Al" Y\tr\t"open\nb\tr\tx\n'
     )
-    assert [(each["subject"], each["object"]) for each in events] == [
+    assert [(event["subject"], event["object"]) for event in events] == [
         ('"Weird Al" Y', '"open'),
         ("b", "x"),
     ]
@@ -149,7 +149,7 @@ def test_a_tab_separated_file_may_have_bare_quotes(tmp_path):
         (
             "t.csv",
             "sku,title\n1,Kettle\n",
-            "the nearest row has sku, title. For one row an entity, add --id",
+            "the nearest row has sku, title. If each row is an entity, add --id",
         ),
         ("t.csv", "subject,relation,object,Object\n", "twice"),
         ("t.csv", "", "no header"),

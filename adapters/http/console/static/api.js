@@ -3,8 +3,8 @@ import { button, closeDialog, faint, field, form, html, showDialog, notify } fro
 
 export class Forbidden extends Error {}
 
-// No header can carry other characters, and the request would not even be sent.
-export const keepToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, "?"));
+// A header can carry only printable ASCII. With other characters, `fetch` would not send the request.
+export const storeToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, "?"));
 
 export async function call(path, body) {
   const response = await fetch(`../v1/${path}`, {
@@ -14,13 +14,13 @@ export async function call(path, body) {
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
-  const message = Array.isArray(detail) ? detail.map((each) => each.msg).join("; ") : detail;
+  const message = Array.isArray(detail) ? detail.map((problem) => problem.msg).join("; ") : detail;
   throw new ([401, 403].includes(response.status) ? Forbidden : Error)(message);
 }
 
-/** Asks for a reason, and then gives the command. */
+/** Opens a dialog that states the consequence and asks for a reason, and then sends the command. */
 export function command(title, consequence, control) {
-  async function give({ value: reason }) {
+  async function send({ value: reason }) {
     closeDialog();
     notify((await call("controls", { ...control, reason })).outcome);
     dispatchEvent(new Event("changed"));
@@ -28,7 +28,7 @@ export function command(title, consequence, control) {
   showDialog(
     html("h2", {}, title),
     html("p", {}, consequence),
-    form(give, field("Reason"), html("button", { class: "primary" }, "Confirm"), button("Cancel", closeDialog)),
-    faint("It is recorded with its time and reason."),
+    form(send, field("Reason"), html("button", { class: "primary" }, "Confirm"), button("Cancel", closeDialog)),
+    faint("The command is recorded with its time and reason."),
   );
 }

@@ -1,4 +1,4 @@
-// Building the page. A string only ever becomes a text node, never markup.
+// Helpers that build elements. A string only ever becomes a text node, never markup.
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -9,7 +9,8 @@ function fill(element, attributes, children) {
   return element;
 }
 
-export const present = (...children) => children.flat(Infinity).filter((each) => each != null && each !== false);
+/** Flattens the children and drops null and false, so that `condition && child` works. */
+export const present = (...children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
@@ -38,15 +39,15 @@ export function form(submit, ...children) {
 export const field = (label, attributes = {}) =>
   html("input", { "aria-label": label, placeholder: label, maxlength: 2000, ...attributes });
 
-/** `columns` maps each heading to what a row shows under it. */
+/** `columns` maps each heading to a function that returns a row's cell. */
 export function table(rows, columns, whenEmpty = "None.") {
   if (!rows.length) return faint(whenEmpty);
-  const cells = (each) => Object.values(columns).map((cell) => html("td", {}, cell(each)));
+  const cells = (item) => Object.values(columns).map((cell) => html("td", {}, cell(item)));
   return html(
     "table",
     {},
     html("thead", {}, html("tr", {}, Object.keys(columns).map((name) => html("th", {}, name)))),
-    html("tbody", {}, rows.map((each) => html("tr", {}, cells(each)))),
+    html("tbody", {}, rows.map((item) => html("tr", {}, cells(item)))),
   );
 }
 

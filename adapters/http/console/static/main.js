@@ -1,39 +1,40 @@
-import { call, Forbidden, keepToken } from "./api.js";
+// The entry point: navigation, signing in, and redrawing the current view.
+import { call, Forbidden, storeToken } from "./api.js";
 import { card, faint, field, form, html, notify, present } from "./dom.js";
 import { failures, overview, tasks } from "./health.js";
 import { header, versions } from "./releases.js";
 import { chat, entity, proposals, review } from "./tools.js";
 
 const REFRESH_MS = 5000;
-const FOLLOWING = { overview, tasks, versions, failures };
-const VIEWS = { ...FOLLOWING, review, proposals, entity, chat };
+const REFRESHED_VIEWS = { overview, tasks, versions, failures };
+const VIEWS = { ...REFRESHED_VIEWS, review, proposals, entity, chat };
 
-const [nav, main, corner] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
+const [nav, main, statusBar] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
 const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "overview";
 let drawn = {};
 
 async function draw() {
   const view = current();
   const state = await call("overview");
-  const seen = JSON.stringify(state);
-  if (seen !== drawn.seen) corner.replaceChildren(...header(state));
+  const stateJson = JSON.stringify(state);
+  if (stateJson !== drawn.stateJson) statusBar.replaceChildren(...header(state));
   const isInUse = main.querySelector("details[open], input:not(:placeholder-shown), input:focus");
-  if (view !== drawn.view || (view in FOLLOWING && seen !== drawn.seen && !isInUse)) {
+  if (view !== drawn.view || (view in REFRESHED_VIEWS && stateJson !== drawn.stateJson && !isInUse)) {
     const content = await VIEWS[view](state);
     if (view !== current()) return;
     main.replaceChildren(...present(content));
-    drawn = { view, seen };
+    drawn = { view, stateJson };
   }
 }
 
 function signIn() {
   function enter({ value }) {
-    keepToken(value.trim());
+    storeToken(value.trim());
     notify("");
     draw();
   }
   const token = field("Operator's token", { type: "password", required: "" });
-  const hint = faint("It is PLIANT_OPERATOR_TOKEN, or else in the link that the server printed.");
+  const hint = faint("The token is PLIANT_OPERATOR_TOKEN. If that is not set, it is in the link that the server printed.");
   main.replaceChildren(card("Sign in", form(enter, token, html("button", { class: "primary" }, "Sign in")), hint));
   if (sessionStorage.getItem("token")) notify("That is not the operator's token.", "bad");
   drawn = {};
@@ -41,7 +42,7 @@ function signIn() {
 
 function navigate() {
   if (location.hash.startsWith("#token=")) {
-    keepToken(location.hash.slice("#token=".length));
+    storeToken(location.hash.slice("#token=".length));
     history.replaceState(null, "", location.pathname);
   }
   const link = (name) =>

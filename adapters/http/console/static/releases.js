@@ -5,10 +5,10 @@ import { badge, button, card, html, percent, present, row, spaced, table, when }
 const TASKS_SHOWN = 3;
 const PHASES = {
   shadow: "is being scored on recent dialogues",
-  aligning: "is being aligned to the live behaviour",
-  canary: "is on trial",
+  aligning: "is being tuned to agree more with the live version",
+  canary: "is in canary",
   waiting: "awaits approval",
-  probation: "is live, and still watched",
+  probation: "is live, on probation",
 };
 
 const number = (value) => value.toLocaleString([], { maximumFractionDigits: 3 });
@@ -19,7 +19,8 @@ const summary = (figures) =>
     .filter(([name]) => !name.endsWith("_after"))
     .map(([name, value]) => {
       const stem = name.replace(/_before$/, "");
-      return `${spaced(stem)} ${number(value)}${stem === name ? "" : ` → ${number(figures[`${stem}_after`])}`}`;
+      const after = stem === name ? "" : ` → ${number(figures[`${stem}_after`])}`;
+      return `${spaced(stem.replace(/^theft/, "interference"))} ${number(value)}${after}`;
     })
     .join(" · ");
 
@@ -29,20 +30,20 @@ export function header({ live, is_paused, held, lag }) {
     lag > 100 && badge("paused", `${number(lag)} records wait for a worker`),
     isHeld && badge("paused", is_paused ? "paused" : `tasks on hold: ${held.length}`),
     badge("live", `version ${live} is live`),
-    isHeld && button("Resume", () => command("Resume", "What was rolled back is refitted from the examples of now.", { command: "resume" })),
+    isHeld && button("Resume", () => command("Resume", "Whatever was rolled back is refitted from the current examples.", { command: "resume" })),
     !is_paused && button("Pause", () => command("Pause", "No new version is published until you resume.", { command: "pause" })),
   );
 }
 
-export function trialCard({ trial }) {
-  if (!trial) return null;
-  const { version, phase, share, figures } = trial;
+export function rolloutCard({ trial: rollout }) {
+  if (!rollout) return null;
+  const { version, phase, share, figures } = rollout;
   const goLive = (label, name) =>
-    button(label, () => command(`${label}: version ${version}`, "It goes live for all users.", { command: name, version }), "primary");
-  const withdraw = () => command(`Roll back version ${version}`, "It is withdrawn, and releases pause.", { command: "rollback", version });
+    button(label, () => command(`${label}: version ${version}`, "This version goes live for all users.", { command: name, version }), "primary");
+  const withdraw = () => command(`Roll back version ${version}`, "This version is withdrawn, and releases pause.", { command: "rollback", version });
   return card(
-    [`A new base, version ${version}, ${PHASES[phase]} `, phase !== "probation" && badge(phase, `${percent(share)} of users`)],
-    html("p", {}, summary(figures) || "No rated dialogue has met it yet."),
+    [`A new base model, version ${version}, ${PHASES[phase]} `, phase !== "probation" && badge(phase, `${percent(share)} of users`)],
+    html("p", {}, summary(figures) || "This version has served no rated dialogue yet."),
     row(
       phase === "waiting" && goLive("Approve", "approve"),
       phase === "canary" && goLive("Approve now", "promote"),
@@ -58,34 +59,34 @@ export function versionsCard({ versions, live }, count) {
   const evidence = ({ evidence }) => {
     const lines = Object.entries(evidence).map(([name, figures]) => html("div", {}, html("b", {}, name), " ", summary(figures)));
     if (lines.length === 1) return summary(Object.values(evidence)[0]);
-    const rows = Object.values(evidence).filter((figures) => "theft_after" in figures);
-    const sum = (name) => rows.reduce((total, figures) => total + figures[name], 0);
-    const gist = rows.length ? `right ${sum("right_before")} → ${sum("right_after")} of ${sum("questions")}` : Object.keys(evidence).join(", ");
+    const classifiers = Object.values(evidence).filter((figures) => "theft_after" in figures);
+    const sum = (name) => classifiers.reduce((total, figures) => total + figures[name], 0);
+    const gist = classifiers.length ? `right ${sum("right_before")} → ${sum("right_after")} of ${sum("questions")}` : Object.keys(evidence).join(", ");
     return lines.length > 0 && html("details", {}, html("summary", {}, gist), lines);
   };
   const goBack = ({ version }) =>
-    command(`Roll back to version ${version}`, "Bots serve it again, and releases pause until you resume.", { command: "rollback", version });
+    command(`Roll back to version ${version}`, "Bots serve this version again, and releases pause until you resume.", { command: "rollback", version });
   return card(
     "Versions",
     table(versions.slice(0, count), {
-      Version: (each) => each.version,
-      Stage: (each) => badge(each.stage === "live" && each.version !== live ? "was_live" : each.stage),
-      Time: (each) => when(each.time),
+      Version: (event) => event.version,
+      Stage: (event) => badge(event.stage === "live" && event.version !== live ? "was_live" : event.stage),
+      Time: (event) => when(event.time),
       Tasks: tasks,
-      Reason: (each) => each.reason,
+      Reason: (event) => event.reason,
       Evidence: evidence,
-      "": (each) => each.version === each.live && each.live !== live && button("Roll back to this", () => goBack(each)),
+      "": (event) => event.version === event.live && event.live !== live && button("Roll back to this", () => goBack(event)),
     }),
   );
 }
 
 export function versions(state) {
   const controls = table(state.controls, {
-    Time: (each) => when(each.time),
-    Command: (each) => [each.command, " ", each.is_refused && badge("rolled_back", "refused")],
-    About: (each) => each.user ?? each.task ?? each.dialogue,
-    Reason: (each) => each.reason,
-    Outcome: (each) => each.outcome,
+    Time: (event) => when(event.time),
+    Command: (event) => [event.command, " ", event.is_refused && badge("rolled_back", "refused")],
+    Target: (event) => event.user ?? event.task ?? event.dialogue,
+    Reason: (event) => event.reason,
+    Outcome: (event) => event.outcome,
   });
-  return [trialCard(state), versionsCard(state), card("Operators' commands", controls)];
+  return [rolloutCard(state), versionsCard(state), card("Operators' commands", controls)];
 }

@@ -6,7 +6,7 @@ import { badge, button, card, faint, field, form, html, notify, percent, row } f
 export async function review() {
   const groups = await call("review");
   const cards = groups.map(({ group, dialogues, guesses, questions }) => {
-    async function decide(relation) {
+    async function label(relation) {
       const decided = await call("review", { group, relation });
       notify(relation ? `Labelled ${decided.dialogues} as ${decided.relation}.` : `Dismissed ${decided.dialogues}.`);
       shown.remove();
@@ -15,11 +15,11 @@ export async function review() {
       `Unresolved: ${dialogues}`,
       html("ul", {}, questions.map((question) => html("li", {}, question))),
       form(
-        ({ value }) => decide(value),
-        guesses.map((guess) => button(guess, () => decide(guess))),
+        ({ value }) => label(value),
+        guesses.map((guess) => button(guess, () => label(guess))),
         field("Another relation", { required: "" }),
         html("button", {}, "Label"),
-        button("Dismiss", () => decide(null)),
+        button("Dismiss", () => label(null)),
       ),
     );
     return shown;
@@ -29,20 +29,20 @@ export async function review() {
 
 export async function proposals() {
   const cards = (await call("proposals")).map(({ proposal, text, belief, is_believed, asked, paths }) => {
-    async function judge(verdict) {
+    async function decide(verdict) {
       await call("proposals", { proposal, verdict });
       notify(`${verdict === "confirmed" ? "Confirmed" : "Rejected"}: ${text}`);
       shown.remove();
     }
     const shown = card(
       text,
-      row(badge(is_believed ? "live" : "shadow", `belief ${percent(belief)}`), asked > 0 && badge("canary", `asked by ${asked}`)),
-      paths.length ? html("ul", {}, paths.map((path) => html("li", {}, path))) : faint("No short path: it goes by what similar entities have."),
-      row(button("Confirm", () => judge("confirmed"), "primary"), button("Reject", () => judge("rejected"))),
+      row(badge(is_believed ? "live" : "shadow", `confidence ${percent(belief)}`), asked > 0 && badge("canary", `asked by ${asked}`)),
+      paths.length ? html("ul", {}, paths.map((path) => html("li", {}, path))) : faint("No short path supports this fact. It is inferred from similar entities."),
+      row(button("Confirm", () => decide("confirmed"), "primary"), button("Reject", () => decide("rejected"))),
     );
     return shown;
   });
-  return cards.length ? cards : card("Proposals", faint("None awaits a decision. “pliant propose” makes some."));
+  return cards.length ? cards : card("Proposals", faint("No proposal awaits a decision. Run “pliant propose” to make some."));
 }
 
 export function entity() {
@@ -57,19 +57,19 @@ export function entity() {
 }
 
 export function chat() {
-  const said = html("div", { class: "chat", role: "log" });
-  let open, topic, buttons;
+  const transcript = html("div", { class: "chat", role: "log" });
+  let openDialogue, topic, buttons;
 
   function add(speaker, text) {
     buttons?.remove();
-    said.append(html("p", { class: speaker }, text));
+    transcript.append(html("p", { class: speaker }, text));
   }
 
-  function hear(dialogue, reply) {
+  function showReply(dialogue, reply) {
     const path = `dialogues/${dialogue}`;
     async function choose(label, option) {
       add("user", label);
-      hear(dialogue, await call(`${path}/choose`, { option }));
+      showReply(dialogue, await call(`${path}/choose`, { option }));
     }
     async function rate(success) {
       await call(`${path}/feedback`, { success });
@@ -77,28 +77,28 @@ export function chat() {
     }
     const words = reply.rows.length > 0 ? html("span", { class: "rows" }, reply.text) : reply.text;
     add("bot", [words, " ", html("small", { class: "faint" }, `version ${reply.version}`)]);
-    open = ["clarify", "ask_slot"].includes(reply.action) ? dialogue : null;
+    openDialogue = ["clarify", "ask_slot"].includes(reply.action) ? dialogue : null;
     topic = reply.entity ?? topic;
     buttons = row(
       reply.options.map(({ label }, option) => button(label, () => choose(label, option))),
       reply.options.length > 0 && button("None of these", () => choose("None of these", null)),
       reply.action === "answer" && [button("Right", () => rate(true)), button("Wrong", () => rate(false))],
     );
-    said.append(buttons);
+    transcript.append(buttons);
   }
 
   async function say(input) {
     const text = input.value;
     input.value = "";
     add("user", text);
-    if (open) return hear(open, await call(`dialogues/${open}/say`, { text }));
+    if (openDialogue) return showReply(openDialogue, await call(`dialogues/${openDialogue}/say`, { text }));
     const { dialogue, reply } = await call("dialogues", { text, user: "console", entity: topic });
-    hear(dialogue, reply);
+    showReply(dialogue, reply);
   }
 
   return card(
     "Chat, recorded as the user “console”",
-    said,
+    transcript,
     form(say, field("Ask the bot", { required: "" }), html("button", { class: "primary" }, "Send")),
   );
 }

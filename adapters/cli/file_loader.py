@@ -1,4 +1,4 @@
-"""Taking a file's events to the log, and telling the user what was refused."""
+"""Validating a file's items and sending them to the log, for `send`, `teach` and `eval`."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,23 +19,27 @@ _BYTES_IN_FLIGHT = 20_000_000
 _DELIVERY_SECONDS = 130
 _PROGRESS_SECONDS = 2
 
-_Read = TypeVar("_Read")
+_T = TypeVar("_T")
 
 
-class Load:
+class FileLoader:
+    """Reports each refused line on standard error, counts it in `refused`, and goes on."""
+
     def __init__(self, source: Source, zone: tzinfo) -> None:
         self.refused = 0
         self._source = source
         self._zone = zone
 
     def check(self, topic: Topic, items: Iterable[Item]) -> Iterator[Checked]:
-        """The events that intake will accept. The others are reported on standard error."""
-        return self.each(items, lambda event: [check(topic, event, self._zone)])
+        """Yield the events that the ingest processor will accept."""
+        return self.convert(items, lambda event: [check(topic, event, self._zone)])
 
     def translate(self, feed: Feed, items: Iterable[Item]) -> Iterator[Checked]:
-        return self.each(items, lambda event: check_translated(translate(feed, event), self._zone))
+        """Yield the events that a feed's events become, checked in the same way."""
+        return self.convert(items, lambda raw: check_translated(translate(feed, raw), self._zone))
 
-    def each(self, items: Iterable[Item], read: Callable[[Any], list[_Read]]) -> Iterator[_Read]:
+    def convert(self, items: Iterable[Item], read: Callable[[Any], list[_T]]) -> Iterator[_T]:
+        """Yield what `read` makes of each item, and report progress on a long file."""
         reported = time.monotonic()
         for count, (line, event) in enumerate(items, 1):
             try:
@@ -50,7 +54,7 @@ class Load:
                 note(f"{self._source}: {count:,} events so far")
 
     def send(self, log: Log, events: Iterable[Checked]) -> int:
-        """Delivery runs in the background, so that lines from a slow pipe go out as they come."""
+        """Send in the background, so that a slow pipe's lines go out at once. Return the count."""
         producer, sent, size = BufferedProducer(log, retry=False), 0, 0
         try:
             for sent, event in enumerate(events, 1):
