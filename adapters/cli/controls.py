@@ -88,7 +88,9 @@ def rollback(
 
 
 def approve(
-    version: Annotated[int | None, typer.Argument(min=1, help="Default: the challenger.")] = None,
+    version: Annotated[
+        int | None, typer.Argument(min=1, help="The model's version. Default: the one in rollout.")
+    ] = None,
     now: Annotated[bool, typer.Option("--now", help="Do not wait for the canary to end.")] = False,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,

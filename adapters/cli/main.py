@@ -87,7 +87,7 @@ class _LazyCommands(TyperGroup):
 app = typer.Typer(
     cls=_LazyCommands,
     help="Pliant answers questions from a knowledge graph, and keeps learning from its users.",
-    epilog="Start with `pliant demo`. For a command's options, run `pliant COMMAND --help`.",
+    epilog="Start with `pliant demo`. Each command has its own --help.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

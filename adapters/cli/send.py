@@ -100,7 +100,9 @@ def send(
     if corpus and (kind is not Kind.TURNS or feed or label_actions):
         raise InputError("--corpus is for `pliant send turns`, without --feed or --label-actions")
     if not corpus and (by_slot or dialogues is not None or (domain and kind is not Kind.REPLIES)):
-        raise InputError("--by-slot and --dialogues need --corpus; --domain needs it or `replies`")
+        raise InputError(
+            "--by-slot and --dialogues need --corpus; --domain needs --corpus or `send replies`"
+        )
     for_graph = (format_, id_, name, type_, sheet and kind is not Kind.REPLIES, snapshot, dry_run)
     if kind is not Kind.GRAPH and any(for_graph):
         raise InputError(
