@@ -1,14 +1,13 @@
-"""What users asked for and did not get."""
+"""Counting the facts that users asked for and did not get, so that they are proposed first."""
 
 from collections import Counter
 from collections.abc import Container
 
-from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.entity_linking import mask_entity
 from pliant.models.online.user_quotas import user_key
-from pliant.streams.client.annotation import LEARNING, episodes_in
+from pliant.streams.client.episodes import latest_episodes
 from pliant.streams.client.subscription import Subscription
-from pliant.streams.log.interface import Log, read_all
+from pliant.streams.log.interface import Log
 
 _MAX_DIALOGUES = 2000
 
@@ -16,16 +15,14 @@ _MAX_DIALOGUES = 2000
 def unanswered(
     log: Log, subscription: Subscription, ignored: Container[str]
 ) -> Counter[tuple[str, str]]:
-    """By entity and relation, how many users asked in vain of late.
+    """Return, for each entity and relation, how many users recently asked and got no answer.
 
-    That is a failed dialogue, or one in which the bot said that it lacks the fact. A question
-    without a label is taken to mean the relation that fits its words best, if any does.
+    A dialogue counts if it failed, or if the bot said that it lacks the fact. A question without a
+    label is taken to mean the relation with the highest score, if that beats "unknown".
     """
-    latest: dict[str, Episode] = {}
-    for entry in episodes_in(read_all(log, [LEARNING])):
-        latest.pop(entry.dialogue, None)
-        if entry.episode.success is False or entry.episode.is_empty:
-            latest[entry.dialogue] = entry.episode
+    failed = latest_episodes(
+        log, lambda entry: entry.episode.success is False or entry.episode.is_empty
+    )
     graph, bundle, askers = subscription.graph, subscription.bundle, set()
     table = bundle.table(graph.taxonomy)
     relations = list(table.index)
@@ -34,9 +31,14 @@ def unanswered(
         logits = table.logits(bundle.featurize([masked]))
         return relations[int(logits.argmax())] if logits.max() > bundle.base.unknown[0] else None
 
-    for dialogue, each in list(latest.items())[-_MAX_DIALOGUES:]:
-        if each.entity and each.question and user_key(each.user or "") not in ignored:
-            masked = mask_entity(each.question, each.mention, graph.entity(each.entity).names)
-            if meant := each.label or (each.is_empty and each.answered) or best_fit(masked):
-                askers.add((each.entity, meant, each.user or dialogue))
+    for dialogue, episode in list(failed.items())[-_MAX_DIALOGUES:]:
+        if episode.entity and episode.question and user_key(episode.user or "") not in ignored:
+            names = graph.entity(episode.entity).names
+            masked = mask_entity(episode.question, episode.mention, names)
+            if (
+                meant := episode.label
+                or (episode.is_empty and episode.answered)
+                or best_fit(masked)
+            ):
+                askers.add((episode.entity, meant, episode.user or dialogue))
     return Counter((entity, relation) for entity, relation, _ in askers)

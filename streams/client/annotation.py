@@ -1,4 +1,4 @@
-"""Episodes as people work with them: reading them back, and labelling them by hand."""
+"""Finding the episodes that need a label from staff, and publishing those labels."""
 
 import hashlib
 from collections.abc import Container, Iterable
@@ -11,50 +11,47 @@ from pliant.models.nlu.labels import ParserLabel
 from pliant.models.query.query import lookup
 from pliant.models.query.validation import dump_query
 from pliant.models.text import name_key
-from pliant.streams.client.model_store import entries_of
+from pliant.streams.client.episodes import latest_episodes
 from pliant.streams.events.internal import EpisodeEntry
-from pliant.streams.log.interface import Log, read_all
+from pliant.streams.log.interface import Log
 from pliant.streams.log.producer import publish
-from pliant.streams.log.records import Output, Record
-from pliant.streams.log.topics import Partition, Topic
+from pliant.streams.log.records import Output
+from pliant.streams.log.topics import LEARNING as LEARNING
+from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
 
-LEARNING = Partition(Topic.LEARNING_LOG)
-
-_TAUGHT = "taught:"
-
-
-def episodes_in(records: Iterable[Record]) -> Iterable[EpisodeEntry]:
-    return (
-        each for record in records for each in entries_of(record) if isinstance(each, EpisodeEntry)
-    )
+_TAUGHT_PREFIX = "taught:"
 
 
 def unresolved(log: Log, relations: Container[str]) -> dict[str, Episode]:
-    """By dialogue, oldest first: questions that went badly, or whose label is no relation."""
-    revisions: dict[str, int] = {}
-    found: dict[str, Episode] = {}
-    for entry in episodes_in(read_all(log, [LEARNING])):
-        if entry.revision > revisions.get(entry.dialogue, -1):
-            revisions[entry.dialogue], episode = entry.revision, entry.episode
-            found.pop(entry.dialogue, None)
-            went_badly = episode.is_unresolved_failure
-            if episode.label:
-                went_badly = any(hop not in relations for hop in path_of(episode.label))
-            if episode.question and went_badly and not entry.taught:
-                found[entry.dialogue] = episode
-    return found
+    """Return the episodes that failed unlabelled or name an unknown relation, oldest first."""
+
+    def needs_label(entry: EpisodeEntry) -> bool:
+        episode = entry.episode
+        if entry.taught or not episode.question:
+            return False
+        if episode.label:
+            return any(hop not in relations for hop in path_of(episode.label))
+        return episode.is_unresolved_failure
+
+    return latest_episodes(log, needs_label)
 
 
 def taught_episode(question: str, mention: str | None, entity: str | None) -> tuple[str, Episode]:
-    """Named by its words, so that teaching a question again corrects the first lesson."""
-    name = hashlib.blake2b(name_key(question).encode(), digest_size=12).hexdigest()
-    return _TAUGHT + name, Episode("answer", question, mention, entity)
+    """Return a dialogue id and an episode for a question that staff wrote.
+
+    The id is a hash of the question, so teaching the same question again corrects its label.
+    """
+    digest = hashlib.blake2b(name_key(question).encode(), digest_size=12).hexdigest()
+    return _TAUGHT_PREFIX + digest, Episode("answer", question, mention, entity)
 
 
 def relabel(log: Log, labelled: Iterable[tuple[str, Episode, str | None]]) -> None:
-    """Revise episodes, whatever their age. With None for a relation, one is only dismissed."""
-    revision = now()  # above any that the scorer will reach
+    """Publish each (dialogue, episode, relation) as a new revision, however old the dialogue is.
+
+    A relation of None dismisses the episode without labelling it.
+    """
+    revision = now()  # above any that the dialogue joiner will reach
     entries = (
         EpisodeEntry(dialogue, revision + n, _relabelled(episode, relation), taught=True)
         for n, (dialogue, episode, relation) in enumerate(labelled)

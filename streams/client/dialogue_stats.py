@@ -1,8 +1,9 @@
-"""How the dialogues went: over time, by task, by cause of failure, and by user."""
+"""Statistics of recent dialogues: over time, by task, by cause of failure, and by user."""
 
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
+from math import ceil
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -10,103 +11,101 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import shown
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
-from pliant.streams.client.annotation import LEARNING, episodes_in
-from pliant.streams.log.interface import Log, read_until
+from pliant.streams.client.episodes import EpisodeReader
+from pliant.streams.log.interface import Log
 
 MAX_DIALOGUES = 100_000
 
-Rows = list[dict[str, Any]]
+_Table = list[dict[str, Any]]
 
 _STEPS = (SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY)
-_POINTS = 72
-_POINTS_A_CURVE = 12
-_DIALOGUES_A_POINT = 4
-_EXAMPLES = 10
-_SHOWN = 20
+_TIME_BUCKETS = 72
+_MAX_CURVE_POINTS = 12
+_DIALOGUES_PER_POINT = 4
+_MAX_EXAMPLES = 10
+_MAX_USERS = 20
 
 
-class _Told(NamedTuple):
-    dialogue: str
-    revision: int
+class _Dialogue(NamedTuple):
+    id: str
     time: Instant
     episode: Episode
 
 
 class DialogueStats:
-    """The latest dialogues that `learning-log` still has. Not safe between threads."""
+    """Summarises the latest dialogues that `learning-log` still has. It is not thread-safe."""
 
     def __init__(self, log: Log) -> None:
-        self._log = log
-        self._positions = {LEARNING: 0}
-        self._told: OrderedDict[str, _Told] = OrderedDict()
+        self._reader = EpisodeReader(log, skip_taught=True)
+        self._dialogues: OrderedDict[str, _Dialogue] = OrderedDict()
 
     def catch_up(self, forgotten: Container[str]) -> None:
-        first = self._log.starts([LEARNING])[LEARNING]
-        self._positions[LEARNING] = max(first, self._positions[LEARNING])
-        for record in read_until(self._log, self._positions, self._log.ends([LEARNING])):
-            for entry in episodes_in([record]):
-                before, episode = self._told.get(entry.dialogue), entry.episode
-                if not entry.taught and (before is None or entry.revision > before.revision):
-                    time = before.time if before else min(episode.time or record.time, record.time)
-                    self._told[entry.dialogue] = _Told(
-                        entry.dialogue, entry.revision, time, episode
-                    )
-                if len(self._told) > MAX_DIALOGUES:
-                    self._told.popitem(last=False)
-        users = {each.episode.user for each in self._told.values()} if forgotten else set()
+        """Read the new episodes, and drop those of forgotten users."""
+        dialogues = self._dialogues
+        for entry, logged_at in self._reader.catch_up():
+            before, episode = dialogues.get(entry.dialogue), entry.episode
+            time = before.time if before else min(episode.time or logged_at, logged_at)
+            dialogues[entry.dialogue] = _Dialogue(entry.dialogue, time, episode)
+            if len(dialogues) > MAX_DIALOGUES:
+                dialogues.popitem(last=False)
+        users = {episode.user for _, _, episode in dialogues.values()} if forgotten else set()
         gone = {user for user in users if user and user_key(user) in forgotten}
-        for name in [name for name, each in self._told.items() if each.episode.user in gone]:
-            del self._told[name]
+        for key in [key for key, _, episode in dialogues.values() if episode.user in gone]:
+            del dialogues[key]
 
-    def over_time(self) -> Rows:
-        times = [each.time for each in self._told.values()]
+    def over_time(self) -> _Table:
+        """Return the rates in time buckets, whose width is chosen to fit the span."""
+        times = [dialogue.time for dialogue in self._dialogues.values()]
         span = max(times, default=0) - min(times, default=0)
-        step = next((each for each in _STEPS if span <= _POINTS * each), span // _POINTS)
-        stretches: defaultdict[Instant, list[Episode]] = defaultdict(list)
-        for each in self._told.values():
-            stretches[each.time - each.time % step].append(each.episode)
+        step = next(
+            (step for step in _STEPS if span <= _TIME_BUCKETS * step), span // _TIME_BUCKETS
+        )
+        buckets: defaultdict[Instant, list[Episode]] = defaultdict(list)
+        for _, time, episode in self._dialogues.values():
+            buckets[time - time % step].append(episode)
         return [
-            {"time": format_instant(start), "until": format_instant(start + step), **_rates(own)}
-            for start, own in sorted(stretches.items())
+            {"time": format_instant(start), "until": format_instant(start + step), **_rates(bucket)}
+            for start, bucket in sorted(buckets.items())
         ]
 
-    def curves(self) -> Rows:
-        """Each task's rates against the number of its dialogues so far, the busiest task first."""
+    def curves(self) -> _Table:
+        """Return each task's learning curve: rates by number of dialogues. The busiest is first."""
         by_task: defaultdict[str, list[Episode]] = defaultdict(list)
-        for each in self._told.values():
-            if each.episode.task:
-                by_task[each.episode.task].append(each.episode)
+        for _, _, episode in self._dialogues.values():
+            if episode.task:
+                by_task[episode.task].append(episode)
         curves = []
-        for task, own in sorted(by_task.items(), key=lambda pair: -len(pair[1])):
-            count = min(_POINTS_A_CURVE, -(-len(own) // _DIALOGUES_A_POINT))
-            cuts = pairwise(n * len(own) // count for n in range(count + 1))
-            points = [{"after": end, **_rates(own[start:end])} for start, end in cuts]
-            curves.append({"task": shown(task), "points": points, **_rates(own)})
+        for task, episodes in sorted(by_task.items(), key=lambda pair: -len(pair[1])):
+            count = min(_MAX_CURVE_POINTS, ceil(len(episodes) / _DIALOGUES_PER_POINT))
+            cuts = pairwise(n * len(episodes) // count for n in range(count + 1))
+            points = [{"after": end, **_rates(episodes[start:end])} for start, end in cuts]
+            curves.append({"task": shown(task), "points": points, **_rates(episodes)})
         return curves
 
-    def failures(self) -> Rows:
-        by_cause: defaultdict[str, list[_Told]] = defaultdict(list)
-        for each in reversed(self._told.values()):
-            if each.episode.success is False:
-                by_cause[each.episode.cause].append(each)
+    def failures(self) -> _Table:
+        """Return the causes of failure, commonest first, each with its latest dialogues."""
+        by_cause: defaultdict[str, list[_Dialogue]] = defaultdict(list)
+        for dialogue in reversed(self._dialogues.values()):
+            if dialogue.episode.success is False:
+                by_cause[dialogue.episode.cause].append(dialogue)
         return [
-            {"cause": cause, "dialogues": len(own), "latest": list(map(_summary, own[:_EXAMPLES]))}
-            for cause, own in sorted(by_cause.items(), key=lambda pair: -len(pair[1]))
+            {"cause": cause, "dialogues": len(failed), "latest": _summaries(failed[:_MAX_EXAMPLES])}
+            for cause, failed in sorted(by_cause.items(), key=lambda pair: -len(pair[1]))
         ]
 
-    def users(self, ignored: Container[str]) -> Rows:
-        """Those who contradict the bot the most, by a thumb down or by another label.
+    def users(self, ignored: Container[str]) -> _Table:
+        """Return the users who most often contradict the bot, by a thumb down or another label.
 
-        What the staff resolved is not held against the user.
+        A correction by staff is not counted against the user.
         """
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         latest = {}
-        for dialogue, _, _, episode in self._told.values():
+        for dialogue, _, episode in self._dialogues.values():
             if episode.user:
                 is_relabelled = episode.label not in (None, episode.proposed)
                 is_rated_down = episode.outcome == "answer" and episode.success is False
-                is_vouched = episode.is_vouched or episode.is_parse_vouched
-                is_disputed = (is_relabelled or is_rated_down) and not is_vouched
+                is_from_staff = episode.is_vouched or episode.is_parse_vouched
+                is_disputed = (is_relabelled or is_rated_down) and not is_from_staff
                 counts[episode.user].update(
                     dialogues=1, labels=bool(episode.label or episode.parse), disputed=is_disputed
                 )
@@ -116,18 +115,18 @@ class DialogueStats:
             {"user": user}
             | {name: int(count) for name, count in counts[user].items()}
             | {"latest": latest[user], "ignored": user_key(user) in ignored}
-            for user in sorted(latest, key=lambda user: -counts[user]["disputed"])[:_SHOWN]
+            for user in sorted(latest, key=lambda user: -counts[user]["disputed"])[:_MAX_USERS]
         ]
 
 
 def _rates(episodes: Sequence[Episode]) -> dict[str, float | None]:
-    rated = [each for each in episodes if each.success is not None]
+    rated = [episode for episode in episodes if episode.success is not None]
     return {
         "dialogues": len(episodes),
-        "success": _mean(bool(each.success) for each in rated),
-        "at_once": _mean(bool(each.success) and each.utterances <= 1 for each in rated),
-        "turns": _mean(each.utterances for each in episodes),
-        "hand_offs": _mean(each.outcome == "hand_off" for each in episodes),
+        "success": _mean(bool(episode.success) for episode in rated),
+        "at_once": _mean(bool(episode.success) and episode.utterances <= 1 for episode in rated),
+        "turns": _mean(episode.utterances for episode in episodes),
+        "hand_offs": _mean(episode.outcome == "hand_off" for episode in episodes),
     }
 
 
@@ -135,12 +134,14 @@ def _mean(values: Iterable[float]) -> float | None:
     return round(fmean(listed), 3) if (listed := list(values)) else None
 
 
-def _summary(told: _Told) -> dict[str, Any]:
-    episode = told.episode
-    return {
-        "dialogue": told.dialogue,
-        "time": format_instant(told.time),
-        "user": episode.user,
-        "question": episode.question,
-        "version": episode.version,
-    }
+def _summaries(dialogues: Iterable[_Dialogue]) -> _Table:
+    return [
+        {
+            "dialogue": dialogue,
+            "time": format_instant(time),
+            "user": episode.user,
+            "question": episode.question,
+            "version": episode.version,
+        }
+        for dialogue, time, episode in dialogues
+    ]

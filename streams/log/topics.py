@@ -1,4 +1,4 @@
-"""The topics, and what each needs from the log that holds it."""
+"""The topics, grouped by how they are used, and the mapping of keys to partitions."""
 
 import zlib
 from enum import StrEnum
@@ -18,7 +18,7 @@ class Topic(StrEnum):
     GRAPH_VERSIONS = "graph-versions"
     POLICY_ARTIFACTS = "policy-artifacts"
     SNAPSHOTS = "snapshots"
-    CURSORS = "cursors"
+    CURSORS = "cursors"  # Pliant's own committed offsets
 
     REWARDS = "rewards"
     RETRIEVAL_LIMITS = "retrieval-limits"
@@ -31,7 +31,7 @@ class Topic(StrEnum):
 
 INPUTS = (Topic.GRAPH_DELTAS, Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
 LOGS = (Topic.GRAPH_LOG, Topic.DIALOGUE_LOG, Topic.CONVERSATION_LOG, Topic.LEARNING_LOG)
-"""Each partition of these is folded by one stateful agent."""
+"""Each partition of these topics is consumed by one stateful processor."""
 CONSUMED = (*INPUTS, *LOGS)
 PACKED = (*LOGS, Topic.GRAPH_VERSIONS, Topic.POLICY_ARTIFACTS)
 """Internal topics, with many events in a record."""
@@ -44,8 +44,8 @@ OUTPUTS = (
     Topic.FACT_PROPOSALS,
     Topic.DEAD_LETTERS,
 )
-SPREAD = (*INPUTS, Topic.GRAPH_LOG, Topic.DIALOGUE_LOG, Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
-"""These may have many partitions."""
+PARTITIONED = (*INPUTS, Topic.GRAPH_LOG, Topic.DIALOGUE_LOG, Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
+"""The topics that may have more than one partition."""
 EXPIRING = (
     Topic.DIALOGUE_TURNS,
     Topic.FEEDBACK,
@@ -56,15 +56,14 @@ EXPIRING = (
     Topic.RETRIEVAL_LIMITS,
     Topic.DEAD_LETTERS,
 )
-"""These hold users' words or grow with their traffic. The graph and the policy never expire."""
+"""The topics that hold users' words or grow with traffic. The graph and the models never expire."""
 
-
-FEED_MARK = "feed:"
+FEED_PREFIX = "feed:"
 
 
 def feed_topic(name: str) -> str:
-    """How a log knows another system's topic. No Kafka topic has a colon in its name."""
-    return FEED_MARK + name
+    """Return the log's name for another system's topic. No real Kafka topic has a colon."""
+    return FEED_PREFIX + name
 
 
 class Partition(NamedTuple):
@@ -76,6 +75,10 @@ class Partition(NamedTuple):
         return f"{self.topic}/{self.number}"
 
 
+LEARNING = Partition(Topic.LEARNING_LOG)
+"""The only partition of `learning-log`, which the controller consumes."""
+
+
 def partition_for(topic: str, key: str, count: int) -> Partition:
     return _partitions(topic, count)[zlib.crc32(key.encode()) % count]
 
@@ -85,7 +88,7 @@ def _partitions(topic: str, count: int) -> list[Partition]:
     return [Partition(topic, number) for number in range(count)]
 
 
-_SHELVES: dict[str, int] = {
+_FIRST_SNAPSHOT_PARTITION: dict[str, int] = {
     Topic.LEARNING_LOG: 0,
     Topic.CONVERSATION_LOG: 1,
     Topic.GRAPH_LOG: 2,
@@ -94,10 +97,15 @@ _SHELVES: dict[str, int] = {
 
 
 def snapshots_of(partition: Partition) -> Partition:
-    """Each fold has a partition of snapshots to itself, so that it can cut off the old ones."""
-    return Partition(Topic.SNAPSHOTS, _SHELVES[partition.topic] + 2 * partition.number)
+    """Return the partition for a partition's snapshots. It is not shared, so it can be truncated.
+
+    The snapshots of `graph-log` and `dialogue-log` take the even and odd numbers from 2 on.
+    """
+    return Partition(
+        Topic.SNAPSHOTS, _FIRST_SNAPSHOT_PARTITION[partition.topic] + 2 * partition.number
+    )
 
 
-def snapshot_partitions(spread: int) -> int:
-    """How many that takes, if the graph's and the dialogues' logs have `spread` partitions."""
-    return 2 + 2 * spread
+def snapshot_partitions(log_partitions: int) -> int:
+    """Return how many partitions `snapshots` needs, given the count of the partitioned logs."""
+    return 2 + 2 * log_partitions
