@@ -1,4 +1,4 @@
-"""Giving the steward an operator's commands, from any process."""
+"""Sending operators' commands to the controller, from any process."""
 
 import uuid
 from collections import Counter
@@ -13,7 +13,6 @@ from pliant.models.graph.paths import shown
 from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
 from pliant.models.registry.manifest import PARSER_KEY
-from pliant.streams.client.annotation import LEARNING
 from pliant.streams.client.model_store import fetch_manifest, lineage, published_versions
 from pliant.streams.controller.controller import Controller
 from pliant.streams.controller.publishing import published_name, shown_task
@@ -24,11 +23,11 @@ from pliant.streams.events.outputs import ControlRecord, PolicyVersion
 from pliant.streams.log.interface import Log, OffsetGoneError, read_until
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import Output
-from pliant.streams.log.topics import Topic
+from pliant.streams.log.topics import LEARNING, Topic
 from pliant.streams.processors.ingest import Ingest
 from pliant.streams.runtime.partition_task import PartitionTask, recover
 
-_ABOUT: dict[Command, tuple[str, ...]] = {
+_ARGUMENTS: dict[Command, tuple[str, ...]] = {
     "resume": ("task",),
     "rollback": ("task", "version"),
     "approve": ("version",),
@@ -38,26 +37,29 @@ _ABOUT: dict[Command, tuple[str, ...]] = {
     "forget": ("user",),
 }
 _Version = tuple[int, str | None]
-"""Its number, and its manifest's hash."""
+"""A version's number, and its manifest's hash."""
 
 
 class AdminClient:
-    """Keeps a copy of the steward. That is a fold, so it knows a command's outcome at once."""
+    """Sends commands, and replays `learning-log` into a local replica of the controller.
+
+    The controller is deterministic, so the replica gives a command's outcome without a worker.
+    """
 
     def __init__(self, log: Log) -> None:
         self.log = log
-        self._partition_task = self._recover()
+        self._replica = self._recover()
 
     @property
     def controller(self) -> Controller:
-        """As of the end of its log."""
+        """The replica, brought up to the end of the log."""
         self._catch_up()
-        assert isinstance(self._partition_task.processor, Controller)
-        return self._partition_task.processor
+        assert isinstance(self._replica.processor, Controller)
+        return self._replica.processor
 
     @property
     def offset(self) -> int:
-        return self._partition_task.offset
+        return self._replica.offset
 
     def command(
         self,
@@ -69,19 +71,20 @@ class AdminClient:
         dialogue: str | None = None,
         version: int | None = None,
     ) -> ControlRecord:
-        """Raises `InputError` if the steward refuses it, which is recorded too."""
+        """Send a command. A refusal is recorded on `controls` too, and raises `InputError`."""
         _check(command, reason, {"user": user, "task": task, "version": version})
         task, manifest = None if task is None else self._find_task(task), None
-        rollout = self.controller.state.versions.challenger
-        if command == "rollback" and rollout and not task and version in (None, *rollout.numbers):
-            version = rollout.version
-        elif command == "rollback":
-            version, name = self._way_back(version, task)
-            manifest = fetch_manifest(self.log, name)
+        challenger = self.controller.state.versions.challenger
+        if command == "rollback":
+            if challenger and not task and version in (None, *challenger.numbers):
+                version = challenger.version  # with no manifest, it only withdraws the challenger
+            else:
+                version, digest = self._rollback_target(version, task)
+                manifest = fetch_manifest(self.log, digest)
         if command == "forget" and user:
             user = user_key(user)
-            before = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
-            self.log.append([each for log in before for each in pack(log, [Forget(user)])])
+            upstream = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
+            self.log.append([message for at in upstream for message in pack(at, [Forget(user)])])
         control = Control(
             uuid.uuid4().hex, command, reason, user, task, dialogue, version, manifest
         )
@@ -92,89 +95,86 @@ class AdminClient:
             raise InputError(record.outcome)
         return record
 
-    def _find_task(self, said: str) -> str:
-        if said == PARSER:  # a relation of that name is `relation:parser`
+    def _find_task(self, name: str) -> str:
+        """Return the id of the task that an operator named."""
+        if name == PARSER:  # a relation of that name is `relation:parser`
             return PARSER_KEY
-        state, name = self.controller.state, said.removeprefix("relation:")
+        state, relation = self.controller.state, name.removeprefix("relation:")
         relations = {shown(key): key for key, task in state.store.tasks.items() if task.relation}
-        if said in relations or name in relations:
-            return relations.get(said) or relations[name]
-        if (
-            said in state.versions.manifest.heads
-            or said in state.domains
-            or said in state.controls.held
-        ):
-            return said
-        raise InputError(f"there is no task {said!r:.100}; `pliant versions` names them")
+        if name in relations or relation in relations:
+            return relations.get(name) or relations[relation]
+        if name in {*state.versions.manifest.heads, *state.domains, *state.controls.held}:
+            return name
+        raise InputError(f"there is no task {name!r:.100}; `pliant versions` names them")
 
-    def _way_back(self, version: int | None, task: str | None) -> _Version:
-        """By default the last version before the live one, or before the task's live row."""
+    def _rollback_target(self, version: int | None, task: str | None) -> _Version:
+        """Return the version to restore: by default the previous one, of the task if given."""
         state = self.controller.state
         published = [*published_versions(self.log), *filter(None, [state.versions.latest])]
         if version is not None:
-            known = {0: None} | {each.live: each.live_manifest for each in published}
+            known = {0: None} | {event.live: event.live_manifest for event in published}
             if version not in known:
                 raise InputError(f"version {version} has never been live; see `pliant versions`")
             return version, known[version]
-        line = list(lineage(published).items())
-        for found in (
-            self._before_classifier(task, line, published) if task else _before(line, published)
-        ):
-            return found
-        raise InputError("there is no earlier version to go back to")
+        history = list(lineage(published).items())
+        if task:
+            target = next(self._earlier_for_task(task, history, published), None)
+        else:
+            target = next(_earlier_versions(history, published), None)
+        if target is None:
+            raise InputError("there is no earlier version to go back to")
+        return target
 
-    def _before_classifier(
-        self, task: str, line: list[_Version], published: list[PolicyVersion]
+    def _earlier_for_task(
+        self, task: str, history: list[_Version], published: list[PolicyVersion]
     ) -> Iterator[_Version]:
-        """Backwards, the versions whose row for the task is neither live nor was rolled back."""
+        """Yield, newest first, versions whose model for a task is neither live nor rolled back."""
         name = published_name(self.controller.state, task)
-        stages = {each.version: each.stage for each in published if name in each.tasks}
+        stages = {event.version: event.stage for event in published if name in event.tasks}
         live = self.controller.state.versions.manifest
-        spent = {live.part_for(task)}
-        for (number, _), before in pairwise(reversed(line)):
+        excluded = {live.part_for(task)}
+        for (number, _), before in pairwise(reversed(history)):
             if number in stages:
                 manifest = fetch_manifest(self.log, before[1])
-                classifier = manifest.part_for(task)
-                if stages[number] == "live" and classifier not in spent:
+                model = manifest.part_for(task)
+                if stages[number] == "live" and model not in excluded:
                     yield before
-                spent.add(classifier)
+                excluded.add(model)
 
     def _recover(self) -> PartitionTask:
         return recover(self.log, LEARNING, None, Ingest(UTC, None), accept_loss=False)
 
     def _catch_up(self) -> list[Output]:
-        partition_task, positions = self._partition_task, {LEARNING: self._partition_task.offset}
+        """Apply the new records to the replica, and return its outputs for `controls`."""
         try:
-            records = read_until(self.log, positions, self.log.ends([LEARNING]))
-            return [
-                output
-                for record in records
-                for output in partition_task.apply(record)
-                if output.topic is Topic.CONTROLS
-            ]
-        except OffsetGoneError:  # it was not asked for longer than the log is kept
-            self._partition_task = self._recover()
+            records = read_until(self.log, {LEARNING: self.offset}, self.log.ends([LEARNING]))
+            outputs = (output for record in records for output in self._replica.apply(record))
+            return [output for output in outputs if output.topic is Topic.CONTROLS]
+        except OffsetGoneError:  # this client was idle for longer than the log's retention
+            self._replica = self._recover()
             return self._catch_up()
 
 
-def _check(command: Command, reason: str, about: dict[str, str | int | None]) -> None:
-    for name, value in about.items():
-        if value is not None and name not in _ABOUT.get(command, ()):
+def _check(command: Command, reason: str, arguments: dict[str, str | int | None]) -> None:
+    for name, value in arguments.items():
+        if value is not None and name not in _ARGUMENTS.get(command, ()):
             raise InputError(f"{command} takes no {name}")
-    if "user" in _ABOUT.get(command, ()) and not about["user"]:
+    if "user" in _ARGUMENTS.get(command, ()) and not arguments["user"]:
         raise InputError("name the user")
-    if isinstance(about["version"], int) and about["version"] >= 2**63:
+    if isinstance(arguments["version"], int) and arguments["version"] >= 2**63:
         raise InputError("there is no such version")
-    for text in (reason, about["user"]):
+    for text in (reason, arguments["user"]):
         if isinstance(text, str) and checked_text(text) != text:
             raise InputError(f"{text!r:.100} is not valid Unicode")
 
 
-def _before(line: list[_Version], published: list[PolicyVersion]) -> Iterator[_Version]:
-    """Backwards, the earlier versions that have no row that was rolled back."""
-    events = {each.version: each for each in published if each.tasks and each.live == each.version}
+def _earlier_versions(
+    history: list[_Version], published: list[PolicyVersion]
+) -> Iterator[_Version]:
+    """Yield, newest first, the earlier versions that hold no model that was later rolled back."""
+    events = {e.version: e for e in published if e.tasks and e.live == e.version}
     undone: Counter[str] = Counter()
-    for (number, _), before in pairwise(reversed(line)):
+    for (number, _), before in pairwise(reversed(history)):
         if event := events.get(number):
             tasks = Counter(event.tasks)
             undone = undone + tasks if event.stage == "rolled_back" else undone - tasks
@@ -183,17 +183,17 @@ def _before(line: list[_Version], published: list[PolicyVersion]) -> Iterator[_V
 
 
 def read_controller(log: Log) -> Controller:
-    """A copy of the steward as of the end of its log. Nothing is written."""
+    """Return a replica of the controller as of the end of its log. Nothing is written."""
     return AdminClient(log).controller
 
 
-def state_of(controller: ControllerState) -> dict[str, Any]:
-    """What an operator needs to know before giving a command."""
-    rollout = controller.versions.rollout
+def state_of(state: ControllerState) -> dict[str, Any]:
+    """Return what an operator needs to know before giving a command, as JSON data."""
+    rollout = state.versions.rollout
     return {
-        "live": controller.versions.live,
-        "is_paused": controller.controls.is_paused,
-        "held": list(map(shown_task, controller.controls.held)),
+        "live": state.versions.live,
+        "is_paused": state.controls.is_paused,
+        "held": list(map(shown_task, state.controls.held)),
         "trial": rollout
         and {
             "version": rollout.version,

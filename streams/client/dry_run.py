@@ -1,4 +1,4 @@
-"""The graph as it will be once the worker has caught up, and as further deltas would leave it."""
+"""Previewing what deltas would do to the graph, without writing them."""
 
 from collections.abc import Iterable
 from datetime import tzinfo
@@ -21,7 +21,7 @@ Triple = tuple[str, str, Object]
 
 
 class DryRun:
-    """A versioner of one's own. Nothing is written."""
+    """Runs a local graph versioner over all deltas in the log, even those no worker has read."""
 
     def __init__(self, log: Log, zone: tzinfo) -> None:
         self.graph = Graph()
@@ -29,28 +29,22 @@ class DryRun:
         self._versioner = GraphVersioner()
         self._revision = 0
         inputs = log.partitions(Topic.GRAPH_DELTAS)
-        # Cursors first: what intake moves on meanwhile is then seen twice, and counts once.
-        committed_offsets, starts = log.committed_offsets(), log.starts(inputs)
-        unread = {
-            each: max(
-                starts[each], committed_offsets[each].offset if each in committed_offsets else 0
-            )
-            for each in inputs
-        }
+        # Offsets are read first, so a delta ingested meanwhile is seen twice and not missed.
+        committed, unread = log.committed_offsets(), log.starts(inputs)
+        for partition in unread.keys() & committed.keys():
+            unread[partition] = max(unread[partition], committed[partition].offset)
         for record in read_all(log, log.partitions(Topic.GRAPH_LOG)):
             self.apply(entries_of(record))
         for record in read_until(log, unread, log.ends(inputs)):
             outputs = Ingest(zone).apply(record)
-            self.apply(each for _, _, each in outputs if isinstance(each, FactDelta | Declaration))
+            self.apply(e for _, _, e in outputs if isinstance(e, FactDelta | Declaration))
 
     def deltas_of(self, events: Iterable[Checked]) -> list[Delta]:
-        """Stamped as if they were sent now."""
+        """Convert events to deltas, stamped as if they were sent now."""
         time, deltas = now(), []
-        for place, event in enumerate(events):
-            raw, stamp = (
-                msgspec.msgpack.decode(event.encoded),
-                Stamp(time, place, f"{time}/{place}"),
-            )
+        for index, event in enumerate(events):
+            raw = msgspec.msgpack.decode(event.encoded)
+            stamp = Stamp(time, index, f"{time}/{index}")
             delta = validate_event(event.topic, raw, stamp, self._zone).output.event
             assert isinstance(delta, FactDelta | Declaration)
             deltas.append(delta)
@@ -59,11 +53,11 @@ class DryRun:
     def apply(self, deltas: Iterable[Delta]) -> None:
         self._revision += 1
         outputs = self._versioner.version(filter(self._versioner.is_new, deltas), self._revision)
-        self.graph.update(
-            (each.revision, each.element) for _, _, each in outputs if isinstance(each, Versioned)
-        )
+        versioned = (event for _, _, event in outputs if isinstance(event, Versioned))
+        self.graph.update((entry.revision, entry.element) for entry in versioned)
 
     def holding(self) -> set[Triple]:
+        """Return the facts that hold now."""
         at = now()
         return {
             (subject, fact.relation, fact.object)

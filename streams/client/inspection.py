@@ -1,4 +1,4 @@
-"""Looking into a log, for the commands."""
+"""Reading facts, events and single dialogues from a log, for the commands that show them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,23 +25,24 @@ from pliant.streams.processors.graph_versioner import GraphVersioner
 def read_facts(
     log: Log, subject: str | None, at: Instant, known_at: Instant | None = None
 ) -> Iterator[Fact]:
-    """The facts that hold at one time, as they were known at another."""
+    """Yield the facts that hold at `at`, going by the deltas recorded up to `known_at`."""
     index = FactIndex()
     index.put(
         (revision, element)
         for revision, element in _versions(log, subject, known_at)
         if isinstance(element, Fact) and subject in (None, element.subject)
     )
-    for each in sorted(index):
-        yield from index.facts(each, at)
+    for entity in sorted(index):
+        yield from index.facts(entity, at)
 
 
 def _versions(
     log: Log, subject: str | None, known_at: Instant | None
 ) -> Iterator[tuple[int, Element]]:
+    """Yield the graph's elements with their revisions. For `known_at`, deltas are replayed."""
     if known_at is None:
         for record in read_all(log, [GRAPH]):
-            yield from ((each.revision, each.element) for each in entries_of(record))
+            yield from ((entry.revision, entry.element) for entry in entries_of(record))
         return
     partitions = log.partitions(Topic.GRAPH_LOG)
     if subject is not None:
@@ -62,7 +63,7 @@ def _versions(
 
 
 def tail(log: Log, topic: Topic, follow: bool = False) -> Iterator[Any]:
-    """A topic's events from its start, with duplicates dropped."""
+    """Yield a topic's events from its start, without duplicates."""
     partitions = log.partitions(topic)
     positions, seen = log.starts(partitions), set()
     records = read_until(log, positions, log.ends(partitions))
@@ -81,14 +82,14 @@ def tail(log: Log, topic: Topic, follow: bool = False) -> Iterator[Any]:
 
 def read_dead_letters(log: Log) -> Iterator[DeadLetter]:
     for event in tail(log, Topic.DEAD_LETTERS):
-        with suppress(msgspec.ValidationError):  # a stray record
+        with suppress(msgspec.ValidationError):  # a record that Pliant did not write
             yield msgspec.convert(event, DeadLetter)
 
 
 def read_dialogue(
     log: Log, dialogue: str
 ) -> tuple[list[Turn], list[Feedback], str | None, Instant]:
-    """Its turns in order, its feedback, its user, and when it entered the log."""
+    """Return a dialogue's turns in order, its feedback, its user, and when it entered the log."""
     turns: dict[int, Turn] = {}
     feedback: dict[str, Feedback] = {}
     user, entered = None, 0
@@ -103,27 +104,28 @@ def read_dialogue(
 
 
 def read_rewards(log: Log, dialogue: str) -> dict[int | None, float | None]:
-    """The highest revision for each turn, and under None for the whole dialogue."""
+    """Return the latest reward of each turn, and under None that of the whole dialogue."""
     rewards = []
     for record in _records_about(log, Topic.REWARDS, dialogue):
-        with suppress(msgspec.ValidationError):  # a stray record
+        with suppress(msgspec.ValidationError):  # a record that Pliant did not write
             rewards += msgspec.convert(_events_in(record), list[Reward])
-    rewards.sort(key=lambda each: each.revision)
-    return {each.turn: each.reward for each in rewards if each.dialogue == dialogue}
+    rewards.sort(key=lambda event: event.revision)
+    return {event.turn: event.reward for event in rewards if event.dialogue == dialogue}
 
 
 def _records_about(log: Log, topic: Topic, dialogue: str) -> Iterator[Record]:
-    """And some others. Looking for the id's bytes saves decoding nearly all records."""
+    """Yield the records that contain a dialogue's id as bytes, which saves decoding the rest."""
     try:
         spellings = (dialogue.encode(), msgspec.json.encode(dialogue))
     except UnicodeError:
         return
     for record in read_all(log, [partition_for(topic, dialogue, len(log.partitions(topic)))]):
-        if any(each in record.value for each in spellings):
+        if any(spelling in record.value for spelling in spellings):
             yield record
 
 
 def _events_in(record: Record) -> list[Any]:
+    """Return a record's events as JSON data, or one placeholder if it cannot be decoded."""
     if record.partition.topic in PACKED:
         return list(msgspec.to_builtins(entries_of(record)))
     try:

@@ -1,4 +1,4 @@
-"""How far the agents are, as any process can read it from the log."""
+"""The lag of each processor, which any process can read from the log."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ _PROCESSOR_NAMES: dict[str, str] = {
     Topic.CONVERSATION_LOG: "transcriber",
     Topic.LEARNING_LOG: "steward",
 }
+"""The labels in metrics and `pliant status`. They are public, so they differ from class names."""
 
 
 class Progress(NamedTuple):
@@ -29,29 +30,28 @@ def processor_name(partition: Partition) -> str:
 
 
 def read_progress(log: Log) -> list[Progress]:
-    # Cursors first: outputs precede their cursor, so nothing in flight can be missed.
+    # Offsets are read first. Outputs are written before them, so nothing in flight is missed.
     committed_offsets = log.committed_offsets()
     ends = log.ends(consumed_partitions(log))
     starts = log.starts([partition for partition in ends if partition not in committed_offsets])
     return [
-        Progress(partition, end - cursor.offset, cursor.counts)
-        if (cursor := committed_offsets.get(partition))
+        Progress(partition, end - committed.offset, committed.counts)
+        if (committed := committed_offsets.get(partition))
         else Progress(partition, end - starts[partition], {})
         for partition, end in ends.items()
     ]
 
 
 def is_drained(progress: list[Progress]) -> bool:
-    return not any(each.lag for each in progress)
+    return not any(partition.lag for partition in progress)
 
 
 def is_idle(log: Log) -> bool:
-    """Whether every agent is at the end of its log and no job is pending, on two looks."""
+    """Return whether no processor has lag and no job is pending, in two successive checks."""
 
-    def look() -> bool:
+    def check() -> bool:
         progress = read_progress(log)
-        return is_drained(progress) and not any(
-            each.counts.get("pending_jobs") for each in progress
-        )
+        has_job = any(partition.counts.get("pending_jobs") for partition in progress)
+        return is_drained(progress) and not has_job
 
-    return look() and look()
+    return check() and check()

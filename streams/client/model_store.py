@@ -1,4 +1,8 @@
-"""The graph and the policy, rebuilt from their topics by whoever needs them."""
+"""Loading the graph, the published versions and their models from the log.
+
+An event on `policy-versions` names a manifest by its hash, and the manifest names each model by its
+hash. Manifests and models are the artifacts, which `policy-artifacts` holds as chunks.
+"""
 
 from collections.abc import Collection, Iterable
 from itertools import chain
@@ -35,11 +39,11 @@ _logger = structlog.get_logger()
 
 
 def entries_of(record: Record) -> list[Any]:
-    """A stray record must not stop a reader."""
+    """Return an internal record's entries, or none if Pliant did not write the record."""
     try:
         return unpack(record)
     except InputError as error:
-        _skipped(record, error)
+        _log_skipped(record, error)
         return []
 
 
@@ -49,14 +53,14 @@ def update_graph(graph: Graph, records: Iterable[Record]) -> None:
 
 
 def versions_in(records: Iterable[Record]) -> list[PolicyVersion]:
-    """In the order of their sequence numbers, each once."""
+    """Return the records' version events in order of sequence, without duplicates."""
     versions: dict[int, PolicyVersion] = {}
     for record in records:
         try:
             for version in msgspec.convert(codec.decode(record.value), list[PolicyVersion]):
                 versions.setdefault(version.sequence, version)
         except (InputError, msgspec.ValidationError) as error:
-            _skipped(record, error)
+            _log_skipped(record, error)
     return [versions[sequence] for sequence in sorted(versions)]
 
 
@@ -65,51 +69,53 @@ def published_versions(log: Log) -> list[PolicyVersion]:
 
 
 def lineage(versions: Iterable[PolicyVersion]) -> dict[int, Digest | None]:
-    """The manifests of the versions that led to the live one, from 0 on."""
-    known: dict[int, tuple[int, Digest | None]] = {0: (0, None)}
+    """Return the manifest hash of each ancestor of the live version, from 0 to the live one."""
+    known: dict[int, tuple[int, Digest | None]] = {0: (0, None)}  # each one's parent and manifest
     live = 0
     for version in versions:
         known.setdefault(version.live, (live, version.live_manifest))
         live = version.live
-    line = [live]
-    while line[-1]:
-        line.append(known[line[-1]][0])
-    return {number: known[number][1] for number in reversed(line)}
+    ancestors = [live]
+    while ancestors[-1]:
+        ancestors.append(known[ancestors[-1]][0])
+    return {number: known[number][1] for number in reversed(ancestors)}
 
 
 def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]:
-    """Search from the end, so that a new version costs no more than what is new in it."""
+    """Return artifacts by hash. The search is from the end, where a new version's artifacts are."""
+    if not wanted:
+        return {}
     found: dict[Digest, bytes] = {}
     missing, assembly = set(wanted), Assembly()
-    for record in read_backwards(log, ARTIFACTS) if missing else ():
+    for record in read_backwards(log, ARTIFACTS):
         for chunk in entries_of(record):
             if chunk.digest in missing and (blob := assembly.add(chunk)) is not None:
                 found[chunk.digest] = blob
                 missing.remove(chunk.digest)
         if not missing:
-            break
-    if missing:
-        raise FormatError(f"the artifact {min(missing):.16} is missing, or does not match its hash")
-    return found
+            return found
+    raise FormatError(f"the artifact {min(missing):.16} is missing, or does not match its hash")
 
 
-def fetch_manifest(log: Log, name: Digest | None) -> Manifest:
-    return Manifest() if name is None else Manifest.from_bytes(fetch_artifacts(log, [name])[name])
+def fetch_manifest(log: Log, digest: Digest | None) -> Manifest:
+    if digest is None:  # version 0, which is built in
+        return Manifest()
+    return Manifest.from_bytes(fetch_artifacts(log, [digest])[digest])
 
 
 def fetch_version(log: Log, number: int) -> Manifest:
-    """Of a version that has been live, or a challenger."""
-    for each in published_versions(log) if number else ():
-        if number in (each.live, each.challenger):
-            name = each.live_manifest if number == each.live else each.challenger_manifest
-            return fetch_manifest(log, name)
-    if number:
-        raise InputError(f"version {number} has never been live; see `pliant versions`")
-    return Manifest()
+    """Return the manifest of a version that has been live or a challenger."""
+    if not number:
+        return Manifest()
+    for event in published_versions(log):
+        if number in (event.live, event.challenger):
+            digest = event.live_manifest if number == event.live else event.challenger_manifest
+            return fetch_manifest(log, digest)
+    raise InputError(f"version {number} has never been live; see `pliant versions`")
 
 
 class BundleLoader:
-    """Loads versions, fetching only what the one loaded last does not have."""
+    """Loads model bundles, fetching only the artifacts that the previous bundle did not have."""
 
     def __init__(self, log: Log, provider: ModelProvider) -> None:
         self._log = log
@@ -134,22 +140,20 @@ class BundleLoader:
             base = BaseModel.from_bytes(stored) if stored else self._provider.built_in_base()
             featurize = Featurizer(base, self._provider.encoder(base.encoder))
         classifiers = {
-            name: self._classifiers.get(name) or Classifier.from_bytes(blobs[name])
-            for name in manifest.classifiers.values()
+            digest: self._classifiers.get(digest) or Classifier.from_bytes(blobs[digest])
+            for digest in manifest.classifiers.values()
         }
-        if any(
-            classifier.weights.shape != (featurize.base.width,)
-            for classifier in classifiers.values()
-        ):
-            raise FormatError(f"a row of version {version} does not fit its base")
+        shape = (featurize.base.width,)
+        if any(classifier.weights.shape != shape for classifier in classifiers.values()):
+            raise FormatError(f"a classifier of version {version} does not fit its base model")
         heads = {
-            name: self._heads.get(name) or load_weights(blobs[name])
-            for name in manifest.heads.values()
+            digest: self._heads.get(digest) or load_weights(blobs[digest])
+            for digest in manifest.heads.values()
         }
         selectors = self._selectors = {
-            name: self._selectors.get(name)
-            or Selector.from_bytes(blobs[name], self._provider.encoder)
-            for name in manifest.domains.values()
+            digest: self._selectors.get(digest)
+            or Selector.from_bytes(blobs[digest], self._provider.encoder)
+            for digest in manifest.domains.values()
         }
         if manifest.parser and manifest.parser not in self._adaptations:
             adaptation = self._read_adaptation(version, blobs[manifest.parser])
@@ -158,15 +162,15 @@ class BundleLoader:
         return ModelBundle(
             version,
             featurize,
-            {each: classifiers[name] for each, name in manifest.classifiers.items()},
-            {task: heads[name] for task, name in manifest.heads.items()},
-            {task: selectors[name] for task, name in manifest.domains.items()},
+            {task_id: classifiers[digest] for task_id, digest in manifest.classifiers.items()},
+            {task_id: heads[digest] for task_id, digest in manifest.heads.items()},
+            {task_id: selectors[digest] for task_id, digest in manifest.domains.items()},
             parser=self._provider.parser(),
             adaptation=self._adaptations[manifest.parser],
         )
 
     def _read_adaptation(self, version: int, stored: bytes) -> Adaptation | None:
-        """Return None for an adaptation of another parser than the shipped one."""
+        """Decode an adaptation. Return None if it was not fitted for the shipped parser."""
         adaptation = Adaptation.from_bytes(stored)
         if adaptation.network == self._provider.parser().digest:
             return adaptation
@@ -174,5 +178,5 @@ class BundleLoader:
         return None
 
 
-def _skipped(record: Record, error: Exception) -> None:
+def _log_skipped(record: Record, error: Exception) -> None:
     _logger.warning("skipped a record", at=f"{record.partition}/{record.offset}", reason=str(error))

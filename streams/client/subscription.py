@@ -1,4 +1,4 @@
-"""Following the graph and the versions to serve, as a bot does."""
+"""A bot's view of the log: the current graph, and the model bundles to serve."""
 
 import threading
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ from pliant.streams.log.records import Record
 
 _WAIT_SECONDS = 0.2
 _RETRY_SECONDS = 1.0
-_FALLBACKS = 20
+_MAX_FALLBACKS = 20
 
 _logger = structlog.get_logger()
 
@@ -40,59 +40,74 @@ class _Canary(NamedTuple):
 
 
 class Subscription:
-    """Versions are fetched, verified and warmed here, and then swapped in as one reference."""
+    """Follows the graph and the published versions.
+
+    A new version is fetched, verified and warmed up first, and then swapped in by one assignment,
+    so that other threads can read `bundle` without a lock.
+    """
 
     bundle: ModelBundle
+    """The models of the live version."""
 
     def __init__(self, log: Log, provider: ModelProvider) -> None:
         self.graph = Graph()
         self._log = log
-        self._loaders = BundleLoader(log, provider), BundleLoader(log, provider)
+        self._loaders = BundleLoader(log, provider), BundleLoader(log, provider)  # live, canary
         self._positions: Positions = {GRAPH: 0, VERSIONS: 0}
         self._canary: _Canary | None = None
         self._wanted: PolicyVersion | None = None
         self._refused: dict[BundleLoader, tuple[int, Positions]] = {}
 
     def bundle_for(self, user: str | None) -> ModelBundle:
+        """Return the challenger's bundle if the user is in the canary, or else the live one."""
         canary = self._canary
         if canary and user and is_in_canary(user, canary.salt, canary.share):
             return canary.bundle
         return self.bundle
 
+    @property
+    def policy(self) -> ModelBundle:
+        """An alias of `bundle`, which released programs reach through `Bot.subscription`."""
+        return self.bundle
+
+    def policy_for(self, user: str | None) -> ModelBundle:
+        """An alias of `bundle_for`, which released programs reach through `Bot.subscription`."""
+        return self.bundle_for(user)
+
     def catch_up(self) -> None:
-        """Read to where both topics end now, and load the latest version that is whole."""
+        """Read to the end, and load the live version, or else its latest ancestor that loads."""
         ends = self._log.ends([GRAPH, VERSIONS])
         update_graph(self.graph, read_until(self._log, self._positions, {GRAPH: ends[GRAPH]}))
         self.graph.warm()
         versions = versions_in(read_until(self._log, self._positions, {VERSIONS: ends[VERSIONS]}))
         self._wanted = versions[-1] if versions else None
-        candidates = [*lineage(versions).items()][:0:-1][:_FALLBACKS]
-        loaded = (self._try(self._loaders[0], *each) for each in candidates)
+        newest_first = [*lineage(versions).items()][:0:-1][:_MAX_FALLBACKS]  # without version 0
+        loaded = (self._try_load(self._loaders[0], *version) for version in newest_first)
         self.bundle = next(filter(None, loaded), None) or self._load(self._loaders[0], 0, None)
         self._swap_if_due()
 
     def pin(self, number: int) -> None:
-        """Serve one version. For looking back, and not with `follow`."""
+        """Serve one given version, such as an old one to evaluate. Do not combine with `follow`."""
         self.bundle = self._warmed(self._loaders[0].load(number, fetch_version(self._log, number)))
 
     def follow(self, stop: threading.Event) -> None:
-        """Whatever goes wrong, the last good version goes on serving."""
-        trouble = None
+        """Apply new records until stopped. After any error, the last good version still serves."""
+        last_error = None
         while not stop.is_set():
             try:
                 positions = dict(self._positions)
-                self._take(self._log.read(positions, _WAIT_SECONDS))
+                self._apply(self._log.read(positions, _WAIT_SECONDS))
                 self._positions = positions
                 self._swap_if_due()
-                trouble = None
+                last_error = None
             except Exception as error:
-                if trouble != str(error):
+                if last_error != str(error):
                     is_bug = not isinstance(error, PliantError)
                     _logger.warning("cannot follow the log", reason=str(error), exc_info=is_bug)
-                trouble = str(error)
+                last_error = str(error)
                 stop.wait(_RETRY_SECONDS)
 
-    def _take(self, records: Sequence[Record]) -> None:
+    def _apply(self, records: Sequence[Record]) -> None:
         if changes := [record for record in records if record.partition == GRAPH]:
             update_graph(self.graph, changes)
             self.graph.warm()
@@ -104,28 +119,29 @@ class Subscription:
                 self._wanted = version
 
     def _swap_if_due(self) -> None:
+        """Make the live bundle and the canary match the latest version event."""
         wanted = self._wanted
         if wanted is None:
             return
-        serving = self._canary.bundle if self._canary else None
-        if serving and serving.version == wanted.live:
-            self.bundle, self._loaders = serving, self._loaders[::-1]
+        challenger = self._canary.bundle if self._canary else None
+        if challenger and challenger.version == wanted.live:  # it was promoted
+            self.bundle, self._loaders = challenger, self._loaders[::-1]
         if not wanted.canary_share or (self._canary and self._canary.salt != wanted.canary_salt):
-            self._canary = serving = None  # before any fetch: it may have been rolled back
+            self._canary = challenger = None  # before any fetch: it may have been rolled back
         if wanted.live != self.bundle.version:
-            live = self._try(self._loaders[0], wanted.live, wanted.live_manifest)
+            live = self._try_load(self._loaders[0], wanted.live, wanted.live_manifest)
             self.bundle = live or self.bundle
         if wanted.canary_share and wanted.challenger:
-            if serving is None or serving.version != wanted.challenger:
+            if challenger is None or challenger.version != wanted.challenger:
                 number, manifest = wanted.challenger, wanted.challenger_manifest
-                serving = self._try(self._loaders[1], number, manifest) or serving
+                challenger = self._try_load(self._loaders[1], number, manifest) or challenger
             salt = wanted.canary_salt or ""
-            self._canary = _Canary(serving, salt, wanted.canary_share) if serving else None
+            self._canary = _Canary(challenger, salt, wanted.canary_share) if challenger else None
 
-    def _try(
+    def _try_load(
         self, loader: BundleLoader, number: int, manifest: Digest | None
     ) -> ModelBundle | None:
-        """A refused version is tried again only once more artifacts have come."""
+        """Load a version, or return None. One that failed is retried only after new artifacts."""
         attempt = (number, self._log.ends([ARTIFACTS]))
         try:
             if attempt != self._refused.get(loader):

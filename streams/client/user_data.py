@@ -1,4 +1,4 @@
-"""Finding one user's words in the records of a log, and what the records are without them."""
+"""Finding one user's words in the records of a log, and redacting them."""
 
 import re
 from collections import Counter
@@ -34,7 +34,10 @@ _FIELD = re.compile(r'"(user|dialogue)"\s*:\s*(?:"([^"]*)|(\d+))')
 
 
 class UserDataScan:
-    """Only one turn of a dialogue need name its user, so the log is read twice."""
+    """Reads the log twice, because only one turn of a dialogue need name its user.
+
+    The constructor finds the user's dialogues, and `rewritten` finds those dialogues' records.
+    """
 
     def __init__(self, log: Log, user: str) -> None:
         self.user = user_key(user)
@@ -43,29 +46,33 @@ class UserDataScan:
         self.latest: dict[str, Instant] = {}
         self._log = log
         for record in read_all(log, log.partitions(*_SEARCHED)):
-            self._without(record)
+            self._redact(record)
 
     def rewritten(self) -> Iterator[Record]:
-        """The records that hold any of the user's words, each without them. They are counted."""
+        """Yield a redacted copy of each record of the user, and update `counts` and `latest`."""
         for record in read_all(self._log, self._log.partitions(*_SEARCHED)):
-            if (value := self._without(record)) is not None:
+            if (value := self._redact(record)) is not None:
                 topic = record.partition.topic
                 self.counts[topic] += 1
                 self.latest[topic] = max(record.time, self.latest.get(topic, 0))
                 yield record._replace(value=value)
 
-    def _without(self, record: Record) -> bytes | None:
+    def _redact(self, record: Record) -> bytes | None:
+        """Return a record's value without the user's words, or None if it has none."""
         if record.partition.topic in PACKED:
             with suppress(InputError):
                 entries = unpack(record)
-                kept = [each for each in map(self._cleaned, entries) if each is not None]
+                kept = [entry for entry in map(self._redact_entry, entries) if entry is not None]
                 encoded = list(map(msgspec.msgpack.encode, kept))
                 return None if kept == entries else envelope(record.partition, encoded).value
         is_letter = record.partition.topic == Topic.DEAD_LETTERS
-        return self._public_without(record.value, is_letter)
+        return self._redact_public(record.value, is_letter)
 
-    def _cleaned(self, entry: Any) -> Any:
-        """An episode keeps its place, so that a replay comes to the published versions."""
+    def _redact_entry(self, entry: Any) -> Any:
+        """Return the entry, a blanked copy, or None to delete it.
+
+        An episode or transcript is only blanked, so that a replay reaches the published versions.
+        """
         match entry:
             case TurnEntry() if self._is_theirs(entry.user, entry.dialogue):
                 return None
@@ -82,7 +89,7 @@ class UserDataScan:
                 return replace(entry, transcript=erased(entry.transcript), user=self.user)
         return entry
 
-    def _public_without(self, value: bytes, is_letter: bool = False) -> bytes | None:
+    def _redact_public(self, value: bytes, is_letter: bool = False) -> bytes | None:
         try:
             events = codec.decode(value)
         except InputError:  # broken JSON can still name its user
@@ -95,21 +102,21 @@ class UserDataScan:
         kept = [event for event in events if not is_theirs(event)]
         if len(kept) == len(events):
             return None
-        return codec.encode_as_it_came(kept, codec.codec_of(value))
+        return codec.encode_raw(kept, codec.codec_of(value))
 
     def _is_letter_theirs(self, event: object) -> bool:
         with suppress(msgspec.ValidationError):
-            return self._public_without(msgspec.convert(event, DeadLetter).data) is not None
+            return self._redact_public(msgspec.convert(event, DeadLetter).data) is not None
         return False
 
     def _is_event_theirs(self, event: object) -> bool:
         fields = event if isinstance(event, dict) else {}
-        user, dialogue = (fields.get(name) for name in ("user", "dialogue"))
-        return self._is_theirs(
-            *(str(n) if isinstance(n, str | int) else None for n in (user, dialogue))
-        )
+        values = fields.get("user"), fields.get("dialogue")
+        user, dialogue = (str(value) if isinstance(value, str | int) else None for value in values)
+        return self._is_theirs(user, dialogue)
 
     def _is_theirs(self, user: str | None, dialogue: str | None) -> bool:
+        """Return whether an event is the user's, and if it names them, remember its dialogue."""
         is_named = user is not None and user_key(user) == self.user
         if is_named and dialogue:
             self.dialogues.add(dialogue)

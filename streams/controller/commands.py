@@ -59,7 +59,7 @@ def _resume(state: ControllerState, control: Control) -> _Handled:
     else:
         raise _RefusedError(f"{shown_task(control.task)} is not on hold")
     yield from rollout.review(state)
-    resumed = "Resumed, but all is still paused" if controls.is_paused else "Resumed"
+    resumed = "Resumed that task, but the pause still holds" if controls.is_paused else "Resumed"
     return f"{resumed}. Jobs due: {count_due(state)}."
 
 
@@ -69,7 +69,7 @@ def _rollback(state: ControllerState, control: Control) -> _Handled:
     reason, versions, challenger = _by_operator(control), state.versions, state.versions.challenger
     if manifest is None or version is None:
         if challenger is None or (version is not None and version not in challenger.numbers):
-            raise _RefusedError("that challenger is no longer on trial")
+            raise _RefusedError("that challenger is no longer in rollout")
         state.controls.is_paused = True
         yield from rollout.advance(state, "rollback", reason)
         return f"Withdrew version {challenger.version}, and paused on version {versions.live}."
@@ -77,8 +77,8 @@ def _rollback(state: ControllerState, control: Control) -> _Handled:
         raise _RefusedError(f"version {version} is the live one")
     depends_on_base = task_id and task_id != PARSER_KEY and task_id not in state.domains
     if depends_on_base and manifest.base not in (None, versions.manifest.base):
-        raise _RefusedError(f"version {version} has another base, so go back to all of it")
-    if challenger:  # it has learned from the same dialogues
+        raise _RefusedError(f"version {version} has another base model: roll back without a task")
+    if challenger:  # it was trained on the same dialogues as the version that is rolled back
         yield from rollout.advance(state, "rollback", reason)
     if task_id is None:
         state.controls.is_paused, replaced = True, versions.live
@@ -87,7 +87,7 @@ def _rollback(state: ControllerState, control: Control) -> _Handled:
     else:
         outcome = yield from _roll_back_task(state, task_id, manifest, version, reason)
     if count := sum(task.removed.is_live for task in state.all_tasks()):
-        outcome += f" Rows that hold a removed user's examples until resumed: {count:,}."
+        outcome += f" Models trained on a removed user's examples, until resumed: {count:,}."
     return outcome
 
 
@@ -102,7 +102,9 @@ def _roll_back_task(
         state.store.tasks[task_id].record_rollback(version, state.episodes.next_serial)
         yield from shifts.restart_classifier(state, task_id, "rolled_back")
     yield from shifts.request_restored_parts(state, replaced, version, "rolled_back")
-    return f"Version {state.versions.live} has {name} as in {version}, and on hold."
+    return (
+        f"Version {state.versions.live} has {name} as in version {version}. That task is on hold."
+    )
 
 
 def _with_task_of(state: ControllerState, earlier: Manifest, task_id: str) -> Manifest:
@@ -123,7 +125,7 @@ def _approve(state: ControllerState, control: Control) -> _Handled:
     challenger, version = state.versions.challenger, control.version
     signal: Signal = "promote" if control.command == "promote" else "approve"
     if challenger is None or (version is not None and version not in challenger.numbers):
-        raise _RefusedError(f"no {'such challenger' if version else 'challenger'} is on trial")
+        raise _RefusedError(f"no {'such challenger' if version else 'challenger'} is in rollout")
     if state.controls.is_frozen:
         raise _RefusedError("releases are on hold: resume first")
     if (challenger.phase, signal) not in TRANSITIONS:
@@ -162,7 +164,7 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
         if state.parser.task.removed.is_live or state.parser.request:
             yield from shifts.request_parser(state, "user_removed")
     when = " once resumed" if refits and state.controls.is_frozen else ""
-    return f"Examples dropped: {len(dropped):,}. Rows to be refitted{when}: {refits:,}."
+    return f"Examples dropped: {len(dropped):,}. Models to be refitted{when}: {refits:,}."
 
 
 def _stop_ignoring(state: ControllerState, control: Control) -> _Handled:
@@ -183,7 +185,7 @@ def _explain(_: ControllerState, __: Control) -> _Handled:
 
 
 def _by_operator(control: Control) -> str:
-    """Return a version's reason. The operator's own may name a user, and bots would read it."""
+    """Return a version's reason. It omits the operator's own, which may name a user to all bots."""
     return f"by an operator (control {control.id:.8})"
 
 

@@ -98,7 +98,7 @@ class Controller(StatefulProcessor):
         return counts
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
-        """Blank a user's examples. They stay until the replay reaches the `forget` command."""
+        """Blank a user's examples. They are removed once the replay reaches `forget`."""
         state = self.state
         for examples in (state.store.failed, *(task.examples for task in state.all_tasks())):
             for dialogue, example in examples.items():

@@ -1,4 +1,4 @@
-"""Reacting to a fall in a task's success rate.
+"""Reacting to a fall in a task's success rate, as found by a change-point test.
 
 If the fall began when a new classifier went live, that classifier is rolled back. Any other fall is
 concept drift, and the task is refitted.
@@ -67,6 +67,7 @@ def _count(
 
 
 def _check(state: ControllerState, task_id: str, detector: DriftDetector, reason: str) -> Outputs:
+    """Test a detector for a change point. If it has one, roll back or refit the task."""
     monitor = state.store.tasks[task_id].monitor
     served = {r.first_served: r for r in reversed(monitor.releases) if r.first_served}
     change = detector.find_change_point(list(served))
@@ -98,6 +99,7 @@ def _successors(state: ControllerState, task_id: str, since: int) -> list[str]:
 def _roll_back(
     state: ControllerState, task_id: str, release: Release, change: ChangePoint
 ) -> Outputs:
+    """Restore the classifier that a release replaced, and delay the task's next refit."""
     monitor, live = state.store.tasks[task_id].monitor, state.versions.manifest
     classifiers = dict(live.classifiers)
     if release.replaced:
@@ -108,14 +110,14 @@ def _roll_back(
     monitor.rollbacks += 1
     state.queue.classifiers.pop(task_id, None)  # a pending fit would bring the same classifier back
     if state.versions.challenger:
-        reason = f"it has the failed row of {shown(task_id)}"
+        reason = f"the classifier of {shown(task_id)} was rolled back"
         yield from rollout.advance(state, "rollback", reason)
     monitor.rolled_back_versions = release.version, state.versions.next_number
     before, after, name = change.before, change.after, task_name(task_id)
     yield from publish(
         state,
         "rolled_back",
-        f"it fell from {before:.0%} to {after:.0%} with version {release.version}",
+        f"good outcomes fell from {before:.0%} to {after:.0%} with version {release.version}",
         [name],
         Serve(replace(live, classifiers=classifiers)),
         evidence={

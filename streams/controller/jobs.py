@@ -125,7 +125,7 @@ class Job:
     manifest: Manifest
     relations: tuple[Relation, ...]
     samples: dict[str, Sample]
-    """Of every declared relation and path."""
+    """The sample of every declared relation and path."""
     failed: tuple[Example, ...]
     work: Work | None = None
     """With None, the trainer only warms its caches."""

@@ -1,4 +1,4 @@
-"""Requesting fits. Each request is announced on `shifts`, with the reason why the task needs it."""
+"""Requesting fits. A shift is a reason to refit a task, and each is announced on `shifts`."""
 
 from collections.abc import Iterable
 

@@ -39,6 +39,7 @@ class SeenEpisode(Struct, array_like=True):
     task: str | None
     """The task whose success rate it counts towards."""
     serial: int = 0
+    """The dialogue's number in order of arrival."""
     is_rated: bool = False
 
 
@@ -65,7 +66,10 @@ class JobQueue(Section):
     classifiers: dict[str, FitRequest] = field(default_factory=dict, name="pending")
     heads: dict[str, int] = field(default_factory=dict, name="pending_heads")
     head_examples: dict[str, int] | None = None
-    """Each head task's examples since the base model went live. None if that has no head."""
+    """The examples for each task of a dialogue policy, counted since the base model went live.
+
+    None if the base model has no learned dialogue policy.
+    """
     base: int | None = field(default=None, name="pending_base")
     is_calibration: bool = False
     schedule: Schedule = field(default_factory=Schedule)
@@ -136,6 +140,7 @@ class OperatorControls(Section):
     held: dict[str, None] = {}
     """The tasks that an operator rolled back. They are not refitted until resumed."""
     ignored: dict[str, None] = {}
+    """The keys of the users whose dialogues are not learned from. It includes the forgotten."""
     forgotten: dict[str, None] = {}
 
     @property

@@ -1,4 +1,4 @@
-"""Erasing a forgotten user's words from the folder. Safe beside a worker, and safe to repeat."""
+"""Erasing a forgotten user's words from an embedded log. It is idempotent, and a worker may run."""
 
 import time
 from collections.abc import Iterator
@@ -12,46 +12,50 @@ from pliant.streams.log.topics import INPUTS, Partition, Topic
 from pliant.streams.runtime import snapshots
 from pliant.streams.runtime.partition_task import STATEFUL
 
-_DOWNSTREAM = (Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG, Topic.LEARNING_LOG)
+_STATEFUL_WITH_USER_DATA = (Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG, Topic.LEARNING_LOG)
 
 
 def erase(log: SqliteLog, user: str) -> UserDataScan:
-    """The command to forget the user must be in the log already."""
-    with _no_words_in_flight(log):
-        traces = UserDataScan(log, user)
-        for record in traces.rewritten():
+    """Rewrite the records and snapshots. The `forget` command must be in the log already."""
+    with _nothing_in_flight(log):
+        scan = UserDataScan(log, user)
+        for record in scan.rewritten():
             log.rewrite(record)
-        for partition in log.partitions(*_DOWNSTREAM):
+        for partition in log.partitions(*_STATEFUL_WITH_USER_DATA):
             with log.atomic():
-                _rewrite_snapshot(log, partition, traces)
+                _rewrite_snapshot(log, partition, scan)
         log.compact()
-    return traces
+    return scan
 
 
 @contextmanager
-def _no_words_in_flight(log: SqliteLog) -> Iterator[None]:
-    """Keep workers out. A running one must first pass the command, or it would write again."""
+def _nothing_in_flight(log: SqliteLog) -> Iterator[None]:
+    """Ensure that no worker writes the user's words again after they have been erased.
+
+    Either the worker's lock is held, or a running worker has read past the `forget` command.
+    """
     with ExitStack() as held:
-        for partition in log.partitions(*INPUTS, *_DOWNSTREAM):
+        for partition in log.partitions(*INPUTS, *_STATEFUL_WITH_USER_DATA):
             if _take_lock_or_await(log, partition, held):
                 break
         yield
 
 
 def _take_lock_or_await(log: SqliteLog, partition: Partition, held: ExitStack) -> bool:
+    """Return True on taking the worker's lock, or False once a worker is at the partition's end."""
     end = log.ends([partition])[partition]
     while True:
         with suppress(Timeout):
             held.enter_context(FileLock(log.folder / WORKER_LOCK, timeout=0))
             return True
-        if (cursor := log.committed_offsets().get(partition)) and cursor.offset >= end:
+        if (committed := log.committed_offsets().get(partition)) and committed.offset >= end:
             return False
         time.sleep(0.05)
 
 
-def _rewrite_snapshot(log: SqliteLog, partition: Partition, traces: UserDataScan) -> None:
+def _rewrite_snapshot(log: SqliteLog, partition: Partition, scan: UserDataScan) -> None:
     if saved := snapshots.load(log, partition):
         processor = STATEFUL[partition.topic]()
         processor.restore(saved[1])
-        processor.erase(traces.user, traces.dialogues)
+        processor.erase(scan.user, scan.dialogues)
         snapshots.save(log, partition, saved[0].offset, processor.dump(), spare=None)

@@ -1,4 +1,4 @@
-"""The log in a folder: one SQLite file, shared by a worker and any number of other processes."""
+"""The embedded log: one SQLite file in a folder, shared by a worker and any other processes."""
 
 import sqlite3
 import threading
@@ -22,7 +22,7 @@ FILE_NAME = "log.sqlite"
 WORKER_LOCK = "worker.lock"
 
 _POLL_SECONDS = 0.02
-_BYTES_A_READ = 2_000_000
+_MAX_READ_BYTES = 2_000_000
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE partitions (
@@ -39,6 +39,8 @@ COMMIT;
 
 
 class SqliteLog:
+    """A `Log` with transactions. Every topic but `snapshots` has one partition."""
+
     feeds: tuple[str, ...] = ()  # nothing else writes to a folder
 
     def __init__(self, folder: Path) -> None:
@@ -70,7 +72,7 @@ class SqliteLog:
     def read(self, positions: Positions, wait: float) -> list[Record]:
         deadline = time.monotonic() + wait
         while True:
-            records = [record for each in positions for record in self._read(each, positions[each])]
+            records = [record for at in positions for record in self._read(at, positions[at])]
             if records or time.monotonic() >= deadline:
                 positions.update((record.partition, record.offset + 1) for record in records)
                 return records
@@ -80,11 +82,9 @@ class SqliteLog:
         if not messages:
             return []
         with self.atomic():
-            bounds = {
-                each: self._bounds(each) for each in {message.partition for message in messages}
-            }
+            bounds = {at: self._bounds(at) for at in {message.partition for message in messages}}
             ends = {partition: end for partition, (_, end, _) in bounds.items()}
-            # Never backwards, even if the clock is: deltas without a time are ordered by this.
+            # Record times never go backwards, because they order the deltas that have no time.
             moment = max(now(), *(latest for _, _, latest in bounds.values()))
             offsets = []
             for message in messages:
@@ -99,27 +99,29 @@ class SqliteLog:
             )
             self._db.executemany(
                 "REPLACE INTO partitions VALUES (?, ?, ?, ?)",
-                ((str(each), bounds[each][0], end, moment) for each, end in ends.items()),
+                ((str(at), bounds[at][0], end, moment) for at, end in ends.items()),
             )
         return offsets
 
     def truncate(self, partition: Partition, before: int) -> None:
         with self.atomic():
-            names = {"name": str(partition), "before": before}
-            self._db.execute("DELETE FROM records WHERE name = :name AND position < :before", names)
+            values = {"name": str(partition), "before": before}
+            self._db.execute(
+                "DELETE FROM records WHERE name = :name AND position < :before", values
+            )
             self._db.execute(
                 "UPDATE partitions SET first = max(first, min(next, :before)) WHERE name = :name",
-                names,
+                values,
             )
 
     def rewrite(self, record: Record) -> None:
-        """Only to erase. The old bytes are still in the files until `compact`."""
+        """Replace a record's value, for erasure. The old bytes stay on disk until `compact`."""
         with self.atomic():
             query = "UPDATE records SET value = ? WHERE name = ? AND position = ?"
             self._db.execute(query, (record.value, str(record.partition), record.offset))
 
     def compact(self) -> None:
-        """Write the file anew, and empty its write-ahead log. Writers wait meanwhile."""
+        """Rewrite the file, and empty its write-ahead log. Writers wait meanwhile."""
         with self._guard():
             self._db.execute("VACUUM")
             if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -133,7 +135,7 @@ class SqliteLog:
             return True
 
     def first_since(self, partition: Partition, moment: Instant) -> int:
-        """The offset of the first record from that time on."""
+        """Return the offset of the first record at or after a time, or else the partition's end."""
         with self._guard():
             query = "SELECT position FROM records WHERE name = ? AND time >= ? ORDER BY 1 LIMIT 1"
             end = self._bounds(partition)[1]
@@ -144,13 +146,14 @@ class SqliteLog:
         with self._guard():
             rows = self._db.execute("SELECT topic, cursor FROM cursors").fetchall()
         return {
-            Partition(name): msgspec.json.decode(data, type=CommittedOffset) for name, data in rows
+            Partition(topic): msgspec.json.decode(data, type=CommittedOffset)
+            for topic, data in rows
         }
 
     def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None:
         rows = [
-            (str(each.topic), msgspec.json.encode(cursor))
-            for each, cursor in committed_offsets.items()
+            (str(partition.topic), msgspec.json.encode(committed))
+            for partition, committed in committed_offsets.items()
         ]
         with self.atomic():
             self._db.executemany("REPLACE INTO cursors VALUES (?, ?)", rows)
@@ -170,14 +173,15 @@ class SqliteLog:
             self._db.close()
 
     def _set_up(self) -> None:
-        found = self._db.execute("PRAGMA user_version").fetchone()[0]
-        require_format(f"the log in {self.folder}", found, FORMAT)
+        format_ = self._db.execute("PRAGMA user_version").fetchone()[0]
+        require_format(f"the log in {self.folder}", format_, FORMAT)
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")
-        if not found:
+        if not format_:
             self._db.executescript(_SCHEMA)
 
     def _bounds(self, partition: Partition) -> tuple[int, int, Instant]:
+        """Return a partition's first offset, its end, and the time of its last record."""
         with self._guard():
             query = "SELECT first, next, time FROM partitions WHERE name = ?"
             return self._db.execute(query, (str(partition),)).fetchone() or (0, 0, 0)
@@ -193,7 +197,7 @@ class SqliteLog:
             for row in rows:
                 records.append(Record(partition, *row))
                 size += len(row[2])
-                if size >= _BYTES_A_READ:
+                if size >= _MAX_READ_BYTES:
                     break
             rows.close()
             if (records[0].offset if records else self._bounds(partition)[0]) > offset:
@@ -202,6 +206,7 @@ class SqliteLog:
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
+        """Hold the connection's lock, and translate SQLite's errors."""
         try:
             with self._lock:
                 yield

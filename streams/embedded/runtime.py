@@ -1,4 +1,4 @@
-"""Drives a worker over the embedded log. It owns every partition, so a folder has one at a time."""
+"""Running a worker on the embedded log. It owns every partition, so a lock admits only one."""
 
 import threading
 import time
@@ -18,6 +18,7 @@ _SECONDS_BETWEEN_EXPIRIES = 3600
 
 
 def run(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
+    """Work until stopped. With `until_idle`, wait for a worker that is already running."""
     lock = FileLock(log.folder / WORKER_LOCK)
     while not stop.is_set():
         try:
@@ -52,7 +53,7 @@ def _work(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
 
 
 def _expire(worker: Worker, log: SqliteLog) -> None:
-    """Delete what is past retention, unless an agent or its recovery still needs it."""
+    """Delete the records past retention, unless a processor or a replay still needs them."""
     oldest_kept = now() - int(worker.settings.retention_days * DAY)
     for partition in log.partitions(*EXPIRING):
         before = log.first_since(partition, oldest_kept)

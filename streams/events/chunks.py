@@ -1,4 +1,4 @@
-"""Blobs that may not fit in a record, named and checked by their hash."""
+"""Splitting a blob that may not fit in one record into chunks, and reassembling it."""
 
 from collections.abc import Iterator
 
@@ -11,24 +11,25 @@ CHUNK_BYTES = 500_000
 
 class Chunk(Struct, frozen=True, array_like=True, tag="chunk"):
     digest: Digest
+    """The hash of the whole blob, which both identifies and verifies it."""
     index: int
     count: int
     data: bytes
 
 
 def split(blob: bytes) -> Iterator[Chunk]:
-    name, starts = digest(blob), range(0, max(1, len(blob)), CHUNK_BYTES)
+    blob_digest, starts = digest(blob), range(0, max(1, len(blob)), CHUNK_BYTES)
     for index, start in enumerate(starts):
-        yield Chunk(name, index, len(starts), blob[start : start + CHUNK_BYTES])
+        yield Chunk(blob_digest, index, len(starts), blob[start : start + CHUNK_BYTES])
 
 
 class Assembly(Struct):
-    """Puts blobs together from chunks in any order."""
+    """Reassembles blobs from chunks that arrive in any order."""
 
     unfinished: dict[Digest, dict[int, bytes]] = {}
 
     def add(self, chunk: Chunk) -> bytes | None:
-        """The blob, if this chunk completes it and it matches its hash."""
+        """Add a chunk. Return the blob if it is now complete and matches its hash."""
         parts = self.unfinished.setdefault(chunk.digest, {})
         parts[chunk.index] = chunk.data
         if len(parts) < chunk.count:
@@ -40,5 +41,5 @@ class Assembly(Struct):
         return blob
 
     def keep_latest(self, count: int) -> None:
-        for name in list(self.unfinished)[:-count]:
-            del self.unfinished[name]
+        for blob_digest in list(self.unfinished)[:-count]:
+            del self.unfinished[blob_digest]

@@ -1,4 +1,4 @@
-"""Public records: msgpack or JSON, from anyone."""
+"""Encoding and decoding the records of public topics: msgpack or JSON, from untrusted producers."""
 
 import json
 from typing import Any, Literal
@@ -18,19 +18,19 @@ _TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
 
 
 def codec_of(data: bytes) -> Codec:
-    # No msgpack map or array starts with one of these bytes.
+    """Detect the codec from the first byte. No msgpack map or array starts with any of these."""
     return "json" if data[:1] in b'{["n\xef \t\r\n' else "msgpack"
 
 
 def decode(data: bytes, codec: Codec | None = None) -> list[Any]:
-    """The events in a record, not yet validated."""
+    """Return a record's events, not yet validated, or raise `InputError`."""
     if not data:
         raise InputError("the record is empty")
     if len(data) > MAX_RECORD_BYTES:
         raise InputError(f"larger than the limit of {MAX_RECORD_BYTES:,} bytes")
     try:
         if (codec or codec_of(data)) == "json":
-            # The standard parser lets NaN through, so that it costs one event and not the record.
+            # The standard parser accepts NaN, so validation can refuse just the event that has it.
             decoded = json.loads(data.decode("utf-8-sig"))
         else:
             decoded = msgpack.unpackb(data, timestamp=1, unicode_errors="surrogateescape")
@@ -49,13 +49,13 @@ def decode(data: bytes, codec: Codec | None = None) -> list[Any]:
 def check_depth(event: object) -> None:
     level = [event]
     for _ in range(MAX_DEPTH + 1):
-        containers = [each for each in level if isinstance(each, dict | list)]
+        containers = [value for value in level if isinstance(value, dict | list)]
         if not containers:
             return
         level = [
             inner
-            for each in containers
-            for inner in (each.values() if isinstance(each, dict) else each)
+            for container in containers
+            for inner in (container.values() if isinstance(container, dict) else container)
         ]
     raise InputError(_TOO_DEEP)
 
@@ -64,14 +64,14 @@ def encode(event: object, codec: Codec) -> bytes:
     return msgspec.json.encode(event) if codec == "json" else msgspec.msgpack.encode(event)
 
 
-def encode_as_it_came(event: object, codec: Codec) -> bytes:
-    """For a refused event, which may hold anything that `decode` let through."""
+def encode_raw(event: object, codec: Codec) -> bytes:
+    """Encode an unvalidated event, which may hold anything that `decode` accepts, such as NaN."""
     if codec == "json":
         return json.dumps(event).encode()
     packed: bytes = msgpack.packb(event, unicode_errors="surrogateescape")
     return packed
 
 
-def join(encoded: list[bytes]) -> bytes:
-    """One msgpack array from events that are msgpack already."""
+def join_encoded(encoded: list[bytes]) -> bytes:
+    """Return one msgpack array of events that are already encoded as msgpack."""
     return b"".join([msgpack.Packer().pack_array_header(len(encoded)), *encoded])

@@ -1,4 +1,8 @@
-"""From outputs to records and back. Internal records pack many entries, since each record costs."""
+"""Turning processors' outputs into records, and internal records back into entries.
+
+A record of an internal topic is an envelope, `["pliant", format, [entry, ...]]`. It packs many
+entries, because the log's overhead is per record.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,8 +13,8 @@ from msgspec.msgpack import Decoder
 
 from pliant.models.errors import InputError, require_format
 from pliant.models.graph.deltas import Delta
-from pliant.streams.events import codec as wire
 from pliant.streams.events.chunks import Chunk, split
+from pliant.streams.events.codec import MAX_EVENTS, Codec, encode, join_encoded
 from pliant.streams.events.internal import (
     ConversationEntry,
     DialogueEntry,
@@ -24,8 +28,8 @@ from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
 FORMAT = 2
 """Format 2 added the query parser's labels and results, which only workers must understand.
 
-So only the record that a worker appends as it starts carries it, and stops any older worker that
-takes over. All others say format 1, so servers can be upgraded while older workers still run.
+Only the record that a worker appends as it starts has format 2, which stops any older worker that
+takes over. All other records have format 1, so servers can be upgraded while older workers run.
 """
 
 _COMPATIBLE_FORMAT = 1
@@ -43,8 +47,9 @@ _DECODERS: dict[str, Decoder[Any]] = {
 
 
 def to_messages(
-    outputs: Iterable[Output], partition_counts: Mapping[Topic, int], codec: wire.Codec
+    outputs: Iterable[Output], partition_counts: Mapping[Topic, int], codec: Codec
 ) -> list[Message]:
+    """Route outputs to partitions. Internal entries are packed, and public events go singly."""
     messages = []
     entries: defaultdict[Partition, list[msgspec.Struct]] = defaultdict(list)
     for topic, key, event in outputs:
@@ -52,16 +57,14 @@ def to_messages(
         if topic in PACKED:
             entries[partition].append(event)
         else:
-            messages.append(Message(partition, wire.encode(event, codec), key.encode()))
-    return [
-        each for partition in entries for each in pack(partition, entries[partition])
-    ] + messages
+            messages.append(Message(partition, encode(event, codec), key.encode()))
+    packed = [message for partition in entries for message in pack(partition, entries[partition])]
+    return packed + messages
 
 
 def pack(partition: Partition, entries: Iterable[msgspec.Struct]) -> Iterator[Message]:
-    return (
-        envelope(partition, batch) for batch in in_batches(map(msgspec.msgpack.encode, entries))
-    )
+    for batch in in_batches(map(msgspec.msgpack.encode, entries)):
+        yield envelope(partition, batch)
 
 
 def pack_worker_settings(partition: Partition, settings: msgspec.Struct) -> Message:
@@ -72,16 +75,18 @@ def pack_worker_settings(partition: Partition, settings: msgspec.Struct) -> Mess
 def envelope(
     partition: Partition, encoded: list[bytes], format_: int = _COMPATIBLE_FORMAT
 ) -> Message:
-    return Message(
-        partition, msgspec.msgpack.encode(("pliant", format_, msgspec.Raw(wire.join(encoded))))
-    )
+    entries = msgspec.Raw(join_encoded(encoded))
+    return Message(partition, msgspec.msgpack.encode(("pliant", format_, entries)))
 
 
 def unpack(record: Record) -> list[Any]:
-    """Raises `InputError` for a stray record, and `FormatError` for one from a newer release."""
+    """Return an envelope's entries.
+
+    Raises `InputError` if Pliant did not write the record, or `FormatError` for a newer format.
+    """
     try:
-        _, found, entries = _ENVELOPE.decode(record.value)
-        require_format(f"the record at {record.partition}/{record.offset}", found, FORMAT)
+        _, format_, entries = _ENVELOPE.decode(record.value)
+        require_format(f"the record at {record.partition}/{record.offset}", format_, FORMAT)
         decoded: list[Any] = _DECODERS[record.partition.topic].decode(entries)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"not a record that Pliant wrote: {error!s:.200}") from None
@@ -89,10 +94,11 @@ def unpack(record: Record) -> list[Any]:
 
 
 def in_batches(encoded: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Group encoded events into batches that each fit in one record."""
     batch: list[bytes] = []
     size = 0
     for event in encoded:
-        if batch and (size + len(event) > _TARGET_BYTES or len(batch) == wire.MAX_EVENTS):
+        if batch and (size + len(event) > _TARGET_BYTES or len(batch) == MAX_EVENTS):
             yield batch
             batch, size = [], 0
         batch.append(event)
@@ -106,6 +112,5 @@ def artifact_outputs(blob: bytes) -> list[Output]:
 
 
 def result_outputs(result: Result) -> list[Output]:
-    return [
-        Output(Topic.LEARNING_LOG, "", chunk) for chunk in split(msgspec.msgpack.encode(result))
-    ]
+    blob = msgspec.msgpack.encode(result)
+    return [Output(Topic.LEARNING_LOG, "", chunk) for chunk in split(blob)]

@@ -1,4 +1,4 @@
-"""The events that users send, as they are on the wire. docs/reference/events.md describes them."""
+"""The wire schemas of the events that users send. docs/reference/events.md describes the fields."""
 
 from typing import Annotated, Any
 
@@ -36,6 +36,8 @@ class Event(Struct, kw_only=True, omit_defaults=True):
 
 
 class EntityEvent(Event, tag_field="op", tag="entity"):
+    """Declares an entity. An absent field keeps its value, and null clears it."""
+
     entity: Id
     name: Name | UnsetType | None = UNSET
     aliases: Annotated[list[Name], Meta(max_length=1000)] | UnsetType | None = UNSET
@@ -43,6 +45,8 @@ class EntityEvent(Event, tag_field="op", tag="entity"):
 
 
 class RelationEvent(Event, tag_field="op", tag="relation"):
+    """Declares a relation. An absent field keeps its value, and null clears it."""
+
     relation: RelationId
     label: Name | UnsetType | None = UNSET
     parent: RelationId | UnsetType | None = UNSET
@@ -50,6 +54,8 @@ class RelationEvent(Event, tag_field="op", tag="relation"):
 
 
 class ReplyEvent(Event, tag_field="op", tag="reply"):
+    """Declares a stock reply, or withdraws it if `text` is null."""
+
     domain: RelationId
     reply: RelationId
     text: Annotated[str, Meta(min_length=1, max_length=MAX_TEXT_LENGTH)] | None
@@ -65,15 +71,19 @@ class FactEvent(Event, kw_only=True, tag_field="op"):
 
 
 class AddEvent(FactEvent, tag="add"):
+    """Asserts a fact from `valid_from` until `valid_to`."""
+
     relation: RelationId
     valid_to: Time | None = None
 
 
 class SetEvent(AddEvent, tag="set"):
-    pass
+    """Asserts a fact, and ends all other facts with the same subject and relation."""
 
 
 class RemoveEvent(FactEvent, tag="remove"):
+    """Ends a fact. An absent `object` or `relation` matches all."""
+
     relation: RelationId | None = None
 
 
@@ -88,6 +98,8 @@ class OptionField(Struct, omit_defaults=True):
 
 
 class TurnEvent(Event):
+    """One action of the bot, with what the user said before it."""
+
     dialogue: Id
     turn: TurnNumber
     action: TurnAction
@@ -111,6 +123,8 @@ class TurnEvent(Event):
 
 
 class FeedbackEvent(Event):
+    """A rating of a dialogue, or the answer or meaning that would have been right."""
+
     dialogue: Id
     success: bool | None = None
     source: Text | None = None

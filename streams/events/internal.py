@@ -1,4 +1,8 @@
-"""What the internal topics carry. Stored logs hold these, so fields are only ever appended."""
+"""The entries of the internal topics.
+
+An entry is stored as an array of its tag and its fields. So a field may be renamed, or appended
+with a default, but never removed or moved, and a tag never changes.
+"""
 
 from typing import Annotated, Literal
 
@@ -48,10 +52,12 @@ class Entry(Struct, frozen=True, array_like=True):
 
 
 class Tick(Entry, frozen=True, tag="tick"):
-    """Carries nothing but the time of its record."""
+    """A timer event. Processors read no clock, so this record's time is how they see time pass."""
 
 
 class Versioned(Entry, frozen=True, gc=False):
+    """An element of the graph. Of two entries for the same element, the higher revision wins."""
+
     revision: int
     element: Element
 
@@ -73,7 +79,7 @@ class ConfigureJoiner(Entry, frozen=True, tag="configure"):
 
 
 class Forget(Entry, frozen=True, tag="forget"):
-    """For the agents before the steward: drop this user's dialogues, now and from now on."""
+    """Tells the sessionizer and the joiner to drop a user's dialogues, now and from now on."""
 
     user: str
     """A `user_key`."""
@@ -83,7 +89,7 @@ DialogueEntry = TurnEntry | FeedbackEntry | ConfigureJoiner | Forget | Tick
 
 
 class ConversationEvent(Entry, frozen=True, tag="remark"):
-    """One event from the log of another bot, which knows conversations but not dialogues."""
+    """One event from another bot's log, which groups events by conversation and not by dialogue."""
 
     conversation: str
     time: Instant
@@ -91,7 +97,7 @@ class ConversationEvent(Entry, frozen=True, tag="remark"):
         "question", "thumb", "aside", "act", "hand_off", "resolution", "rewind", "undo", "restart"
     ]
     patience: Instant
-    """How long to wait for events that are out of order, or that take this one back."""
+    """How long to wait for events that arrive out of order, or that retract this one."""
     text: str | None = None
     mention: str | None = None
     entity: str | None = None
@@ -108,11 +114,13 @@ class RelationEntry(Entry, frozen=True, tag="relation"):
 
 
 class EpisodeEntry(Entry, frozen=True, tag="episode"):
+    """A finished dialogue. Late feedback or a label from staff brings a higher revision of it."""
+
     dialogue: str
     revision: int
     episode: Episode
     taught: bool = False
-    """By `teach` or `review`, whose user expects it to take effect at once."""
+    """Whether staff labelled it with `teach` or `review`, and so expect a refit at once."""
 
 
 class ReplyEntry(Entry, frozen=True, tag="reply"):
@@ -121,16 +129,19 @@ class ReplyEntry(Entry, frozen=True, tag="reply"):
 
 
 class TranscriptEntry(Entry, frozen=True, tag="transcript"):
+    """The labelled turns of a dialogue in a domain of stock replies."""
+
     dialogue: str
     revision: int
     domain: str
     transcript: Transcript
     user: str | None
     is_vouched: bool
+    """Whether the labels are from staff."""
 
 
 class Train(Entry, frozen=True, tag="train"):
-    """Asks for a new base."""
+    """Requests the training of a new base model."""
 
     id: str
 
@@ -138,15 +149,16 @@ class Train(Entry, frozen=True, tag="train"):
 class FittedClassifier(Entry, frozen=True):
     request_id: int
     changes: int
-    """The task's `changes` when the job was cut."""
+    """The task's count of example updates when the job was created."""
     classifier: Digest
     evidence: ClassifierEvidence | None
     trusted_lost: tuple[str, ...] = ()
+    """The questions of the golden set that the live version gets right and this fit does not."""
 
 
 class ClassifiersFitted(Entry, frozen=True, tag="rows"):
     asked_on: Digest | None
-    """The live base when the job was cut: None under version 0."""
+    """The live base model when the job was created. None under version 0."""
     base: Digest
     classifiers: dict[str, FittedClassifier]
 
@@ -155,7 +167,7 @@ class HeadFitted(Entry, frozen=True, tag="head"):
     task: str
     request_id: int
     head: Digest | None
-    """None if too few of the task's dialogues could be played again."""
+    """None if too few of the task's dialogues could be simulated."""
     evidence: HeadEvidence | None
     trusted_lost: tuple[str, ...] = ()
 
@@ -165,7 +177,7 @@ class DomainFitted(Entry, frozen=True, tag="domain"):
     request_id: int
     changes: int
     selector: Digest | None = None
-    """None once its library is empty."""
+    """None if the domain has no replies left."""
     evidence: DomainEvidence | None = None
     failure: str | None = None
 
@@ -176,15 +188,17 @@ class ParserFitted(Entry, frozen=True, tag="parser"):
     adaptation: Digest | None = None
     """None if no example is left, so that the shipped parser serves as it is."""
     network: Digest | None = None
-    """The shipped parser that it was fitted for."""
+    """The shipped parser that the adaptation was fitted for."""
     evidence: ParserEvidence | None = None
     trusted_lost: tuple[str, ...] = ()
     failure: str | None = None
 
 
 class BaseTrained(Entry, frozen=True, tag="base"):
+    """A new base model. `changes`, `revisions` and `purges` are each task's, as of the job."""
+
     request_id: int
-    """0 from `pliant train`, which the steward did not ask."""
+    """0 for a result of `pliant train`, which the controller did not request."""
     manifest: Manifest
     changes: dict[str, int]
     evidence: BaseEvidence
@@ -195,7 +209,7 @@ class BaseTrained(Entry, frozen=True, tag="base"):
 
 
 class ChallengerUpdated(Entry, frozen=True, tag="challenger"):
-    """It was scored in shadow, aligned, or given the rows that the live base has had since."""
+    """The challenger was scored in shadow, aligned, or had its stale classifiers refitted."""
 
     request_id: int
     manifest: Manifest
@@ -206,6 +220,8 @@ class ChallengerUpdated(Entry, frozen=True, tag="challenger"):
 
 
 class JobFailed(Entry, frozen=True, tag="failed"):
+    """Names the requests that failed. `request_ids` are those of classifiers, by task."""
+
     request_ids: dict[str, int]
     base_request_id: int | None
     reason: str
@@ -226,16 +242,16 @@ class Control(Entry, frozen=True, tag="control"):
     reason: str = ""
     user: str | None = None
     task: str | None = None
-    """A relation's id, a `path_key`, a head's or a domain's task, or `PARSER_KEY`."""
+    """A relation's id, a `path_key`, the task of a dialogue policy or domain, or `PARSER_KEY`."""
     dialogue: str | None = None
     version: int | None = None
-    """To go back to, or the challenger that is meant."""
+    """The version to roll back to, or the challenger that the command is about."""
     manifest: Manifest | None = None
-    """Of the version to go back to. The steward keeps no history."""
+    """The manifest to roll back to. The client supplies it: the controller keeps no history."""
 
 
 class Adopt(Entry, frozen=True, tag="adopt"):
-    """What is in fact published, after a replay has disagreed with it."""
+    """Tells the controller which version is in fact published, after a replay came to another."""
 
     published: PolicyVersion
     manifest: Manifest
@@ -258,7 +274,7 @@ Result = (
     | Control
     | Adopt
 )
-"""These grow with the number of relations, so they travel as chunks."""
+"""These entries can grow with the number of relations, so `learning-log` carries them as chunks."""
 
 LearningEntry = (
     RelationEntry

@@ -1,4 +1,4 @@
-"""The events that Pliant publishes for others. docs/reference/events.md describes them."""
+"""The events that Pliant publishes. docs/reference/events.md describes their fields."""
 
 from typing import Literal
 
@@ -10,16 +10,18 @@ from pliant.streams.log.topics import Topic
 
 SCHEMA = 1
 
-_MAX_DATA_BYTES = 700_000  # still fits a record as base64
+_MAX_DATA_BYTES = 700_000  # still fits in a record as base64
 
 
 class Event(Struct, frozen=True, kw_only=True):
     id: str
-    """The same whenever the event is published again."""
+    """Stays the same if the event is published again, so that consumers can deduplicate."""
     schema: int = SCHEMA
 
 
 class Reward(Event, frozen=True, kw_only=True):
+    """The reward of one turn, or of the whole dialogue. The highest revision wins."""
+
     dialogue: str
     turn: int | None
     reward: float | None
@@ -27,18 +29,24 @@ class Reward(Event, frozen=True, kw_only=True):
 
 
 class RetrievalLimit(Event, frozen=True, kw_only=True):
+    """A dialogue has retrieved this entity and relation as often as it may."""
+
     dialogue: str
     entity: str
     relation: str
 
 
 class Shift(Event, frozen=True, kw_only=True):
+    """A task needs to be refitted, for this reason."""
+
     task: str
     reason: str
     time: str | None
 
 
 class PolicyVersion(Event, frozen=True, kw_only=True):
+    """What happened to a version, and what bots should serve now. The highest sequence wins."""
+
     sequence: int
     version: int
     stage: str
@@ -52,10 +60,12 @@ class PolicyVersion(Event, frozen=True, kw_only=True):
     canary_share: float = 0.0
     canary_salt: str | None = None
     evidence: dict[str, dict[str, float]] = {}
-    """What the gate went by, for each task or step."""
+    """The figures on which the gate decided, for each task or phase."""
 
 
 class ControlRecord(Event, frozen=True, kw_only=True):
+    """An operator's command, and its outcome."""
+
     command: str
     time: str | None
     reason: str
@@ -67,8 +77,10 @@ class ControlRecord(Event, frozen=True, kw_only=True):
 
 
 class FactProposal(Event, frozen=True, kw_only=True):
+    """A fact that link prediction proposes, or a person's decision on it."""
+
     proposal: str
-    """Names the fact. Its latest event counts, but a decision is never undone by a later run."""
+    """Identifies the fact. Its latest event counts, but a later run never undoes a decision."""
     status: Literal["proposed", "withdrawn", "confirmed", "rejected"] = "proposed"
     subject: str
     relation: str
@@ -88,6 +100,8 @@ class FactProposal(Event, frozen=True, kw_only=True):
 
 
 class DeadLetter(Event, frozen=True, kw_only=True):
+    """An event that was refused, with the reason and its original bytes."""
+
     topic: str
     reason: str
     partition: int
@@ -113,7 +127,7 @@ SCHEMAS: dict[str, type[Event]] = {
 def dead_letter(
     record: Record, index: int, reason: str, data: bytes, topic: str | None = None
 ) -> Output:
-    """For the event at `index` in the record. `topic` is where it could be sent again."""
+    """Refuse the event at `index` in a record. `topic` is where it could be sent again."""
     letter = DeadLetter(
         id=f"{record.partition}/{record.offset}/{index}",
         topic=str(topic or record.partition.topic),

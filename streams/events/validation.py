@@ -1,4 +1,4 @@
-"""Validating an incoming event, and stamping what it lacks."""
+"""Validating an input event, and converting it to an entry for the processor that needs it."""
 
 import hashlib
 import math
@@ -29,8 +29,8 @@ SCHEMAS: dict[str, Any] = {
     Topic.FEEDBACK: inputs.FeedbackEvent,
 }
 
-_NO_PATHS = ("relation", "parent", "domain", "reply")
-_JOINT_BYTE = path_key(["", ""]).encode()
+_SINGLE_ID_FIELDS = ("relation", "parent", "domain", "reply")
+_PATH_SEPARATOR = path_key(["", ""]).encode()
 _MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
 _MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turned into text
 
@@ -38,11 +38,14 @@ _MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turne
 class ValidEvent(NamedTuple):
     output: Output
     encoded: bytes
-    """The event in msgpack, less its unknown fields."""
+    """The event in msgpack, without its unknown fields."""
 
 
 def validate_event(topic: str, raw: object, default: Stamp, zone: tzinfo) -> ValidEvent:
-    """Turn an event into an entry of its agent's log, or raise `InputError` with the reason."""
+    """Convert an event to an internal entry, or raise `InputError` with the reason.
+
+    `default` supplies the time, sequence number and id if the event lacks them.
+    """
     try:
         if isinstance(raw, inputs.Event):
             event = raw
@@ -60,8 +63,8 @@ def validate_event(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Val
         raise InputError("holds an integer of more than 64 bits") from None
     if len(encoded) > inputs.MAX_EVENT_BYTES:
         raise InputError(f"larger than the limit of {inputs.MAX_EVENT_BYTES:,} bytes an event")
-    if _JOINT_BYTE in encoded and any(
-        is_path(str(getattr(event, field, ""))) for field in _NO_PATHS
+    if _PATH_SEPARATOR in encoded and any(
+        is_path(str(getattr(event, field, ""))) for field in _SINGLE_ID_FIELDS
     ):
         raise InputError(
             "the id of a relation, domain or reply may not hold the control character U+001F"
@@ -74,7 +77,10 @@ def validate_event(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Val
 
 
 def decode_typed(topic: str, data: bytes) -> list[inputs.Event] | None:
-    """The quick way in. None if anything is amiss, which only the slow way can explain."""
+    """Decode and type-check a record in one pass, as a fast path.
+
+    Returns None on any problem. Decoding each event on its own then finds the reason.
+    """
     if len(data) > MAX_RECORD_BYTES:
         return None
     try:
@@ -87,14 +93,14 @@ def decode_typed(topic: str, data: bytes) -> list[inputs.Event] | None:
 
 @cache
 def _decoder(topic: str, codec: Codec) -> Callable[[bytes], Any]:
-    """It refuses unknown fields, since they could hide any depth of nesting."""
+    """Return a typed decoder. It refuses unknown fields, which could hide any depth of nesting."""
     kinds = get_args(SCHEMAS[topic]) or [SCHEMAS[topic]]
     strict = (
         msgspec.defstruct(k.__name__, [], bases=(k,), forbid_unknown_fields=True) for k in kinds
     )
-    one: Any = reduce(or_, strict)
+    event_type: Any = reduce(or_, strict)
     module = msgspec.json if codec == "json" else msgspec.msgpack
-    decode: Callable[[bytes], Any] = module.Decoder(one | list[one]).decode
+    decode: Callable[[bytes], Any] = module.Decoder(event_type | list[event_type]).decode
     return decode
 
 
@@ -110,14 +116,14 @@ def _stamp(event: inputs.Event, encoded: bytes, default: Stamp, zone: tzinfo) ->
         return default
     time = _time(event, "time", zone)
     if event.id is not None:
-        identity = str(event.id)
+        event_id = str(event.id)
     elif time is not None:
-        # Sent again, it must not come out as a later event.
-        identity = hashlib.blake2b(encoded, digest_size=12).hexdigest()
+        # A content hash, so that an event that is sent again is recognised as a duplicate.
+        event_id = hashlib.blake2b(encoded, digest_size=12).hexdigest()
     else:
-        identity = default.id
+        event_id = default.id
     seq = default.seq if event.seq is None else event.seq
-    return Stamp(default.time if time is None else time, seq, identity)
+    return Stamp(default.time if time is None else time, seq, event_id)
 
 
 def _entry(event: inputs.Event, stamp: Stamp, zone: tzinfo) -> Output:
@@ -160,9 +166,10 @@ def _feedback(event: inputs.FeedbackEvent, stamp: Stamp) -> Feedback:
 
 
 def _declared(event: inputs.Event, *names: str) -> dict[str, Any]:
+    """Return those of the named fields that a declaration sets, as text."""
     given = {name: value for name in names if (value := getattr(event, name)) is not UNSET}
     return {
-        name: [str(each) for each in value] if isinstance(value, list) else _id(value)
+        name: [str(item) for item in value] if isinstance(value, list) else _id(value)
         for name, value in given.items()
     }
 
@@ -188,15 +195,15 @@ def _object(event: inputs.FactEvent) -> Object | None:
         return _id(event.object)
     if event.object is not None:
         raise InputError("has both `object` and `value`")
-    return Value(_tidy(event.value), event.unit or None)
+    return Value(_canonical(event.value), event.unit or None)
 
 
 def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
     if event.domain is None and (event.action == "reply" or event.reply is not None):
         raise InputError("a stock reply needs its `domain`")
     offers = [
-        Offer(_id(each.entity), _id(each.relation), _path(each.path), _query(each.query))
-        for each in event.options or ()
+        Offer(_id(option.entity), _id(option.relation), _path(option.path), _query(option.query))
+        for option in event.options or ()
     ]
     return Turn(
         turn=event.turn,
@@ -221,7 +228,7 @@ def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
 
 
 def _query(given: dict[str, Any] | str | None) -> str | None:
-    """Validate a query, and return the one JSON text that all its spellings share."""
+    """Validate a query, and return its canonical JSON text."""
     if given is None:
         return None
     try:
@@ -242,11 +249,11 @@ def _answers(answers: list[inputs.Answer] | None) -> tuple[str, ...] | None:
 def _cell(value: inputs.Answer | None) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return "" if value is None else str(_tidy(value))
+    return "" if value is None else str(_canonical(value))
 
 
-def _tidy(value: inputs.Answer) -> inputs.Answer:
-    """1999.0 and 1999 are one value."""
+def _canonical(value: inputs.Answer) -> inputs.Answer:
+    """Turn a whole float into an integer, so that 1999.0 and 1999 are one value."""
     if not isinstance(value, float):
         return value
     if not math.isfinite(value):

@@ -1,4 +1,4 @@
-"""Finding, creating and checking the topics."""
+"""Finding, creating and checking Pliant's topics on a Kafka cluster."""
 
 import time
 from collections.abc import Collection
@@ -24,10 +24,11 @@ class Admin:
     ) -> None:
         self._connection = connection
         self._names = {topic: connection.settings.name_of(topic) for topic in (*Topic, *feeds)}
-        self._plans: dict[str, TopicSpec] = {
-            plan.topic: plan for plan in plan_topics(connection.settings, retention_days)
+        self._specs: dict[str, TopicSpec] = {
+            spec.topic: spec for spec in plan_topics(connection.settings, retention_days)
         }
-        # It is sent to a partition's new leader, but hears of a new broker only as metadata ages.
+        # The client follows a partition to its new leader, but learns of a new broker only when its
+        # metadata expires.
         self._client = connection.open(
             KafkaAdminClient, request_timeout_ms=REQUEST_MS, metadata_max_age_ms=REQUEST_MS // 2
         )
@@ -36,28 +37,31 @@ class Admin:
         self._describe()
 
     def partition_count(self, topic: str) -> int:
-        """Creates the topics on first need, if the settings allow."""
+        """Return a topic's number of partitions. Missing topics are created if settings allow."""
         if topic in self._missing and self._connection.settings.create_topics:
             self.create_missing()
         if topic not in self._counts:
-            raise LogError(f"the topic {self._names[topic]} {self._absence(topic)}")
+            raise LogError(f"the topic {self._names[topic]} {self._why_absent(topic)}")
         return self._counts[topic]
 
-    def named(self, partition: Partition) -> TopicPartition:
-        self.partition_count(partition.topic)  # so that it exists
+    def topic_partition(self, partition: Partition) -> TopicPartition:
+        self.partition_count(partition.topic)  # creates the topic, or raises, if it is missing
         return TopicPartition(self._names[partition.topic], partition.number)
 
     def offsets(self, partitions: Collection[Partition], which: OffsetSpec) -> Positions:
-        """Not by the consumer, which leaves out a partition whose leader it does not know yet."""
-        named = {self.named(partition): partition for partition in partitions}
+        """Return the first or the end offset of each partition.
+
+        The consumer is not used, because it omits a partition whose leader it does not know yet.
+        """
+        by_name = {self.topic_partition(partition): partition for partition in partitions}
         deadline = time.monotonic() + REQUEST_MS / 1000
         with self._connection.reading():
-            while named:
+            while by_name:
                 try:
                     found = self._client.list_partition_offsets(
-                        dict.fromkeys(named, which), "read_committed", REQUEST_MS
+                        dict.fromkeys(by_name, which), "read_committed", REQUEST_MS
                     )
-                    return {partition: found[name].offset for name, partition in named.items()}
+                    return {partition: found[name].offset for name, partition in by_name.items()}
                 except (errors.RetriableError, errors.UnknownBrokerIdError):
                     if time.monotonic() > deadline:
                         raise
@@ -65,14 +69,15 @@ class Admin:
         return {}
 
     def create_missing(self) -> list[str]:
-        plans = [self._plans[topic] for topic in self._missing if topic in self._plans]
+        """Create Pliant's own topics that do not exist yet, and return their names."""
+        specs = [self._specs[topic] for topic in self._missing if topic in self._specs]
         wanted = {
-            plan.name: {
-                "num_partitions": plan.partitions,
+            spec.name: {
+                "num_partitions": spec.partitions,
                 "replication_factor": self._connection.settings.replication or -1,
-                "configs": plan.configs,
+                "configs": spec.configs,
             }
-            for plan in plans
+            for spec in specs
         }
         if not wanted:
             return []
@@ -90,28 +95,30 @@ class Admin:
         return list(wanted)
 
     def problems(self) -> list[Problem]:
-        present = [self._plans[topic] for topic in self._counts if topic in self._plans]
-        described = self._configs([plan.name for plan in present])
+        """Return each way in which the cluster's topics differ from their specifications."""
+        present = [self._specs[topic] for topic in self._counts if topic in self._specs]
+        described = self._configs([spec.name for spec in present])
         found = [
-            Problem(name, self._absence(topic))
+            Problem(name, self._why_absent(topic))
             for topic, name in self._names.items()
             if topic not in self._counts
         ]
-        for plan in present:
-            values = described.get(plan.name, {})
+        for spec in present:
+            values = described.get(spec.name, {})
             if not values:
-                found.append(Problem(plan.name, "cannot be checked without DescribeConfigs", False))
-            found += find_problems(plan, self._counts, values)
+                found.append(Problem(spec.name, "cannot be checked without DescribeConfigs", False))
+            found += find_problems(spec, self._counts, values)
         return found
 
     def lifetime(self, topic: str) -> Instant | None:
-        """How long a record stays at most, since whole segments expire. None if unknown."""
+        """Return how long a record can stay (retention plus one segment), or None if unknown."""
         values = self._configs([self._names[topic]]).get(self._names[topic], {})
         if "delete" not in values.get("cleanup.policy", "") or int(values["retention.ms"]) < 0:
             return None
         return 1000 * (int(values["retention.ms"]) + int(values["segment.ms"]))
 
     def require_sound_topics(self) -> None:
+        """Raise for a problem that could lose data, and log a warning for any other."""
         if self._connection.settings.create_topics:
             self.create_missing()
         for name, text, is_fatal in self.problems():
@@ -121,7 +128,7 @@ class Admin:
 
     def delete_before(self, partition: Partition, offset: int) -> None:
         try:
-            self._client.delete_records({self.named(partition): offset})
+            self._client.delete_records({self.topic_partition(partition): offset})
         except errors.KafkaError as error:  # nothing is lost, and the next snapshot tries again
             _logger.warning(
                 "cannot delete old records", partition=str(partition), reason=str(error)
@@ -141,7 +148,7 @@ class Admin:
             for name, configs in described.get("topic", {}).items()
         }
 
-    def _absence(self, topic: str) -> str:
+    def _why_absent(self, topic: str) -> str:
         cause = "does not exist" if topic in self._missing else "is not open to this user"
         return f"{cause}: `pliant topics` lists the topics and ACLs needed"
 
@@ -151,10 +158,10 @@ class Admin:
             described = self._client.describe_topics(list(topics))
         unknown = errors.UnknownTopicOrPartitionError.errno
         self._missing = [
-            topics[each["name"]] for each in described if each["error_code"] == unknown
+            topics[info["name"]] for info in described if info["error_code"] == unknown
         ]
         self._counts = {
-            topics[each["name"]]: len(each["partitions"])
-            for each in described
-            if each["partitions"]
+            topics[info["name"]]: len(info["partitions"])
+            for info in described
+            if info["partitions"]
         }

@@ -1,4 +1,4 @@
-"""A worker's writes, as whole record batches. kafka-python spends more on a record than we do."""
+"""A worker's producer. It has aiokafka send whole batches, as kafka-python is slow per record."""
 
 import asyncio
 import threading
@@ -20,7 +20,7 @@ _RETRY_SECONDS = 0.5
 
 
 class BatchProducer:
-    """An idempotent producer on a loop of its own, so that a rebalance cannot hold up a write."""
+    """An idempotent producer with its own event loop, so that a rebalance cannot block a write."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -30,6 +30,7 @@ class BatchProducer:
         threading.Thread(target=self._loop.run_forever, name="pliant-writer", daemon=True).start()
 
     def write(self, messages: Sequence[Message], names: Mapping[Partition, str]) -> list[int]:
+        """Return the messages' offsets once all are durable. `names` gives each topic's name."""
         by_partition: defaultdict[Partition, list[Message]] = defaultdict(list)
         for message in messages:
             by_partition[message.partition].append(message)
@@ -50,16 +51,17 @@ class BatchProducer:
         try:
             async with asyncio.timeout(DELIVERY_SECONDS), asyncio.TaskGroup() as group:
                 await self._connect()
-                for at, own in messages.items():
-                    offsets[at] = group.create_task(self._send(names[at], at.number, own))
+                for at, batch in messages.items():
+                    offsets[at] = group.create_task(self._send(names[at], at.number, batch))
         except ExceptionGroup as failures:
-            await self._drop_producer()  # an idempotent one may be unusable after an error
+            await self._drop_producer()  # an idempotent producer may be unusable after an error
             error = failures.exceptions[0]
-            is_kafkas = isinstance(error, KafkaError)
-            raise (self._connection.not_written(topic, error) if is_kafkas else error) from None
+            if isinstance(error, KafkaError):
+                raise self._connection.write_error(topic, error) from None
+            raise error from None
         except TimeoutError:
             await self._drop_producer()
-            raise self._connection.not_written(
+            raise self._connection.write_error(
                 topic, f"no answer in {DELIVERY_SECONDS} s"
             ) from None
         return {at: iter(task.result()) for at, task in offsets.items()}
@@ -79,7 +81,7 @@ class BatchProducer:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             except KafkaError as error:
-                raise self._connection.not_written(topic, error) from None
+                raise self._connection.write_error(topic, error) from None
             offsets += range(first.offset, first.offset + count)
         return offsets
 

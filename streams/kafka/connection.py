@@ -1,4 +1,4 @@
-"""Reaching a cluster, and saying plainly why it cannot be reached."""
+"""A cluster's address and credentials, and readable errors for when it cannot be reached."""
 
 import logging
 import ssl
@@ -13,7 +13,7 @@ from pliant.models.errors import InputError
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.log.interface import LogError, LogUnreachableError
 
-DELIVERY_SECONDS = 120  # a write outlasts a broker's restart
+DELIVERY_SECONDS = 120  # long enough for a write to outlast a broker's restart
 SCHEME = "kafka://"
 USERNAME = "PLIANT_KAFKA_USERNAME"
 PASSWORD = "PLIANT_KAFKA_PASSWORD"
@@ -50,7 +50,7 @@ class Connection:
         return SCHEME + ",".join(self.servers)
 
     def client_options(self) -> dict[str, Any]:
-        """kafka-python and aiokafka name these alike."""
+        """Return the connection options that kafka-python and aiokafka both take."""
         transport = "SSL" if self.tls else "PLAINTEXT"
         options = {"bootstrap_servers": list(self.servers), "client_id": "pliant"}
         if not self.settings.sasl:
@@ -63,11 +63,11 @@ class Connection:
             "sasl_plain_password": self.password,
         }
 
-    def not_written(self, topic: str, cause: object) -> LogError:
+    def write_error(self, topic: str, cause: object) -> LogError:
         return LogError(f"{self} did not take a write to {topic}: {cause!s:.300}")
 
     def open(self, client: Callable[..., _Client], **options: Any) -> _Client:
-        """Make a kafka-python client."""
+        """Create a kafka-python client, or raise a `LogError` that says why it cannot connect."""
         with _ConnectionFailures() as failures:
             try:
                 return client(
@@ -81,6 +81,7 @@ class Connection:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
+        """Translate kafka-python's errors into `LogError`s."""
         try:
             yield
         except errors.AuthorizationError as error:
@@ -101,7 +102,7 @@ class Connection:
 
 
 class _ConnectionFailures(logging.Handler):
-    """kafka-python reports any failed bootstrap as a timeout, and only logs the cause."""
+    """Captures why a bootstrap failed. kafka-python raises a timeout, and only logs the cause."""
 
     cause: Exception | None = None
 

@@ -25,23 +25,23 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class Fetch(bytes):
-    """The value of a message that stands for all that one fetch brought from a partition."""
+    """A placeholder message value that carries all records of one fetch from one partition."""
 
     records: list[Any]
 
 
 class _Consumer(driver.Consumer):
-    """Faust makes several asyncio tasks for each message, so it gets one a fetch.
+    """Delivers one message for each fetch, because Faust creates several asyncio tasks a message.
 
-    This leans on private methods, which is why Faust is pinned.
+    This overrides private methods, which is why Faust's version is pinned.
     """
 
     async def _wait_next_records(self, timeout: float) -> Any:
         fetched, active = await super()._wait_next_records(timeout)
-        return fetched and {at: [_as_one(each)] for at, each in fetched.items() if each}, active
+        return fetched and {at: [_as_one(batch)] for at, batch in fetched.items() if batch}, active
 
     async def _add_gap(self, *_: Any, **__: Any) -> None:
-        """Faust would track the offsets between two messages as if they were missing."""
+        """Do nothing. Faust would track the offsets between two fetches as if they were missing."""
 
     def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -54,12 +54,12 @@ def _as_one(records: list[Any]) -> Any:
 
 
 async def commit(app: faust.App, offsets: Mapping[tuple[str, int], int]) -> None:
-    """For Kafka's own lag figures, and so that the next owner is not sent old records."""
+    """Commit the group's offsets, for Kafka's lag figures and to spare a new owner old records."""
     consumer: Any = app.consumer
     assigned = {TopicPartition(*at): offsets[at] for at in consumer.assignment() if at in offsets}
     if assigned and not app.rebalancing:
         thread = consumer._thread
-        with suppress(KafkaError):  # the cursors are the truth
+        with suppress(KafkaError):  # recovery uses Pliant's own committed offsets
             await thread.call_thread(thread._ensure_consumer().commit, assigned)
 
 
@@ -92,10 +92,10 @@ def make_app(connection: Connection, scratch: Path) -> faust.App:
         broker_heartbeat_interval=min(1.0, settings.session_seconds / 3),
         broker_request_timeout=settings.session_seconds + 30,
         broker_rebalance_timeout=settings.session_seconds + 20,
-        broker_commit_livelock_soft_timeout=10**9,  # it is never told of progress
+        broker_commit_livelock_soft_timeout=10**9,  # Faust is never told of progress
         broker_max_poll_records=5000,
-        # A restarting broker may list no topics, and the group then shares out nothing. It mends
-        # that only at its next look, which by default is five minutes later.
+        # A restarting broker may list no topics, and the group then assigns no partitions until
+        # the next metadata refresh, which by default is five minutes later.
         consumer_metadata_max_age_ms=3000,
         key_serializer="raw",
         value_serializer="raw",  # Faust would skip what it cannot decode
@@ -104,7 +104,7 @@ def make_app(connection: Connection, scratch: Path) -> faust.App:
         table_standby_replicas=0,  # there are no tables; this picks the round-robin assignor
         stream_recovery_delay=0,
         stream_buffer_maxsize=8,
-        stream_wait_empty=False,  # the cursors are the truth, so a rebalance need not wait
+        stream_wait_empty=False,  # a rebalance need not wait, as Pliant commits its own offsets
         topic_allow_declare=False,
         topic_disable_leader=True,
         web_enabled=False,

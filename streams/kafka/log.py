@@ -16,11 +16,13 @@ from pliant.streams.log.interface import OffsetGoneError, Positions, read_until
 from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import Partition, Topic
 
-_CURSORS = Partition(Topic.CURSORS)
+_OFFSETS = Partition(Topic.CURSORS)
 _LAST_MS = 1000 * MAX_EPOCH_SECONDS  # a producer may set any timestamp
 
 
 class KafkaLog:
+    """A `Log` without transactions. Offsets are committed to the compacted topic `cursors`."""
+
     def __init__(
         self, connection: Connection, retention_days: float, feeds: tuple[str, ...]
     ) -> None:
@@ -28,12 +30,12 @@ class KafkaLog:
         self.connection = connection
         self.admin = Admin(connection, retention_days, feeds)
         self.write = self._write_singly
-        """A worker puts its own in place of this."""
+        """A worker replaces this with the faster `BatchProducer.write`."""
         self._reading = threading.RLock()
         self._writing = threading.RLock()
-        self._at: Positions = {}  # where the consumer stands
-        self._cursors: dict[Partition, CommittedOffset] = {}
-        self._cursors_read = {_CURSORS: 0}
+        self._consumer_positions: Positions = {}
+        self._committed: dict[Partition, CommittedOffset] = {}
+        self._offsets_position = {_OFFSETS: 0}
 
     def partitions(self, *topics: str) -> list[Partition]:
         return [
@@ -51,32 +53,32 @@ class KafkaLog:
     def read(self, positions: Positions, wait: float) -> list[Record]:
         if not positions:
             return []
-        named = {self.admin.named(partition): partition for partition in positions}
+        by_name = {self.admin.topic_partition(partition): partition for partition in positions}
         with self._reading, self.connection.reading():
-            at, self._at = self._at, {}
-            if at.keys() != positions.keys():
-                self._consumer.assign(list(named))
-            for name, partition in named.items():
-                if at.keys() != positions.keys() or at[partition] != positions[partition]:
+            current, self._consumer_positions = self._consumer_positions, {}
+            if current.keys() != positions.keys():
+                self._consumer.assign(list(by_name))
+            for name, partition in by_name.items():
+                if current.keys() != positions.keys() or current[partition] != positions[partition]:
                     self._consumer.seek(name, positions[partition])
             try:
                 batches = self._consumer.poll(timeout_ms=int(1000 * wait))
             except errors.OffsetOutOfRangeError as error:
                 name, offset = next(iter(error.args[0].items()))
-                raise OffsetGoneError(named[name], offset) from None
-            for name, partition in named.items():
+                raise OffsetGoneError(by_name[name], offset) from None
+            for name, partition in by_name.items():
                 last = batches[name][-1].offset + 1 if name in batches else positions[partition]
                 positions[partition] = self._consumer.position(name, timeout_ms=0) or last
-            self._at = dict(positions)
+            self._consumer_positions = dict(positions)
         return [
-            record_of(named[name], each.offset, each.timestamp, each.value)
+            record_of(by_name[name], message.offset, message.timestamp, message.value)
             for name, batch in batches.items()
-            for each in batch
+            for message in batch
         ]
 
     def append(self, messages: Sequence[Message]) -> list[int]:
         partitions = {message.partition for message in messages}
-        names = {each: self.admin.named(each).topic for each in partitions}
+        names = {at: self.admin.topic_partition(at).topic for at in partitions}
         return self.write(messages, names) if messages else []
 
     def _write_singly(
@@ -90,13 +92,13 @@ class KafkaLog:
                     sent.append(
                         (topic, self._producer.send(topic, value, key, None, partition.number))
                     )
-                # flush() hides rejections, so each future is asked.
+                # flush() hides rejected writes, so each future is checked.
                 offsets = []
                 for topic, future in sent:  # noqa: B007
                     offsets.append(future.get(timeout=DELIVERY_SECONDS + 5).offset)
             except errors.KafkaError as error:
                 self._drop_producer()
-                raise self.connection.not_written(topic, error) from None
+                raise self.connection.write_error(topic, error) from None
         return offsets
 
     def truncate(self, partition: Partition, before: int) -> None:
@@ -104,23 +106,22 @@ class KafkaLog:
 
     def committed_offsets(self) -> dict[Partition, CommittedOffset]:
         with self._reading:
-            for record in read_until(self, self._cursors_read, self.ends([_CURSORS])):
-                with suppress(msgspec.DecodeError):  # a stray record
-                    partition, cursor = msgspec.json.decode(
+            for record in read_until(self, self._offsets_position, self.ends([_OFFSETS])):
+                with suppress(msgspec.DecodeError):  # a record that Pliant did not write
+                    partition, committed = msgspec.json.decode(
                         record.value, type=tuple[Partition, CommittedOffset]
                     )
-                    # A frozen worker may write a stale cursor last.
-                    if cursor.offset >= self._cursors.get(partition, cursor).offset:
-                        self._cursors[partition] = cursor
-            return dict(self._cursors)
+                    # A worker that was frozen may commit a stale offset late.
+                    if committed.offset >= self._committed.get(partition, committed).offset:
+                        self._committed[partition] = committed
+            return dict(self._committed)
 
     def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None:
-        self.append(
-            [
-                Message(_CURSORS, msgspec.json.encode((partition, cursor)), str(partition).encode())
-                for partition, cursor in committed_offsets.items()
-            ]
-        )
+        messages = [
+            Message(_OFFSETS, msgspec.json.encode((partition, committed)), str(partition).encode())
+            for partition, committed in committed_offsets.items()
+        ]
+        self.append(messages)
 
     def atomic(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -163,7 +164,7 @@ class KafkaLog:
         )
 
     def _drop_producer(self) -> None:
-        """An idempotent producer may be unusable after an error."""
+        """Close the producer, which may be unusable after an error. A later write opens another."""
         if producer := vars(self).pop("_producer", None):
             with suppress(errors.KafkaError):
                 producer.close(timeout=1)

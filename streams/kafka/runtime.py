@@ -1,7 +1,7 @@
-"""Drives a worker from Faust: the consumer group shares out the partitions and delivers records.
+"""Running a worker under Faust, whose consumer group assigns the partitions and delivers records.
 
-Faust may skip records or commit past them during a rebalance. So each fold goes by its own offset,
-and whatever Faust does not deliver is fetched directly.
+Faust may skip records or commit past them during a rebalance. So each partition task keeps its own
+offset, and the records that Faust does not deliver are read directly from the log.
 """
 
 import asyncio
@@ -25,10 +25,10 @@ from pliant.streams.log.records import Record
 from pliant.streams.log.topics import CONSUMED, Partition
 from pliant.streams.runtime.worker import Worker
 
-_FETCHES_A_BATCH = 4
+_MAX_BATCH_FETCHES = 4
 _BATCH_SECONDS = 0.02
-_ON_TIMER_SECONDS = 0.05
-_LOOK_SECONDS = 0.5
+_TIMER_SECONDS = 0.05
+_STALL_CHECK_SECONDS = 0.5
 _BUSY_SECONDS = 10.0
 _COMMIT_SECONDS = 1.0
 _STOP_SECONDS = 10.0
@@ -43,11 +43,11 @@ def run(worker: Worker, log: KafkaLog, stop: threading.Event) -> None:
         closing(BatchProducer(log.connection)) as writer,
     ):
         log.write = writer.write
-        asyncio.run(_serve(_Share(worker, stop), log, Path(scratch)))
+        asyncio.run(_serve(_Assignment(worker, stop), log, Path(scratch)))
 
 
-class _Share:
-    """This worker's share of the partitions. Its methods run on one thread, off the event loop."""
+class _Assignment:
+    """Feeds the worker its assigned partitions. All methods run on one thread, off the loop."""
 
     def __init__(self, worker: Worker, stop: threading.Event) -> None:
         self.worker = worker
@@ -55,16 +55,16 @@ class _Share:
         self.assigned: frozenset[Partition] | None = None
         """None during a rebalance."""
         self._owned: frozenset[Partition] | None = None
-        self._targets: Positions = {}  # to be reached by direct reads
-        self._stood_at: Positions = {}
-        self._waiting_since: dict[Partition, float] = {}
-        self._next_look = self._taken_at = 0.0
+        self._targets: Positions = {}  # offsets to reach by reading the log directly
+        self._checked_offsets: Positions = {}
+        self._stalled_since: dict[Partition, float] = {}
+        self._next_check = self._delivered_at = 0.0
 
-    def take(self, records: list[Record]) -> None:
+    def on_records(self, records: list[Record]) -> None:
         if self._follow_assignment():
             self.worker.feed(records)
-        self._taken_at = time.monotonic()
-        for partition, last in {each.partition: each.offset for each in records}.items():
+        self._delivered_at = time.monotonic()
+        for partition, last in {record.partition: record.offset for record in records}.items():
             self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
 
     def offsets(self) -> Positions:
@@ -72,20 +72,21 @@ class _Share:
 
     def behind(self) -> list[Partition]:
         tasks = self.worker.tasks
-        return [each for each in tasks if tasks[each].offset < self._targets.get(each, 0)]
+        return [at for at in tasks if tasks[at].offset < self._targets.get(at, 0)]
 
     def on_timer(self) -> bool:
-        """Return whether there is more to do at once."""
+        """Read skipped records, and run the worker's timer. Return whether more are left."""
         if not self._follow_assignment():
             return False
         if behind := self.behind():
             self.worker.catch_up(behind, wait=0.2)
         self.worker.on_timer()
-        if time.monotonic() >= self._next_look:
-            self._look()
+        if time.monotonic() >= self._next_check:
+            self._check_for_stalls()
         return bool(self.behind())
 
     def _follow_assignment(self) -> bool:
+        """Pass a new assignment to the worker. Return False during a rebalance."""
         assigned = self.assigned
         if assigned is not None and assigned is not self._owned:
             self.worker.own(assigned)
@@ -93,36 +94,40 @@ class _Share:
             _logger.info("partitions assigned", partitions=sorted(map(str, assigned)))
         return assigned is not None
 
-    def _look(self) -> None:
-        """Fetch what Faust seems to have skipped. If it is only busy, that would read all twice."""
+    def _check_for_stalls(self) -> None:
+        """Set a target for each partition that has unread records but does not advance.
+
+        The wait is longer while Faust delivers others, or a backlog would be read twice.
+        """
         moment, offsets = time.monotonic(), self.offsets()
-        still = [each for each in offsets if offsets[each] == self._stood_at.get(each)]
-        ends = self.worker.log.ends(still)
-        waiting = [each for each in still if ends[each] > offsets[each]]
-        self._waiting_since = {each: self._waiting_since.get(each, moment) for each in waiting}
-        for partition, since in self._waiting_since.items():
-            if moment - since >= (_BUSY_SECONDS if self._taken_at > since else _LOOK_SECONDS):
+        unmoved = [at for at in offsets if offsets[at] == self._checked_offsets.get(at)]
+        ends = self.worker.log.ends(unmoved)
+        stalled = [at for at in unmoved if ends[at] > offsets[at]]
+        self._stalled_since = {at: self._stalled_since.get(at, moment) for at in stalled}
+        for partition, since in self._stalled_since.items():
+            timeout = _BUSY_SECONDS if self._delivered_at > since else _STALL_CHECK_SECONDS
+            if moment - since >= timeout:
                 self._targets[partition] = ends[partition]
-        self._stood_at, self._next_look = offsets, moment + _LOOK_SECONDS
+        self._checked_offsets, self._next_check = offsets, moment + _STALL_CHECK_SECONDS
         if self.worker.mode.until_idle and is_idle(self.worker.log):
             self.stop.set()
 
 
-async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
+async def _serve(assignment: _Assignment, log: KafkaLog, scratch: Path) -> None:
     loop = asyncio.get_running_loop()
-    executor = ThreadPoolExecutor(1, thread_name_prefix="pliant-folds")
+    executor = ThreadPoolExecutor(1, thread_name_prefix="pliant-processors")
     topics = {log.connection.settings.name_of(topic): topic for topic in (*CONSUMED, *log.feeds)}
     failures: list[BaseException] = []
 
     def guarded(step: Callable[..., Any], *arguments: object) -> Any:
-        """After an error a fold may be ahead of its outputs, so no other step may run."""
+        """Run a step. An error stops all later steps, as state may be ahead of its outputs."""
         try:
-            return None if share.stop.is_set() else step(*arguments)
+            return None if assignment.stop.is_set() else step(*arguments)
         except LogUnreachableError as error:
             _logger.warning("waiting for the broker", reason=str(error))
         except Exception as error:
             failures.append(error)
-            share.stop.set()
+            assignment.stop.set()
         return None
 
     async def call(step: Callable[..., Any], *arguments: object) -> Any:
@@ -132,56 +137,56 @@ async def _serve(share: _Share, log: KafkaLog, scratch: Path) -> None:
 
     @app.agent(app.topic(*topics, allow_empty=True), name="pliant")
     async def deliver(stream: Any) -> None:
-        async for events in stream.noack_take(_FETCHES_A_BATCH, within=_BATCH_SECONDS):
+        async for events in stream.noack_take(_MAX_BATCH_FETCHES, within=_BATCH_SECONDS):
             records = []
             for message in (event.message for event in events):
                 at = Partition(topics[message.topic], message.partition)
                 fetched = cast(Fetch, message.value).records
-                records += [
-                    record_of(at, each.offset, each.timestamp, each.value) for each in fetched
-                ]
-                fetched.clear()  # Faust keeps a message for as long as it likes
-            await call(share.take, records)
-            while await call(share.behind):
-                await asyncio.sleep(_ON_TIMER_SECONDS)
+                records += [record_of(at, raw.offset, raw.timestamp, raw.value) for raw in fetched]
+                fetched.clear()  # frees the memory, since Faust may hold on to the message
+            await call(assignment.on_records, records)
+            while await call(assignment.behind):
+                await asyncio.sleep(_TIMER_SECONDS)
 
     async def report_offsets() -> None:
         reported: Positions = {}
         while True:
             await asyncio.sleep(_COMMIT_SECONDS)
-            if (offsets := await call(share.offsets)) and offsets != reported:
+            if (offsets := await call(assignment.offsets)) and offsets != reported:
                 name_of, reported = log.connection.settings.name_of, offsets
                 await commit(app, {(name_of(at.topic), at.number): n for at, n in offsets.items()})
 
     async def on_revoked(*_: Any, **__: Any) -> None:
-        share.assigned = None
+        assignment.assigned = None
 
     async def on_assigned(*signalled: Any, **_: Any) -> None:
         _app, assigned = signalled
-        share.assigned = frozenset(Partition(topics[name], number) for name, number in assigned)
+        assignment.assigned = frozenset(
+            Partition(topics[name], number) for name, number in assigned
+        )
 
     app.on_partitions_revoked.connect(on_revoked)
     app.on_partitions_assigned.connect(on_assigned)
 
     async def on_timer() -> None:
-        while not share.stop.is_set():
-            if not await call(share.on_timer):
-                await asyncio.sleep(_ON_TIMER_SECONDS)
+        while not assignment.stop.is_set():
+            if not await call(assignment.on_timer):
+                await asyncio.sleep(_TIMER_SECONDS)
 
     async def consume() -> None:
         await app.start()
         await app.wait_until_stopped()
 
-    challenger_job, consuming = asyncio.create_task(on_timer()), asyncio.create_task(consume())
+    timer, consuming = asyncio.create_task(on_timer()), asyncio.create_task(consume())
     reporting = asyncio.create_task(report_offsets())
-    while not (share.stop.is_set() or consuming.done() or app.crashed):
-        await asyncio.sleep(_ON_TIMER_SECONDS)
+    while not (assignment.stop.is_set() or consuming.done() or app.crashed):
+        await asyncio.sleep(_TIMER_SECONDS)
     crash = app.crash_reason or (consuming.exception() if consuming.done() else None)
-    share.stop.set()
+    assignment.stop.set()
     reporting.cancel()
-    # The batch in hand is committed first, and then the group is left at once.
+    # Finish and commit the current batch, and then leave the group at once.
     with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(challenger_job, call(share.behind)), _STOP_SECONDS)
+        await asyncio.wait_for(asyncio.gather(timer, call(assignment.behind)), _STOP_SECONDS)
     with suppress(TimeoutError):
         await asyncio.wait_for(app.stop(), _STOP_SECONDS)
     executor.shutdown(wait=False)

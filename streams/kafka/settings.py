@@ -1,11 +1,11 @@
-"""How Pliant fits into a cluster."""
+"""The `kafka` section of the settings."""
 
 import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from pliant.streams.log.topics import FEED_MARK, Topic
+from pliant.streams.log.topics import FEED_PREFIX, Topic
 
 _LEGAL_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 
@@ -13,7 +13,7 @@ _LEGAL_NAME = re.compile(r"[A-Za-z0-9._-]{1,249}")
 class KafkaSettings(Struct, frozen=True, forbid_unknown_fields=True):
     prefix: str = ""
     topics: dict[Topic, str] = {}
-    """Whole names, which take no prefix."""
+    """Names to use for single topics. `prefix` is not added to them."""
     group: str | None = None
     partitions: Annotated[int, Meta(ge=1, le=256)] = 4
     replication: Annotated[int, Meta(ge=1)] | None = None
@@ -40,6 +40,7 @@ class KafkaSettings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.group or f"{self.prefix}pliant"
 
     def name_of(self, topic: str) -> str:
-        if topic.startswith(FEED_MARK):
-            return topic.removeprefix(FEED_MARK)
+        """Return the name on the cluster of a `Topic` or a `feed_topic`."""
+        if topic.startswith(FEED_PREFIX):
+            return topic.removeprefix(FEED_PREFIX)
         return self.topics.get(Topic(topic)) or self.prefix + topic

@@ -1,4 +1,4 @@
-"""The topics and rights that Pliant needs from a cluster."""
+"""The topics and ACLs that Pliant needs from a cluster."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pliant.streams.log.topics import (
     LOGS,
     OUTPUTS,
     PACKED,
-    SPREAD,
+    PARTITIONED,
     Topic,
     snapshot_partitions,
 )
@@ -53,7 +53,7 @@ def plan_topics(settings: KafkaSettings, retention_days: float) -> list[TopicSpe
 
 
 def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
-    """Read and Write each imply Describe."""
+    """Return the ACLs of each role. Describe is left out, since Read and Write imply it."""
     written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS)
     read = (*INPUTS, *feeds, *PACKED, Topic.POLICY_VERSIONS, Topic.SNAPSHOTS, Topic.CURSORS)
     proposals = Topic.FACT_PROPOSALS
@@ -91,32 +91,30 @@ def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
 
 
 def find_problems(
-    plan: TopicSpec, counts: Mapping[str, int], configs: Mapping[str, str]
+    spec: TopicSpec, counts: Mapping[str, int], configs: Mapping[str, str]
 ) -> Iterator[Problem]:
-    """Compare an existing topic with its plan. A fatal problem would lose or corrupt data."""
-    topic, count = plan.topic, counts[plan.topic]
+    """Compare an existing topic with its spec. A fatal problem would lose or corrupt data."""
+    topic, count = spec.topic, counts[spec.topic]
     if topic is Topic.SNAPSHOTS:
-        tasks = max(counts.get(Topic.GRAPH_LOG, 1), counts.get(Topic.DIALOGUE_LOG, 1))
-        if count < _partitions(topic, tasks):
-            yield Problem(
-                plan.name, f"has {count} partitions, and needs {_partitions(topic, tasks)}"
-            )
-    elif topic not in SPREAD and count != 1:
-        yield Problem(plan.name, f"has {count} partitions, and must have 1")
-    is_own = topic not in INPUTS  # the others may belong to another team
+        log_partitions = max(counts.get(Topic.GRAPH_LOG, 1), counts.get(Topic.DIALOGUE_LOG, 1))
+        if count < (needed := snapshot_partitions(log_partitions)):
+            yield Problem(spec.name, f"has {count} partitions, and needs {needed}")
+    elif topic not in PARTITIONED and count != 1:
+        yield Problem(spec.name, f"has {count} partitions, and must have 1")
+    is_own = topic not in INPUTS  # input topics may belong to another team
     for key in ("cleanup.policy", "retention.ms", "retention.bytes"):
-        wanted, found = plan.configs.get(key), configs.get(key)
+        wanted, found = spec.configs.get(key), configs.get(key)
         if wanted and found and wanted != found:
             is_vital = key == "cleanup.policy" or topic not in (*EXPIRING, Topic.SHIFTS)
-            yield Problem(plan.name, f"has {key}={found}, and needs {wanted}", is_own and is_vital)
+            yield Problem(spec.name, f"has {key}={found}, and needs {wanted}", is_own and is_vital)
     if int(configs.get("max.message.bytes", MAX_RECORD_BYTES)) < MAX_RECORD_BYTES:
-        yield Problem(plan.name, f"needs max.message.bytes of {MAX_RECORD_BYTES} or more", False)
+        yield Problem(spec.name, f"needs max.message.bytes of {MAX_RECORD_BYTES} or more", False)
 
 
-def _partitions(topic: Topic, spread: int) -> int:
+def _partitions(topic: Topic, configured: int) -> int:
     if topic is Topic.SNAPSHOTS:
-        return snapshot_partitions(spread)
-    return spread if topic in SPREAD else 1
+        return snapshot_partitions(configured)
+    return configured if topic in PARTITIONED else 1
 
 
 def _configs(topic: Topic, retention_days: float) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Delivers events in the background and in batches, so that no reply waits for the log."""
+"""A producer that sends events in batches on a background thread, so that no reply waits."""
 
 import threading
 from collections import deque
@@ -10,10 +10,10 @@ import structlog
 from pliant.streams.log.interface import Log, LogError
 from pliant.streams.log.producer import Checked, send
 
-MAX_WAITING = 200_000
+_MAX_WAITING = 200_000
 
-_EVENTS_A_WRITE = 5000
-_GATHER_SECONDS = 0.02
+_MAX_BATCH_EVENTS = 5000
+_LINGER_SECONDS = 0.02
 _RETRY_SECONDS = 1.0
 
 _logger = structlog.get_logger()
@@ -21,20 +21,21 @@ _logger = structlog.get_logger()
 
 class BufferedProducer:
     def __init__(self, log: Log, retry: bool = True) -> None:
-        """Retry only events that carry ids: part of a failed write may have got through."""
+        """Use `retry` only for events with ids, as part of a failed write may be in the log."""
         self._log = log
         self._retry = retry
         self._waiting: deque[Checked] = deque()
         self._dropped = 0
-        self._trouble: Exception | None = None
+        self._last_error: Exception | None = None
         self._changed = threading.Condition()
         self._stop = threading.Event()
-        threading.Thread(target=self._deliver, name="pliant-recorder", daemon=True).start()
+        threading.Thread(target=self._deliver, name="pliant-producer", daemon=True).start()
 
     def add(self, events: Iterable[Checked]) -> None:
+        """Queue events without blocking. If the buffer is full, they are dropped."""
         with self._changed:
             for event in events:
-                if len(self._waiting) < MAX_WAITING:
+                if len(self._waiting) < _MAX_WAITING:
                     self._waiting.append(event)
                 else:
                     self._dropped += 1
@@ -43,10 +44,11 @@ class BufferedProducer:
             self._changed.notify_all()
 
     def flush(self, timeout: float) -> None:
+        """Wait until all queued events are delivered, or raise `LogError`."""
         with self._changed:
             self._changed.wait_for(lambda: not self._waiting or self._stop.is_set(), timeout)
             if self._waiting:
-                cause = self._trouble or f"the log did not answer within {timeout:g} s"
+                cause = self._last_error or f"the log did not answer within {timeout:g} s"
                 raise LogError(f"{len(self._waiting)} events were not delivered: {cause}")
 
     def stop(self) -> None:
@@ -58,22 +60,22 @@ class BufferedProducer:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._stop.is_set())
-            if self._stop.wait(_GATHER_SECONDS):
+            if self._stop.wait(_LINGER_SECONDS):
                 return
             with self._changed:
-                batch = list(islice(self._waiting, _EVENTS_A_WRITE))
+                batch = list(islice(self._waiting, _MAX_BATCH_EVENTS))
             try:
                 send(self._log, batch)
             except Exception as error:
-                is_news, self._trouble = self._trouble is None, error
+                is_first_failure, self._last_error = self._last_error is None, error
                 if not self._retry:
                     self.stop()
-                elif is_news:
-                    _logger.warning("cannot record for now", reason=str(error))
+                elif is_first_failure:
+                    _logger.warning("cannot write to the log; retrying", reason=str(error))
                 self._stop.wait(_RETRY_SECONDS)
                 continue
             with self._changed:
                 for _ in batch:
                     self._waiting.popleft()
-                self._trouble = None
+                self._last_error = None
                 self._changed.notify_all()

@@ -1,4 +1,4 @@
-"""The log that both runtimes provide, and ways to read it."""
+"""The interface of the embedded log and the Kafka log, and helpers to read either."""
 
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,16 +10,17 @@ from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import CONSUMED, Partition
 
 Positions = dict[Partition, int]
+"""For each partition, the offset of the next record to read."""
 
 _STALL_SECONDS = 60.0
 
 
 class LogError(PliantError):
-    """The log refused something, or is not as it must be."""
+    """The log refused a request, or is in a state that Pliant cannot use."""
 
 
 class LogUnreachableError(LogError):
-    """A read failed, and may work later."""
+    """A read failed, and may succeed if it is retried."""
 
 
 class OffsetGoneError(LogError):
@@ -34,7 +35,7 @@ class Log(Protocol):
     """Append-only partitions. Any method may be called from any thread."""
 
     feeds: tuple[str, ...]
-    """The topics of other systems that intake reads as well."""
+    """The topics of other systems that ingest reads as well."""
 
     def partitions(self, *topics: str) -> list[Partition]: ...
 
@@ -43,10 +44,10 @@ class Log(Protocol):
     def ends(self, partitions: Collection[Partition]) -> Positions: ...
 
     def read(self, positions: Positions, wait: float) -> list[Record]:
-        """A few megabytes at most, waiting up to `wait` seconds for any. Advances `positions`."""
+        """Return the next few megabytes at most, and advance `positions`. `wait` is in seconds."""
 
     def append(self, messages: Sequence[Message]) -> list[int]:
-        """Return the offsets once every message is durable, or raise."""
+        """Return the messages' offsets once all of them are durable, or raise."""
 
     def truncate(self, partition: Partition, before: int) -> None: ...
 
@@ -55,7 +56,7 @@ class Log(Protocol):
     def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None: ...
 
     def atomic(self) -> AbstractContextManager[object]:
-        """Make the writes inside one transaction, if this log has transactions."""
+        """Make the writes in this context one transaction, if this log has transactions."""
 
     def close(self) -> None: ...
 
@@ -65,14 +66,14 @@ def consumed_partitions(log: Log) -> list[Partition]:
 
 
 def read_until(log: Log, positions: Positions, ends: Positions) -> Iterator[Record]:
-    """The records up to `ends`, and maybe some beyond. Advances `positions`."""
-    progressed = time.monotonic()
-    while behind := {each: positions[each] for each in ends if positions[each] < ends[each]}:
+    """Yield the records up to `ends`, and maybe some beyond. Advances `positions`."""
+    progressed_at = time.monotonic()
+    while behind := {at: positions[at] for at in ends if positions[at] < ends[at]}:
         yield from log.read(behind, wait=0.5)
-        if any(positions[each] != offset for each, offset in behind.items()):
+        if any(positions[at] != offset for at, offset in behind.items()):
             positions.update(behind)
-            progressed = time.monotonic()
-        elif time.monotonic() - progressed > _STALL_SECONDS:
+            progressed_at = time.monotonic()
+        elif time.monotonic() - progressed_at > _STALL_SECONDS:
             raise LogUnreachableError(f"{min(behind)} sent nothing for {_STALL_SECONDS:.0f} s")
 
 
@@ -81,7 +82,7 @@ def read_all(log: Log, partitions: Collection[Partition]) -> Iterator[Record]:
 
 
 def read_backwards(log: Log, partition: Partition) -> Iterator[Record]:
-    """Newest first. What is wanted is usually near the end."""
+    """Yield a partition's records, newest first, reading ever larger spans."""
     first, end = log.starts([partition])[partition], log.ends([partition])[partition]
     span = 4
     while end > first:

@@ -1,4 +1,4 @@
-"""Writing events to a log."""
+"""Writing to a log: `publish` is for processors' outputs, and `send` for input events."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from pliant.models.graph.deltas import Stamp
-from pliant.streams.events import codec as wire
+from pliant.streams.events.codec import Codec, join_encoded
 from pliant.streams.events.envelopes import envelope, in_batches, to_messages
 from pliant.streams.events.internal import ConversationEvent
 from pliant.streams.events.validation import validate_event
@@ -19,18 +19,18 @@ from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
 _NO_STAMP = Stamp(0, 0, "")
 
 
-def publish(log: Log, outputs: Sequence[Output], codec: wire.Codec = "msgpack") -> list[int]:
+def publish(log: Log, outputs: Sequence[Output], codec: Codec = "msgpack") -> list[int]:
     """Deliver the outputs, and return their records' offsets."""
-    counts = {topic: len(log.partitions(topic)) for topic in {each.topic for each in outputs}}
+    counts = {topic: len(log.partitions(topic)) for topic in {out.topic for out in outputs}}
     messages = to_messages(outputs, counts, codec)
-    # Versions go last, so that a bot that sees one finds its manifest.
-    versions = [each for each in messages if each.partition.topic == Topic.POLICY_VERSIONS]
-    others = [each for each in messages if each.partition.topic != Topic.POLICY_VERSIONS]
+    # Versions go last, so that a version's manifest is in the log before any bot looks for it.
+    versions = [m for m in messages if m.partition.topic == Topic.POLICY_VERSIONS]
+    others = [m for m in messages if m.partition.topic != Topic.POLICY_VERSIONS]
     return log.append(others) + log.append(versions)
 
 
 class Checked(NamedTuple):
-    """An event for an input topic that intake will accept."""
+    """An encoded input event that has passed validation."""
 
     topic: Topic
     key: str
@@ -38,13 +38,13 @@ class Checked(NamedTuple):
 
 
 def check(topic: Topic, event: object, zone: tzinfo) -> Checked:
-    """Raises `InputError` for an event that intake would refuse."""
+    """Validate and encode an event. Raises `InputError` if ingest would refuse it."""
     output, encoded = validate_event(topic, event, _NO_STAMP, zone)
     return Checked(topic, output.key, encoded)
 
 
 def check_translated(events: Iterable[tuple[Topic, object]], zone: tzinfo) -> list[Checked]:
-    """For what a feed's translator made. Remarks are typed already, and skip intake."""
+    """Check a feed translator's output. Conversation events are internal, and skip validation."""
     return [
         Checked(topic, event.conversation, msgspec.msgpack.encode(event))
         if isinstance(event, ConversationEvent)
@@ -63,7 +63,7 @@ def send(log: Log, events: Sequence[Checked]) -> None:
         [
             envelope(partition, batch)
             if partition.topic in PACKED
-            else Message(partition, wire.join(batch))
+            else Message(partition, join_encoded(batch))
             for partition in grouped
             for batch in in_batches(grouped[partition])
         ]

@@ -1,4 +1,4 @@
-"""What goes into a log, and what comes out."""
+"""A processor emits an `Output`, which is written as a `Message` and read as a `Record`."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ COMMITTED_OFFSET_FORMAT = 1
 
 
 class Output(NamedTuple):
-    """An event that an agent wants published. Events with one key stay in order."""
+    """An event that a processor wants published. Events with the same key stay in order."""
 
     topic: Topic
     key: str
@@ -30,19 +30,19 @@ class Record(NamedTuple):
     partition: Partition
     offset: int
     time: Instant
-    """When it entered the log."""
+    """When the record entered the log."""
     value: bytes
 
 
 class CommittedOffset(Struct, frozen=True):
-    """All outputs of the records before `offset` were delivered."""
+    """States that the outputs of all records before `offset` have been delivered."""
 
     offset: int
     partitions: int
-    """How many the topic had. Keys would move if that changed."""
+    """The topic's number of partitions, which must not change, or keys would move."""
     counts: dict[str, int] = {}
-    """The agent's own account of its state."""
+    """The processor's `counts`, so that `pliant status` can show them without a worker."""
     format: int = COMMITTED_OFFSET_FORMAT
 
     def __post_init__(self) -> None:
-        require_format("a cursor", self.format, COMMITTED_OFFSET_FORMAT)
+        require_format("a committed offset", self.format, COMMITTED_OFFSET_FORMAT)

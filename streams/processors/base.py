@@ -1,4 +1,4 @@
-"""What a runtime needs from an agent."""
+"""The interface between a stream processor and the worker that runs it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Container
@@ -12,21 +12,22 @@ from pliant.streams.log.records import Output, Record
 
 
 class Processor(ABC):
-    """A fold over one partition: the same records always give the same outputs."""
+    """Consumes one partition. It is deterministic: the same records give the same outputs."""
 
     @abstractmethod
     def apply(self, record: Record) -> list[Output]: ...
 
     def deadline(self) -> Instant | None:
-        """When it next wants a tick."""
+        """Return when the worker should next append a `Tick` to the partition, if at all."""
         return None
 
     def counts(self) -> dict[str, int]:
+        """Return figures about the state, for metrics and `pliant status`."""
         return {}
 
 
 class StatefulProcessor(Processor):
-    """An agent that folds an internal log, and whose state can be saved."""
+    """A processor of an internal topic, whose state can be saved in a snapshot."""
 
     def apply(self, record: Record) -> list[Output]:
         try:
@@ -40,11 +41,11 @@ class StatefulProcessor(Processor):
 
     @property
     def forgotten(self) -> int:
-        """How many users it has forgotten. One more, and its snapshots must be replaced."""
+        """The number of users forgotten. When it rises, all earlier snapshots are replaced."""
         return 0
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
-        """Take a user's words out of a restored snapshot, so that it can be stored again."""
+        """Remove a user's words from the state. `user` is a `user_key`."""
 
     @abstractmethod
     def dump(self) -> bytes: ...

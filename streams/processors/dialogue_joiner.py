@@ -1,10 +1,11 @@
-"""Scorer: joins each dialogue's turns and feedback into rewards, limits and an episode.
+"""Joining each dialogue's turns and feedback into rewards, retrieval limits and an episode.
 
-A dialogue moves through three queues, each in the order of its deadlines:
+This is a session window. A dialogue moves through three queues, each ordered by deadline:
 
-    open ──(its last turn, or silence)──► ended ──(the feedback window)──► closed ──► forgotten
+    open ──(its last turn, or silence)──► ended ──(the feedback window)──► closed ──► dropped
 
-A closed dialogue keeps only its id, so that what comes for it can be called late at once.
+Its episode is published when it ends, and revised by each later feedback. A closed dialogue keeps
+only its id, so that an event for it can be refused as late at once.
 """
 
 import json
@@ -38,8 +39,8 @@ from pliant.streams.processors.base import StatefulProcessor
 MAX_FEEDBACK = 50
 
 _MAX_EXPIRED_AT_ONCE = 10_000
-_ERASED = b"erased"  # what comes for such a dialogue must not even become a dead letter
-_BYTES_A_SLOT = 300  # what Python spends on a queue's entry, beside the dialogue itself
+_ERASED = b"erased"  # marks a forgotten user's dialogue, whose events get no dead letter
+_SLOT_OVERHEAD_BYTES = 300  # what Python spends on a queue's entry, beside the dialogue itself
 
 
 class _Dialogue(Struct, array_like=True):
@@ -49,19 +50,19 @@ class _Dialogue(Struct, array_like=True):
     rewards: dict[int, tuple[int, float]] = {}
     """The revision and reward last published for each retrieval."""
     revision: int = -1
-    """Of the episode."""
+    """The revision of the last episode published, or -1."""
     user: str | None = None
     transcripts: int = 0
-    """How many were published."""
+    """The number of transcripts published."""
 
-    def in_order(self, are_stock: bool = False) -> list[Turn]:
-        """The turns about the graph, or else those of stock replies."""
+    def in_order(self, is_stock: bool = False) -> list[Turn]:
+        """Return the turns about the graph, or with `is_stock` the turns of stock replies."""
         turns = map(self.turns.__getitem__, sorted(self.turns))
-        return [turn for turn in turns if turn.is_stock == are_stock]
+        return [turn for turn in turns if turn.is_stock == is_stock]
 
 
 _Slot = tuple[Instant, bytes]
-"""Since when a dialogue is in its queue, and the dialogue, encoded to save memory."""
+"""The time from which a dialogue's timeout counts, and the dialogue, encoded to save memory."""
 
 
 class _Saved(Struct):
@@ -75,13 +76,15 @@ class _Saved(Struct):
 _DIALOGUE = msgspec.msgpack.Decoder(_Dialogue)
 
 
-def _is_staffs_answer(feedback: Feedback) -> bool:
-    """Such feedback ends a dialogue, so that it teaches without waiting for silence."""
+def _is_staff_answer(feedback: Feedback) -> bool:
+    """Return whether staff gave the answer. That ends a dialogue without waiting for silence."""
     given = (feedback.answers, feedback.rows, feedback.query)
     return feedback.source == "agent" and any(part is not None for part in given)
 
 
 class DialogueJoiner(StatefulProcessor):
+    """The processor of `dialogue-log`. Metrics and `pliant status` label it `scorer`."""
+
     def __init__(self) -> None:
         self._settings = JoinerSettings()
         self._now: Instant = 0
@@ -94,7 +97,7 @@ class DialogueJoiner(StatefulProcessor):
 
     def process(self, entries: list[DialogueEntry], record: Record) -> list[Output]:
         self._now = max(self._now, record.time)
-        letters = _Letters(record)
+        letters = _DeadLetters(record)
         outputs = list(self._expire(letters))
         arrivals: dict[str, list[TurnEntry | FeedbackEntry]] = {}
         for entry in entries:
@@ -104,12 +107,12 @@ class DialogueJoiner(StatefulProcessor):
                 self.erase(entry.user, ())
             elif isinstance(entry, TurnEntry | FeedbackEntry):
                 arrivals.setdefault(entry.dialogue, []).append(entry)
-        for name, arrived in arrivals.items():
-            outputs += self._join(name, arrived, letters)
-        return [*outputs, *self._shed(letters), *letters.outputs]
+        for dialogue_id, arrived in arrivals.items():
+            outputs += self._join(dialogue_id, arrived, letters)
+        return [*outputs, *self._evict_over_budget(letters), *letters.outputs]
 
     def deadline(self) -> Instant | None:
-        due = [_oldest(queue) + patience for queue, patience in self._queues() if queue]
+        due = [_oldest(queue) + timeout for queue, timeout in self._queues() if queue]
         return min(due, default=None)
 
     def counts(self) -> dict[str, int]:
@@ -121,9 +124,9 @@ class DialogueJoiner(StatefulProcessor):
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
         self._forgotten[user] = None
-        for name, (_, encoded) in [*self._open.items(), *self._ended.items()]:
-            if name in dialogues or self._is_forgotten(_DIALOGUE.decode(encoded).user):
-                self._put(self._closed, name, _ERASED, renew=True)
+        for dialogue_id, (_, encoded) in [*self._open.items(), *self._ended.items()]:
+            if dialogue_id in dialogues or self._is_forgotten(_DIALOGUE.decode(encoded).user):
+                self._put(self._closed, dialogue_id, _ERASED, renew=True)
 
     def dump(self) -> bytes:
         queues: list[dict[str, _Slot]] = [dict(queue.items()) for queue, _ in self._queues()]
@@ -138,6 +141,7 @@ class DialogueJoiner(StatefulProcessor):
         self._bytes = sum(_size(*item) for queue in saved.queues for item in queue.items())
 
     def _queues(self) -> list[tuple[OrderedDict[str, _Slot], int]]:
+        """Return each queue with the time that a dialogue stays in it."""
         window = int(self._settings.feedback_hours * HOUR)
         silence = int(self._settings.silence_minutes * MINUTE)
         return [(self._open, silence), (self._ended, window), (self._closed, window)]
@@ -146,102 +150,111 @@ class DialogueJoiner(StatefulProcessor):
         return user is not None and user_key(user) in self._forgotten
 
     def _join(
-        self, name: str, arrived: list[TurnEntry | FeedbackEntry], letters: "_Letters"
+        self, dialogue_id: str, arrived: list[TurnEntry | FeedbackEntry], letters: "_DeadLetters"
     ) -> list[Output]:
+        """Add new entries to a dialogue, and return the outputs that they bring or revise."""
         if self._forgotten and any(
             isinstance(entry, TurnEntry) and self._is_forgotten(entry.user) for entry in arrived
         ):
-            self._put(self._closed, name, _ERASED, renew=True)
-        if name in self._closed:
-            for entry in arrived if self._closed[name][1] != _ERASED else ():
-                self._totals["late"] += 1
-                letters.add(entry, "came after the dialogue's feedback window had closed")
+            self._put(self._closed, dialogue_id, _ERASED, renew=True)
+        if dialogue_id in self._closed:
+            if self._closed[dialogue_id][1] != _ERASED:
+                self._totals["late"] += len(arrived)
+                for entry in arrived:
+                    letters.add(entry, "came after the dialogue's feedback window had closed")
             return []
-        slot = self._open.get(name) or self._ended.get(name)
+        slot = self._open.get(dialogue_id) or self._ended.get(dialogue_id)
         dialogue = _DIALOGUE.decode(slot[1]) if slot else _Dialogue()
-        earlier, feedback = list(dialogue.turns.values()), len(dialogue.feedback)
+        earlier, feedback_count = list(dialogue.turns.values()), len(dialogue.feedback)
         for entry in arrived:
             if refusal := _add(dialogue, entry):
                 letters.add(entry, refusal)
         has_new_turn = len(dialogue.turns) > len(earlier)
-        if not has_new_turn and feedback == len(dialogue.feedback):
+        if not has_new_turn and feedback_count == len(dialogue.feedback):
             return []
 
         turns = dialogue.in_order()
-        outputs = _transcribe(name, dialogue) if len(turns) < len(dialogue.turns) else []
+        outputs = _transcribe(dialogue_id, dialogue) if len(turns) < len(dialogue.turns) else []
         if has_new_turn:
-            outputs += _score_retrievals(name, dialogue, turns)
-            outputs += _new_limits(name, earlier, turns) if len(turns) >= REPEAT_LIMIT else ()
+            outputs += _reward_retrievals(dialogue_id, dialogue, turns)
+            if len(turns) >= REPEAT_LIMIT:
+                outputs += _new_limits(dialogue_id, earlier, turns)
         has_ended = dialogue.revision >= 0 or any(turn.action in ENDINGS for turn in turns)
-        has_ended |= bool(turns) and any(map(_is_staffs_answer, dialogue.feedback))
+        has_ended |= bool(turns) and any(map(_is_staff_answer, dialogue.feedback))
         if has_ended:
-            outputs += self._conclude(name, dialogue)
+            outputs += self._publish_episode(dialogue_id, dialogue)
+        # Feedback that precedes all turns waits among the ended, for the whole feedback window.
         queue = self._open if dialogue.turns and not has_ended else self._ended
-        self._put(queue, name, dialogue, renew=has_new_turn)
+        self._put(queue, dialogue_id, dialogue, renew=has_new_turn)
         return outputs
 
-    def _conclude(self, name: str, dialogue: _Dialogue) -> list[Output]:
+    def _publish_episode(self, dialogue_id: str, dialogue: _Dialogue) -> list[Output]:
         weights = self._settings.rewards
         episode = to_episode(dialogue.in_order(), dialogue.feedback, weights, dialogue.user)
         dialogue.revision += 1
         self._totals["episodes"] += dialogue.revision == 0
-        return [
-            _reward(name, None, episode.reward, dialogue.revision),
-            Output(Topic.LEARNING_LOG, name, EpisodeEntry(name, dialogue.revision, episode)),
-        ]
+        entry = EpisodeEntry(dialogue_id, dialogue.revision, episode)
+        reward = _reward(dialogue_id, None, episode.reward, dialogue.revision)
+        return [reward, Output(Topic.LEARNING_LOG, dialogue_id, entry)]
 
-    def _expire(self, letters: "_Letters") -> Iterator[Output]:
-        # What is left over keeps the deadline due, so another tick will come.
-        for queue, patience in self._queues():
+    def _expire(self, letters: "_DeadLetters") -> Iterator[Output]:
+        """Advance overdue dialogues, up to a limit. If some are left, another tick will come."""
+        for queue, timeout in self._queues():
             for _ in range(_MAX_EXPIRED_AT_ONCE):
-                if not queue or _oldest(queue) + patience > self._now:
+                if not queue or _oldest(queue) + timeout > self._now:
                     break
                 yield from self._advance(queue, letters)
 
-    def _shed(self, letters: "_Letters") -> Iterator[Output]:
-        """Stay within the memory budget by hurrying the oldest dialogues along."""
+    def _evict_over_budget(self, letters: "_DeadLetters") -> Iterator[Output]:
+        """Advance the oldest dialogues early, until the state is within its memory budget."""
         while self._bytes > self._settings.memory_mb * 2**20:
             queue = self._closed or self._ended or self._open
             self._totals["closed_early"] += queue is self._ended
             yield from self._advance(queue, letters)
 
-    def _advance(self, queue: OrderedDict[str, _Slot], letters: "_Letters") -> list[Output]:
-        """Move the queue's oldest dialogue one stage on."""
-        name, slot = queue.popitem(last=False)
-        self._bytes -= _size(name, slot)
+    def _advance(self, queue: OrderedDict[str, _Slot], letters: "_DeadLetters") -> list[Output]:
+        """Move a queue's oldest dialogue to the next queue."""
+        dialogue_id, slot = queue.popitem(last=False)
+        self._bytes -= _size(dialogue_id, slot)
         if queue is self._closed:
             return []
         dialogue = _DIALOGUE.decode(slot[1])
         if queue is self._open:
-            outputs = self._conclude(name, dialogue) if dialogue.in_order() else []
-            self._put(self._ended, name, dialogue, renew=True)
+            outputs = self._publish_episode(dialogue_id, dialogue) if dialogue.in_order() else []
+            self._put(self._ended, dialogue_id, dialogue, renew=True)
             return outputs
         if dialogue.turns:
-            self._put(self._closed, name, b"", renew=True)
+            self._put(self._closed, dialogue_id, b"", renew=True)
         else:
             for feedback in dialogue.feedback:
                 self._totals["late"] += 1
-                letters.add(FeedbackEntry(name, feedback), "no turn of its dialogue came in time")
+                entry = FeedbackEntry(dialogue_id, feedback)
+                letters.add(entry, "no turn of its dialogue came in time")
         return []
 
     def _put(
-        self, queue: OrderedDict[str, _Slot], name: str, dialogue: _Dialogue | bytes, renew: bool
+        self,
+        queue: OrderedDict[str, _Slot],
+        dialogue_id: str,
+        dialogue: _Dialogue | bytes,
+        renew: bool,
     ) -> None:
+        """Store a dialogue in a queue. Its timeout restarts with `renew`, or if it has moved."""
         since = self._now
-        for holder in (self._open, self._ended, self._closed):
-            if name in holder:
-                self._bytes -= _size(name, holder[name])
-                if holder is queue and not renew:
-                    since = holder[name][0]
+        for current in (self._open, self._ended, self._closed):
+            if dialogue_id in current:
+                self._bytes -= _size(dialogue_id, current[dialogue_id])
+                if current is queue and not renew:
+                    since = current[dialogue_id][0]
                 else:
-                    del holder[name]
+                    del current[dialogue_id]
         encoded = dialogue if isinstance(dialogue, bytes) else msgspec.msgpack.encode(dialogue)
-        queue[name] = (since, encoded)
-        self._bytes += _size(name, queue[name])
+        queue[dialogue_id] = (since, encoded)
+        self._bytes += _size(dialogue_id, queue[dialogue_id])
 
 
-class _Letters:
-    """Dead letters for entries, worded as the events that could be sent again."""
+class _DeadLetters:
+    """Collects refused entries, converted back to input events so that they can be sent again."""
 
     def __init__(self, record: Record) -> None:
         self.outputs: list[Output] = []
@@ -261,66 +274,71 @@ class _Letters:
 
 
 def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:
-    """Add the entry unless it is a duplicate. Return why it is refused, if it is."""
+    """Add an entry unless it is a duplicate. Return the reason if it is refused."""
     if isinstance(entry, FeedbackEntry):
-        if any(each.stamp.id == entry.feedback.stamp.id for each in dialogue.feedback):
+        if any(known.stamp.id == entry.feedback.stamp.id for known in dialogue.feedback):
             return None
         if len(dialogue.feedback) == MAX_FEEDBACK:
             return f"its dialogue already has {MAX_FEEDBACK} feedback events"
         dialogue.feedback.append(entry.feedback)
     elif entry.id not in dialogue.turn_ids:
-        stock = dialogue.in_order(are_stock=True) if entry.turn.is_stock else []
+        stock = dialogue.in_order(is_stock=True) if entry.turn.is_stock else []
         if stock and stock[0].domain != entry.turn.domain:
             return f"its dialogue is in the domain {stock[0].domain}"
         if dialogue.turns.setdefault(entry.turn.turn, entry.turn) != entry.turn:
             return f"its dialogue already has a different turn {entry.turn.turn}"
         dialogue.user = dialogue.user or entry.user
-        dialogue.turn_ids += [entry.id] if entry.id else []
+        if entry.id:
+            dialogue.turn_ids.append(entry.id)
     return None
 
 
-def _transcribe(name: str, dialogue: _Dialogue) -> list[Output]:
-    """Such a dialogue has no last turn to wait for, so each label goes on as it comes."""
-    turns, feedback = dialogue.in_order(are_stock=True), dialogue.feedback
+def _transcribe(dialogue_id: str, dialogue: _Dialogue) -> list[Output]:
+    """Publish a stock-reply dialogue's transcript at each change, since it has no final turn."""
+    turns, feedback = dialogue.in_order(is_stock=True), dialogue.feedback
     transcript = transcribe(turns, feedback)
     if not (transcript or dialogue.transcripts):
         return []
     dialogue.transcripts += 1
     domain, user = turns[0].domain or "", dialogue.user
     entry = TranscriptEntry(
-        name, dialogue.transcripts, domain, transcript, user, is_vouched(feedback)
+        dialogue_id, dialogue.transcripts, domain, transcript, user, is_vouched(feedback)
     )
-    return [Output(Topic.LEARNING_LOG, name, entry)]
+    return [Output(Topic.LEARNING_LOG, dialogue_id, entry)]
 
 
-def _score_retrievals(name: str, dialogue: _Dialogue, turns: list[Turn]) -> Iterator[Output]:
-    """A turn that arrives out of order may change what later retrievals were worth."""
+def _reward_retrievals(
+    dialogue_id: str, dialogue: _Dialogue, turns: list[Turn]
+) -> Iterator[Output]:
+    """Yield the new and changed rewards. A turn that arrives out of order may change later ones."""
     for turn, reward in process_rewards(turns).items():
         revision, published = dialogue.rewards.get(turn, (-1, None))
         if reward != published:
             dialogue.rewards[turn] = (revision + 1, reward)
-            yield _reward(name, turn, reward, revision + 1)
+            yield _reward(dialogue_id, turn, reward, revision + 1)
 
 
-def _new_limits(name: str, earlier: list[Turn], turns: list[Turn]) -> Iterator[Output]:
+def _new_limits(dialogue_id: str, earlier: list[Turn], turns: list[Turn]) -> Iterator[Output]:
     limits = used_up(turns)
     known = used_up(earlier) if limits else []
     for entity, relation in limits:
         if (entity, relation) not in known:
-            identity = json.dumps([name, entity, relation], ensure_ascii=False)
-            limit = RetrievalLimit(id=identity, dialogue=name, entity=entity, relation=relation)
-            yield Output(Topic.RETRIEVAL_LIMITS, name, limit)
+            event_id = json.dumps([dialogue_id, entity, relation], ensure_ascii=False)
+            limit = RetrievalLimit(
+                id=event_id, dialogue=dialogue_id, entity=entity, relation=relation
+            )
+            yield Output(Topic.RETRIEVAL_LIMITS, dialogue_id, limit)
 
 
-def _reward(name: str, turn: int | None, reward: float | None, revision: int) -> Output:
-    identity = f"{name}/{'all' if turn is None else turn}/{revision}"
-    event = Reward(id=identity, dialogue=name, turn=turn, reward=reward, revision=revision)
-    return Output(Topic.REWARDS, name, event)
+def _reward(dialogue_id: str, turn: int | None, reward: float | None, revision: int) -> Output:
+    event_id = f"{dialogue_id}/{'all' if turn is None else turn}/{revision}"
+    event = Reward(id=event_id, dialogue=dialogue_id, turn=turn, reward=reward, revision=revision)
+    return Output(Topic.REWARDS, dialogue_id, event)
 
 
 def _oldest(queue: OrderedDict[str, _Slot]) -> Instant:
     return next(iter(queue.values()))[0]
 
 
-def _size(name: str, slot: _Slot) -> int:
-    return _BYTES_A_SLOT + len(name) + len(slot[1])
+def _size(dialogue_id: str, slot: _Slot) -> int:
+    return _SLOT_OVERHEAD_BYTES + len(dialogue_id) + len(slot[1])

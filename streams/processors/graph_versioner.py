@@ -1,4 +1,8 @@
-"""Versioner: turns deltas into facts with validity intervals, and announces relations."""
+"""Turning graph deltas into facts with validity intervals.
+
+The results go to `graph-versions`, from which bots build their graph. Relations and stock replies
+go to `learning-log`, so that the controller requests models for them.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -21,12 +25,15 @@ _DELTAS = msgspec.msgpack.Decoder(list[Delta])
 
 class _State(Struct):
     ids: set[int] = set()
+    """A 64-bit hash of the id of every delta seen."""
     deltas: dict[str, list[bytes]] = {}
     """By subject, in the batches in which they came. Encoded, they take a tenth of the memory."""
     relations: dict[str, Relation] = {}
 
 
 class GraphVersioner(StatefulProcessor):
+    """The processor of `graph-log`. Metrics and `pliant status` label it `versioner`."""
+
     def __init__(self) -> None:
         self._state = _State()
         self._long_histories: dict[str, SubjectHistory] = {}  # short ones are rebuilt when needed
@@ -35,6 +42,7 @@ class GraphVersioner(StatefulProcessor):
         return self.version(filter(self.is_new, entries), revision=record.offset + 1)
 
     def version(self, deltas: Iterable[Delta], revision: int) -> list[Output]:
+        """Apply deltas, and return an output for each element of the graph that they change."""
         by_subject = defaultdict(list)
         for delta in deltas:
             by_subject[delta.subject].append(delta)
@@ -55,7 +63,7 @@ class GraphVersioner(StatefulProcessor):
         self._state = msgspec.msgpack.decode(state, type=_State)
 
     def is_new(self, delta: Delta) -> bool:
-        """True only the first time that an id is asked about."""
+        """Record a delta's id, and return whether it had not been seen before."""
         known = len(self._state.ids)
         fingerprint = hashlib.blake2b(delta.stamp.id.encode(), digest_size=8).digest()
         self._state.ids.add(int.from_bytes(fingerprint))
@@ -80,7 +88,7 @@ class GraphVersioner(StatefulProcessor):
             return self._announce(element, revision)
         outputs = [Output(Topic.GRAPH_VERSIONS, "", Versioned(revision, element))]
         if isinstance(element, Fact) and element.relation not in self._state.relations:
-            # Revision 0 yields to a declaration, which another partition may hold.
+            # With revision 0, a declaration of the relation in any partition takes precedence.
             return self._announce(Relation(element.relation), revision=0) + outputs
         return outputs
 

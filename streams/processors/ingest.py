@@ -1,4 +1,4 @@
-"""Intake: validates what users send, and passes it to the log of the agent that needs it."""
+"""Validating input events, and routing each to the topic of the processor that needs it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import tzinfo
@@ -14,10 +14,12 @@ from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import Processor
 
 Translator = Callable[[object], Iterable[tuple[Topic, object]]]
-"""Turns one event of another system into input events, or into remarks for the transcriber."""
+"""Turns one event of another system into input events, or into `ConversationEvent`s."""
 
 
 class Ingest(Processor):
+    """The stateless processor of input topics. Metrics and `pliant status` label it `intake`."""
+
     def __init__(self, zone: tzinfo, translate: Translator | None = None) -> None:
         self._zone = zone
         self._translate = translate
@@ -26,7 +28,7 @@ class Ingest(Processor):
         if self._translate and not record.value:
             return []  # a tombstone, which follows a delete for the sake of compaction
         if not self._translate and (typed := decode_typed(record.partition.topic, record.value)):
-            outputs = self._admit_all(record, typed)
+            outputs = self._convert_all(record, typed)
             if outputs is not None:
                 return outputs
         try:
@@ -36,39 +38,41 @@ class Ingest(Processor):
         outputs = []
         for index, event in enumerate(events):
             try:
-                outputs += self._admit(record.partition.topic, event, _stamp(record, index))
+                outputs += self._convert(record.partition.topic, event, _stamp(record, index))
             except InputError as error:
                 outputs.append(dead_letter(record, index, str(error), _bytes_of(event, record)))
         return outputs
 
-    def _admit_all(self, record: Record, events: Sequence[object]) -> list[Output] | None:
+    def _convert_all(self, record: Record, events: Sequence[object]) -> list[Output] | None:
+        """The fast path for typed events. Return None if any of them is invalid."""
         topic, zone = record.partition.topic, self._zone
         try:
             return [
-                validate_event(topic, each, _stamp(record, n), zone)[0]
-                for n, each in enumerate(events)
+                validate_event(topic, event, _stamp(record, index), zone).output
+                for index, event in enumerate(events)
             ]
         except InputError:
             return None
 
-    def _admit(self, topic: str, event: object, stamp: Stamp) -> list[Output]:
+    def _convert(self, topic: str, event: object, stamp: Stamp) -> list[Output]:
         if self._translate is None:
             return [validate_event(topic, event, stamp, self._zone).output]
         return [
-            Output(to, each.conversation, each)
-            if isinstance(each, ConversationEvent)
-            else validate_event(to, each, stamp, self._zone).output
-            for to, each in self._translate(event)
+            Output(target, translated.conversation, translated)
+            if isinstance(translated, ConversationEvent)
+            else validate_event(target, translated, stamp, self._zone).output
+            for target, translated in self._translate(event)
         ]
 
 
 def _stamp(record: Record, index: int) -> Stamp:
-    place = record.offset * codec.MAX_EVENTS + index
-    return Stamp(record.time, place, f"@{record.partition.number}:{place}")
+    """Return an event's default time, sequence number and id, from its position in the log."""
+    position = record.offset * codec.MAX_EVENTS + index
+    return Stamp(record.time, position, f"@{record.partition.number}:{position}")
 
 
 def _bytes_of(event: object, record: Record) -> bytes:
     try:
-        return codec.encode_as_it_came(event, codec.codec_of(record.value))
+        return codec.encode_raw(event, codec.codec_of(record.value))
     except (RecursionError, ValueError):  # too deep to write out again
         return record.value

@@ -1,7 +1,7 @@
-"""Transcriber: makes dialogues of another bot's conversations.
+"""Cutting another bot's conversations, such as Rasa's, into dialogues of one question each.
 
-Such a log has no order across partitions, and later events may retract earlier ones. So a
-conversation's remarks are held until it has been quiet for a while, and then read by their times.
+That bot's log has no order across partitions, and later events may retract earlier ones. So a
+conversation's events are held until it has been quiet for a while, and then sorted by time.
 """
 
 import hashlib
@@ -29,49 +29,51 @@ from pliant.streams.processors.base import StatefulProcessor
 MAX_HELD = 200_000
 MAX_REMEMBERED = 100_000
 
-_FROM_THE_USER = ("question", "thumb", "aside")
+_USER_MESSAGES = ("question", "thumb", "aside")
 
 
 class _State(Struct):
     now: Instant = 0
     held: dict[str, tuple[Instant, list[ConversationEvent]]] = {}
-    """Until when each conversation waits, the one quiet for longest first."""
+    """Each conversation's deadline and events, ordered by when its last event arrived."""
     size: int = 0
+    """The number of events held."""
     last_question: dict[str, ConversationEvent] = {}
-    """What a later thumb or resolution is about."""
+    """By conversation, the question that a later thumb or resolution refers to."""
     forgotten: dict[str, None] = {}
 
 
 class Sessionizer(StatefulProcessor):
+    """The processor of `conversation-log`. Metrics and `pliant status` label it `transcriber`."""
+
     def __init__(self) -> None:
         self._state = _State()
 
     def process(self, entries: list[ConversationEntry], record: Record) -> list[Output]:
         state = self._state
         state.now = max(state.now, record.time)
-        for conversation_event in entries:
-            if isinstance(conversation_event, Forget):
-                self.erase(conversation_event.user, ())
-            elif isinstance(conversation_event, ConversationEvent) and not self._is_forgotten(
-                conversation_event.conversation
-            ):
-                _, remarks = state.held.pop(conversation_event.conversation, (0, []))
-                remarks.append(conversation_event)
-                state.held[conversation_event.conversation] = (
-                    state.now + conversation_event.patience,
-                    remarks,
-                )
+        for entry in entries:
+            if isinstance(entry, Forget):
+                self.erase(entry.user, ())
+            elif isinstance(entry, ConversationEvent):
+                if self._is_forgotten(entry.conversation):
+                    continue
+                _, events = state.held.pop(entry.conversation, (0, []))
+                events.append(entry)
+                state.held[entry.conversation] = (state.now + entry.patience, events)
                 state.size += 1
         due = []
-        for name, (until, remarks) in state.held.items():
+        for conversation, (until, events) in state.held.items():
             if until > state.now and state.size <= MAX_HELD:
                 break
-            due.append(name)
-            state.size -= len(remarks)
-        outputs = [each for name in due for each in self._transcribe(name, state.held.pop(name)[1])]
+            due.append(conversation)
+            state.size -= len(events)
+        outputs: list[Output] = []
+        for conversation in due:
+            outputs += self._to_dialogues(conversation, state.held.pop(conversation)[1])
         excess = max(0, len(state.last_question) - MAX_REMEMBERED)
-        for name in list(islice(state.last_question, excess)):
-            del state.last_question[name]
+        for conversation in list(islice(state.last_question, excess)):
+            del state.last_question[conversation]
         return outputs
 
     def deadline(self) -> Instant | None:
@@ -85,12 +87,12 @@ class Sessionizer(StatefulProcessor):
         return len(self._state.forgotten)
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
-        """Such a log has no users but its conversations."""
+        """Drop a user's events. In another bot's log, the conversation's id stands for the user."""
         state = self._state
         state.forgotten[user] = None
-        for name in filter(self._is_forgotten, [*state.held, *state.last_question]):
-            state.size -= len(state.held.pop(name, (0, []))[1])
-            state.last_question.pop(name, None)
+        for conversation in filter(self._is_forgotten, [*state.held, *state.last_question]):
+            state.size -= len(state.held.pop(conversation, (0, []))[1])
+            state.last_question.pop(conversation, None)
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self._state)
@@ -101,55 +103,52 @@ class Sessionizer(StatefulProcessor):
     def _is_forgotten(self, conversation: str) -> bool:
         return bool(self._state.forgotten) and user_key(conversation) in self._state.forgotten
 
-    def _transcribe(self, conversation: str, remarks: list[ConversationEvent]) -> Iterator[Output]:
+    def _to_dialogues(self, conversation: str, events: list[ConversationEvent]) -> Iterator[Output]:
         question = self._state.last_question.pop(conversation, None)
-        standing = _standing(remarks)
-        for place, conversation_event in enumerate(standing):
-            if conversation_event.kind == "question":
-                question = conversation_event
-                yield _turn(conversation_event, _is_handed_off(standing, place))
-            elif conversation_event.kind in ("aside", "restart"):
+        kept = _unretracted(events)
+        for index, event in enumerate(kept):
+            if event.kind == "question":
+                question = event
+                yield _turn(event, _is_handed_off(kept, index))
+            elif event.kind in ("aside", "restart"):
                 question = None  # a "yes" after this is about something else
-            elif (
-                question
-                and conversation_event.kind in ("thumb", "resolution")
-                and question.time < conversation_event.time
-            ):
-                yield _feedback(question, conversation_event)
+            elif question and event.kind in ("thumb", "resolution") and question.time < event.time:
+                yield _feedback(question, event)
         if question:
             self._state.last_question[conversation] = question
 
 
-def _standing(remarks: list[ConversationEvent]) -> list[ConversationEvent]:
-    """In order, each once, less what was taken back."""
-    standing: list[ConversationEvent] = []
-    for conversation_event in sorted(dict.fromkeys(remarks), key=lambda each: each.time):
-        if conversation_event.kind == "rewind" and standing and standing[-1].kind == "hand_off":
+def _unretracted(events: list[ConversationEvent]) -> list[ConversationEvent]:
+    """Return the events in order of time, without duplicates and those that were retracted."""
+    kept: list[ConversationEvent] = []
+    for event in sorted(dict.fromkeys(events), key=lambda event: event.time):
+        if event.kind == "rewind" and kept and kept[-1].kind == "hand_off":
             continue  # a fallback hides the question from the bot, but it was asked all the same
-        if conversation_event.kind in ("rewind", "undo"):
+        if event.kind in ("rewind", "undo"):
             # A rewind goes back to before the user last spoke, an undo to before the last action.
-            ends = _FROM_THE_USER if conversation_event.kind == "rewind" else ("act", "hand_off")
-            while standing and standing.pop().kind not in ends:
+            ends = _USER_MESSAGES if event.kind == "rewind" else ("act", "hand_off")
+            while kept and kept.pop().kind not in ends:
                 pass
         else:
-            standing.append(conversation_event)
-    return standing
+            kept.append(event)
+    return kept
 
 
-def _is_handed_off(standing: list[ConversationEvent], place: int) -> bool:
-    for later in range(place + 1, len(standing)):
-        if standing[later].kind in ("hand_off", *_FROM_THE_USER):
-            return standing[later].kind == "hand_off"
+def _is_handed_off(kept: list[ConversationEvent], index: int) -> bool:
+    """Return whether the bot handed off after a question, before the user spoke again."""
+    for later in range(index + 1, len(kept)):
+        if kept[later].kind in ("hand_off", *_USER_MESSAGES):
+            return kept[later].kind == "hand_off"
     return False
 
 
-def _dialogue(question: ConversationEvent) -> str:
-    name = hashlib.blake2b(question.conversation.encode(), digest_size=8).hexdigest()
-    return f"{name}-{question.time}"
+def _dialogue_id(question: ConversationEvent) -> str:
+    digest = hashlib.blake2b(question.conversation.encode(), digest_size=8).hexdigest()
+    return f"{digest}-{question.time}"
 
 
 def _turn(question: ConversationEvent, is_handed_off: bool) -> Output:
-    dialogue = _dialogue(question)
+    dialogue = _dialogue_id(question)
     turn = Turn(
         turn=0,
         action="hand_off" if is_handed_off or not question.relation else "answer",
@@ -158,20 +157,16 @@ def _turn(question: ConversationEvent, is_handed_off: bool) -> Output:
         entity=question.entity,
         relation=question.relation,
     )
-    return Output(
-        Topic.DIALOGUE_LOG, dialogue, TurnEntry(dialogue, turn, user=question.conversation)
-    )
+    entry = TurnEntry(dialogue, turn, user=question.conversation)
+    return Output(Topic.DIALOGUE_LOG, dialogue, entry)
 
 
-def _feedback(question: ConversationEvent, conversation_event: ConversationEvent) -> Output:
+def _feedback(question: ConversationEvent, event: ConversationEvent) -> Output:
     feedback = Feedback(
-        stamp=Stamp(
-            conversation_event.time, 0, f"{conversation_event.kind}-{conversation_event.time}"
-        ),
-        success=conversation_event.success,
-        source="agent" if conversation_event.kind == "resolution" else "user",
-        relation=conversation_event.relation,
+        stamp=Stamp(event.time, 0, f"{event.kind}-{event.time}"),
+        success=event.success,
+        source="agent" if event.kind == "resolution" else "user",
+        relation=event.relation,
     )
-    return Output(
-        Topic.DIALOGUE_LOG, _dialogue(question), FeedbackEntry(_dialogue(question), feedback)
-    )
+    dialogue = _dialogue_id(question)
+    return Output(Topic.DIALOGUE_LOG, dialogue, FeedbackEntry(dialogue, feedback))

@@ -1,4 +1,4 @@
-"""One agent at work on one partition, and how it is brought back."""
+"""Running one processor on one partition, and recovering it from a snapshot."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,19 +31,21 @@ _logger = structlog.get_logger()
 
 @dataclass
 class PartitionTask:
+    """A processor with its offset and snapshot, as in Kafka Streams. It is no learning task."""
+
     partition: Partition
     processor: Processor
     offset: int
-    """The next record to apply. This is the truth, whatever a consumer group has committed."""
+    """The next record to apply. It is authoritative, whatever a consumer group has committed."""
     delivered: int = 0
-    """Records before this are only replayed: their outputs are out already."""
+    """The committed offset at recovery. Earlier records are replayed, and their outputs dropped."""
     snapshot: Snapshot = field(default_factory=Snapshot)
     last_tick: tuple[int, Instant] = (-1, 0)
     """The offset and time of the last tick that this worker appended."""
     _unsaved_bytes: int = 0
     _unsaved_since: Instant | None = None
-    forgotten: int = 0
-    """How many users the snapshots are known to be rid of."""
+    forgotten_in_snapshot: int = 0
+    """How many users the processor had forgotten when it was last saved or restored."""
 
     def apply(self, record: Record) -> list[Output]:
         outputs = self.processor.apply(record)
@@ -53,25 +55,29 @@ class PartitionTask:
         return outputs if record.offset >= self.delivered else []
 
     def may_tick(self, now: Instant) -> bool:
-        """Not during a replay, nor in a burst if the log's clock is behind this worker's."""
+        """Return whether a tick may be appended: after a replay, and one at a time.
+
+        The limit of one a second prevents a burst when the log's clock is behind the worker's.
+        """
         offset, time = self.last_tick
         return self.offset >= self.delivered and self.offset > offset and now - time >= SECOND
 
     def needs_snapshot(self, expiring_before: Instant) -> bool:
-        """Once the log has grown by the state's size, which keeps the total cost linear.
+        """Return whether the log has grown by the state's size, which keeps the total cost linear.
 
-        And sooner if a user was forgotten, or records that a replay would need may soon expire.
+        A snapshot is due sooner if a user was forgotten, or if records to replay may soon expire.
         """
         if not isinstance(self.processor, StatefulProcessor) or self._unsaved_since is None:
             return False
         is_ageing = self.partition.topic in EXPIRING and self._unsaved_since < expiring_before
         has_grown = self._unsaved_bytes >= max(self.snapshot.size, MIN_BYTES_BETWEEN_SNAPSHOTS)
-        return is_ageing or has_grown or self.processor.forgotten > self.forgotten
+        return is_ageing or has_grown or self.processor.forgotten > self.forgotten_in_snapshot
 
     def save(self, log: Log) -> None:
+        """Store a snapshot. The previous one stays as a spare, unless it has a forgotten user."""
         if isinstance(self.processor, StatefulProcessor):
-            spare = None if self.processor.forgotten > self.forgotten else self.snapshot
-            state, self.forgotten = self.processor.dump(), self.processor.forgotten
+            spare = None if self.processor.forgotten > self.forgotten_in_snapshot else self.snapshot
+            state, self.forgotten_in_snapshot = self.processor.dump(), self.processor.forgotten
             self.snapshot = snapshots.save(log, self.partition, self.offset, state, spare)
             self._unsaved_bytes, self._unsaved_since = 0, None
 
@@ -79,28 +85,29 @@ class PartitionTask:
 def recover(
     log: Log,
     partition: Partition,
-    cursor: CommittedOffset | None,
+    committed: CommittedOffset | None,
     ingest: Ingest,
     accept_loss: bool,
 ) -> PartitionTask:
-    """The fold as of its best snapshot. Feeding it from its offset replays the rest."""
+    """Restore a partition task from its latest snapshot. The caller replays from its offset on."""
     start, end = log.starts([partition])[partition], log.ends([partition])[partition]
     if partition.topic not in STATEFUL:
-        task = PartitionTask(partition, ingest, cursor.offset if cursor else start)
+        task = PartitionTask(partition, ingest, committed.offset if committed else start)
     else:
         count = len(log.partitions(partition.topic))
-        if cursor and cursor.partitions != count:
+        if committed and committed.partitions != count:
             raise LogError(
-                f"{partition.topic} had {cursor.partitions} partitions and now has {count}, which "
-                "would split the history of its keys. Restore the topic, or start a new prefix"
+                f"{partition.topic} had {committed.partitions} partitions and now has {count}, "
+                "which would split the history of its keys. Restore the topic, or start a new "
+                "prefix"
             )
         processor = STATEFUL[partition.topic]()
-        task = PartitionTask(partition, processor, 0, delivered=cursor.offset if cursor else 0)
+        task = PartitionTask(partition, processor, 0, committed.offset if committed else 0)
         if saved := snapshots.load(log, partition):
             task.snapshot, state = saved
             task.offset = task.snapshot.offset
             processor.restore(state)
-            task.forgotten = processor.forgotten
+            task.forgotten_in_snapshot = processor.forgotten
     if max(task.offset, task.delivered) > end:
         raise LogError(f"{partition} ends before what was already read of it: was it recreated?")
     if task.offset < start:

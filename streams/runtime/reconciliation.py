@@ -1,4 +1,8 @@
-"""What was published is final, even where a replay under newer code would differ."""
+"""Keeping published versions final when the controller is recovered.
+
+A replay under newer code may decide differently than the original run did. Bots already serve what
+was published, so the controller is then told to adopt that.
+"""
 
 import structlog
 
@@ -16,22 +20,22 @@ _logger = structlog.get_logger()
 
 
 def reconcile(log: Log, task: PartitionTask, controller: Controller) -> list[Output]:
-    """Bring a recovered steward to the end of its log, and return the outputs still owed."""
+    """Replay a recovered controller to the end of its log. Return the outputs still to publish."""
     published = published_versions(log)
-    passed_through = {controller.latest.id} if controller.latest else set()
-    owed = _replay(log, task, controller, passed_through)
-    if published and published[-1].id not in passed_through:
+    replayed_ids = {controller.latest.id} if controller.latest else set()
+    unsent = _replay(log, task, controller, replayed_ids)
+    if published and published[-1].id not in replayed_ids:
         _logger.warning("a replay disagrees with the published versions, so they are adopted")
         adoption = Adopt(published[-1], fetch_manifest(log, published[-1].live_manifest))
         adopted_at = publish(log, result_outputs(adoption))[-1]
-        owed += _replay(log, task, controller, passed_through, before=adopted_at)
-        owed = [output for output in owed if not isinstance(output.event, PolicyVersion)]
-        return owed + _replay(log, task, controller, passed_through)
-    taken = {version.sequence for version in published}
+        unsent += _replay(log, task, controller, replayed_ids, before=adopted_at)
+        unsent = [output for output in unsent if not isinstance(output.event, PolicyVersion)]
+        return unsent + _replay(log, task, controller, replayed_ids)
+    used_sequences = {version.sequence for version in published}
     return [
         output
-        for output in owed
-        if not (isinstance(output.event, PolicyVersion) and output.event.sequence in taken)
+        for output in unsent
+        if not (isinstance(output.event, PolicyVersion) and output.event.sequence in used_sequences)
     ]
 
 
@@ -39,14 +43,15 @@ def _replay(
     log: Log,
     task: PartitionTask,
     controller: Controller,
-    versions: set[str],
+    version_ids: set[str],
     before: int | None = None,
 ) -> list[Output]:
+    """Apply records up to `before` or the log's end. Collect the ids of the versions reached."""
     end = log.ends([task.partition])[task.partition] if before is None else before
     outputs = []
     for record in read_until(log, {task.partition: task.offset}, {task.partition: end}):
         if record.offset < end:
             outputs += task.apply(record)
-            versions.add(controller.latest.id if controller.latest else "")
-    versions.update(each.event.id for each in outputs if isinstance(each.event, PolicyVersion))
+            version_ids.add(controller.latest.id if controller.latest else "")
+    version_ids.update(out.event.id for out in outputs if isinstance(out.event, PolicyVersion))
     return outputs

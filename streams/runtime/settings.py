@@ -15,7 +15,7 @@ class TrainerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     meta_rounds: Annotated[int, Meta(ge=1)] = 200
     head_steps: Annotated[int, Meta(ge=1)] = 2000
     impatience: Share = 0.2
-    """The chance that a user leaves when asked something."""
+    """The probability that a simulated user leaves when the bot asks a question."""
 
 
 class WorkerSettings(Struct, frozen=True, forbid_unknown_fields=True):

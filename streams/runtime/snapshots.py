@@ -1,4 +1,4 @@
-"""An agent's state in the log, so that any worker can take over with a short replay."""
+"""Storing a processor's state in the log, so that any worker can take over with a short replay."""
 
 import zlib
 from contextlib import suppress
@@ -30,27 +30,31 @@ class Snapshot(NamedTuple):
     offset: int = 0
     """The first record that the state has not seen."""
     size: int = 0
+    """The state's size in bytes, before compression."""
     stored_at: int = 0
-    """Where its chunks begin."""
+    """The offset of its first chunk in the snapshot partition."""
 
 
 def save(
     log: Log, partition: Partition, offset: int, state: bytes, spare: Snapshot | None
 ) -> Snapshot:
-    """Store a snapshot, and drop all before the spare one. With no spare, drop all others.
+    """Store a snapshot, and delete those before `spare`. With no spare, delete all earlier ones.
 
     Every chunk carries the hash of the whole, so a snapshot that was cut short never loads.
     """
-    shelf = snapshots_of(partition)
+    snapshot_partition = snapshots_of(partition)
     blob = msgspec.msgpack.encode(_Stored(FORMAT, offset, zlib.compress(state, 1)))
-    offsets = log.append(list(pack(shelf, split(blob))))
+    offsets = log.append(list(pack(snapshot_partition, split(blob))))
     if first_kept := spare.stored_at if spare else offsets[0]:
-        log.truncate(shelf, first_kept)
+        log.truncate(snapshot_partition, first_kept)
     return Snapshot(offset, len(state), offsets[0])
 
 
 def load(log: Log, partition: Partition) -> tuple[Snapshot, bytes] | None:
-    """The whole snapshot that is furthest on. A frozen worker may have written a stale one last."""
+    """Return the complete snapshot with the highest offset, and its state.
+
+    That need not be the last one, since a worker that was frozen may write a stale snapshot late.
+    """
     best: tuple[_Stored, int] | None = None
     assembly, first_seen = Assembly(), dict[str, int]()
     for record in read_all(log, [snapshots_of(partition)]):
@@ -63,7 +67,7 @@ def load(log: Log, partition: Partition) -> tuple[Snapshot, bytes] | None:
                     if best is None or stored.offset > best[0].offset:
                         best = stored, stored_at
     if assembly.unfinished:
-        _logger.warning("skipped a snapshot that is not whole", partition=str(partition))
+        _logger.warning("skipped an incomplete snapshot", partition=str(partition))
     if best is None:
         return None
     state = zlib.decompress(best[0].state)

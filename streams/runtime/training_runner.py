@@ -1,4 +1,4 @@
-"""Runs the trainer on a thread of its own, beside the steward that it serves."""
+"""Running the controller's training jobs on a background thread."""
 
 import threading
 import time
@@ -24,24 +24,22 @@ from pliant.streams.runtime.settings import WorkerSettings
 if TYPE_CHECKING:
     from pliant.streams.trainer.trainer import Product, Trainer
 
-THREAD_NAME = "pliant-trainer"
-
 _logger = structlog.get_logger()
 
 
 class TrainingRunner:
-    """One job at a time. It has a log of its own, so that its reads hold up no agent."""
+    """Runs one job at a time. It has its own connection to the log, so it blocks no processor."""
 
     def __init__(
         self,
         log: Log,
         provider: ModelProvider,
         settings: WorkerSettings,
-        trusted: Sequence[LabelledQuestion],
+        golden_set: Sequence[LabelledQuestion],
         on_job: Callable[[str, float], None],
     ) -> None:
-        self._trusted = trusted
-        self._checked: set[str] = set()
+        self._golden_set = golden_set
+        self._checked_relations: set[str] = set()
         self._on_job = on_job
         self._log = log
         self._provider = provider
@@ -51,40 +49,40 @@ class TrainingRunner:
         self._loader = BundleLoader(log, provider)
         self._challenger_loader = BundleLoader(log, provider)
         self._trainer: Trainer | None = None
-        self._outcome: Future[int] = Future()
-        self._outcome.set_result(0)
+        self._result_offset: Future[int] = Future()
+        self._result_offset.set_result(0)
 
     def is_ready(self, controller_offset: int) -> bool:
-        """Whether the steward has seen the last result. Raises if that could not be delivered."""
-        return self._outcome.done() and self._outcome.result() <= controller_offset
+        """Return whether the controller has read the last result. Raises if writing it failed."""
+        return self._result_offset.done() and self._result_offset.result() <= controller_offset
 
     def start(self, job: Job) -> None:
-        """A job that asks for nothing only warms the caches."""
-        outcome = self._outcome = Future()
+        """Start a job, whose result goes to `learning-log`. One with no work only warms caches."""
+        result_offset = self._result_offset = Future()
 
         def run() -> None:
             try:
-                outcome.set_result(self._deliver(job))
+                result_offset.set_result(self._run_job(job))
             except LogUnreachableError as error:
                 _logger.warning("the job will be tried again", reason=str(error))
-                outcome.set_result(0)
+                result_offset.set_result(0)
             except Exception as error:
-                outcome.set_exception(error)
+                result_offset.set_exception(error)
 
-        threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
+        threading.Thread(target=run, name="pliant-trainer", daemon=True).start()
 
     def close(self) -> None:
-        self._outcome.add_done_callback(lambda _: self._log.close())
+        self._result_offset.add_done_callback(lambda _: self._log.close())
 
-    def _deliver(self, job: Job) -> int:
-        """Return the steward's offset after the result."""
+    def _run_job(self, job: Job) -> int:
+        """Train, and submit the result. Return the offset after the result, or 0 if it has none."""
         started = time.monotonic()
         update_graph(self._graph, read_until(self._log, self._positions, self._log.ends([GRAPH])))
         try:
             product = self._work(job)
         except LogError:
             raise
-        except Exception as error:  # a failure is a result too, or the job would be asked for ever
+        except Exception as error:  # reported as a result, or the job would be repeated for ever
             is_bug = not isinstance(error, PliantError)
             reason = f"{error!r:.500}" if is_bug else str(error)
             _logger.error("training failed", reason=reason, exc_info=is_bug)
@@ -95,26 +93,27 @@ class TrainingRunner:
         self._on_job(job.work.kind, time.monotonic() - started)
         return offset
 
-    def _warn_of_idle_questions(self) -> None:
-        for name in {each.relation for each in self._trusted} - self._checked:
+    def _warn_of_unknown_relations(self) -> None:
+        relations = {question.relation for question in self._golden_set}
+        for relation in relations - self._checked_relations:
             try:
-                self._graph.taxonomy.find(name)
+                self._graph.taxonomy.find(relation)
             except InputError as error:
-                _logger.warning("a trusted question guards nothing yet", reason=str(error))
-            self._checked.add(name)
+                _logger.warning("a trusted question names an unknown relation", reason=str(error))
+            self._checked_relations.add(relation)
 
     def _work(self, job: Job) -> "Product | None":
         if self._trainer is None:
             # PyTorch takes seconds to import, and most workers never train.
             from pliant.streams.trainer.trainer import Trainer
 
-            self._trainer = Trainer(self._graph, self._provider, self._settings, self._trusted)
-        self._warn_of_idle_questions()
+            self._trainer = Trainer(self._graph, self._provider, self._settings, self._golden_set)
+        self._warn_of_unknown_relations()
         live = self._loader.load(job.live, job.manifest)
         return self._trainer.work(job, live, partial(self._challenger_loader.load, 0))
 
 
 def submit(log: Log, artifacts: list[bytes], result: Result) -> int:
-    """Return the steward's offset after the result."""
+    """Publish a job's artifacts, then its result. Return the offset after the result."""
     publish(log, [output for blob in artifacts for output in artifact_outputs(blob)])
     return publish(log, result_outputs(result))[-1] + 1

@@ -12,7 +12,7 @@ from pliant.streams.events.internal import BaseTrained
 
 
 def scheduled(state: ControllerState) -> list[tuple[Instant, bool]]:
-    """Return when a full training and a calibration are due, each with whether it is the latter."""
+    """Return a (time, is_calibration) pair for each training that is scheduled."""
     schedule, settings = state.queue.schedule, state.settings.schedule
     times = [(schedule.next_training(settings), False), (schedule.next_calibration(settings), True)]
     return [(due, kind) for due, kind in times if due and not state.queue.base]
@@ -54,9 +54,9 @@ def on_result(state: ControllerState, result: BaseTrained) -> Outputs:
     if result.request_id:
         queue.base, queue.failures = None, 0
     elif result.asked_on != versions.manifest.base:
-        refusal = "another base went live while it was trained"
+        refusal = "another base model went live during its training"
     if versions.challenger:
-        refusal = f"version {versions.challenger.version} is still on trial"
+        refusal = f"version {versions.challenger.version} is still in rollout"
     if refusal:
         evidence = {"base": result.evidence.figures()}
         yield from publish(state, "rejected", f"{title}: {refusal}", evidence=evidence)

@@ -1,4 +1,8 @@
-"""The learner for a base model in rollout: it is scored, aligned, and kept up to date."""
+"""The learner for the challenger, a base model in rollout.
+
+Its jobs score it in shadow, align its dialogue policy with the live one, and refit its classifiers
+whenever the live ones learn more.
+"""
 
 from dataclasses import replace
 from itertools import islice
@@ -39,7 +43,7 @@ def on_result(state: ControllerState, result: ChallengerUpdated) -> Outputs:
     )
     current.stale = rollout.stale_among(state, current, current.stale)
     if current.trained.manifest != before.manifest:
-        reason = "aligned to the live behaviour" if result.shadow else "its rows caught up"
+        reason = "aligned to the live behaviour" if result.shadow else "its classifiers caught up"
         yield from rollout.publish_changed(state, current, reason)
     yield from rollout.review(state)
 

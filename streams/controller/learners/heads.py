@@ -15,7 +15,7 @@ from pliant.streams.events.internal import HeadFitted
 
 
 def on_example(state: ControllerState, label: str) -> Outputs:
-    """Count a new example towards its head's task, and request a fit each time those double."""
+    """Count a new example towards its dialogue policy's task. Request a fit at each doubling."""
     queue = state.queue
     if queue.head_examples is None:
         return

@@ -43,8 +43,8 @@ LEARNERS: dict[type, Learner] = {
 }
 """By the type of their results, in order of priority.
 
-Classifiers come first because they are quick and users wait for them. Heads come last because a new
-base model would replace them.
+Classifiers come first because they are quick and users wait for them. Dialogue policies (heads)
+come last because a new base model would replace them.
 """
 
 
