@@ -1,4 +1,4 @@
-"""Writes a fixture of this format: `python -m tests.compatibility.fixture_writer FOLDER`."""
+"""Writes a fixture in the current format: `python -m tests.compatibility.fixture_writer FOLDER`."""
 
 import shutil
 import sys
@@ -37,7 +37,7 @@ LISTING = '{"subject_of":["price"]}'
 
 
 def write_busy_folder(folder):
-    """A live dialogue policy and reply domain, a canary, and every kind of operator's command."""
+    """Write a log with a dialogue policy, a reply domain, a canary, and operators' commands."""
     with System(folder, **SETTINGS) as system, pytest.MonkeyPatch.context() as patch:
         bikes.declare(system)
         bikes.send(system, range(10))
@@ -75,7 +75,7 @@ def write_busy_folder(folder):
 
 
 def _submit_heads(system):
-    """A dialogue policy for the base and another for one task, told apart by their biases."""
+    """Submit a shared dialogue policy and one for a single task, told apart by their biases."""
     job = AdminClient(system.log).controller.training_data()
     base = BundleLoader(system.log, BundledModels("ngram")).load(job.live, job.manifest).base
     shared, own = untrained_weights(), untrained_weights()
@@ -85,8 +85,8 @@ def _submit_heads(system):
     manifest = replace_struct(
         job.manifest, base=digest(blobs[0]), heads={HEAD_TASK: digest(blobs[1])}
     )
-    seen = {name: sample.changes for name, sample in job.samples.items()}
-    trained = BaseTrained(0, manifest, seen, BETTER_OFFLINE, job.manifest.base, has_head=True)
+    changes = {task_id: sample.changes for task_id, sample in job.samples.items()}
+    trained = BaseTrained(0, manifest, changes, BETTER_OFFLINE, job.manifest.base, has_head=True)
     submit(system.log, blobs, trained)
     system.settle()
 

@@ -32,10 +32,11 @@ STORED = {
     "learning-log": list[internal.LearningEntry],
     "results": list[internal.Result],
 }
+"""The keys are stored in the fixtures, so they keep their spelling."""
 
 
 def write_samples():
-    """For each stored type: its bytes, and its values under the names that the code gives them."""
+    """Return, for each stored type, a sample's bytes and its values by attribute name."""
     samples = {}
     for name, stored in STORED.items():
         numbers = count(2)
@@ -52,7 +53,7 @@ def write_samples():
 
 
 def by_name(value):
-    """Plain data in which every struct is a dict by attribute name, whatever its encoding."""
+    """Convert a value to plain data, with every struct as a dict by attribute name."""
     if isinstance(value, msgspec.Struct):
         return {name: by_name(getattr(value, name)) for name in value.__struct_fields__}
     if isinstance(value, ControllerState | Task):
@@ -66,6 +67,7 @@ def by_name(value):
 
 
 def _fill(kind, numbers, default=None):
+    """Return a value of a type in which every field is set, each to a different number."""
     match kind:
         case inspect.StructType() | inspect.NamedTupleType():
             values = {

@@ -1,4 +1,4 @@
-"""What a release stored, every later release must open. Never rewrite a fixture: add another."""
+"""Every later release must open what a release stored. Never rewrite a fixture: add another."""
 
 import shutil
 import sqlite3
@@ -22,7 +22,7 @@ FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
 def write_fixture(folder):
-    """The shop in snapshots, a later stretch that needs a replay, and input not yet read."""
+    """Write a log with snapshots, later records that need a replay, and input not yet read."""
     with System(folder) as system, pytest.MonkeyPatch.context() as patch:
         patch.setattr(partition_task, "MIN_BYTES_BETWEEN_SNAPSHOTS", 1)
         system.send(Topic.DIALOGUE_TURNS, [{"dialogue": "open", "turn": 0, "action": "ask_slot"}])
@@ -46,8 +46,8 @@ def stored(request, tmp_path):
 
 
 def test_a_stored_folder_opens_whole_and_goes_on(stored):
-    published, rows = stored.versions(), stored.manifest().classifiers
-    assert ([each.live for each in published], len(rows)) == ([1, 2], 8)
+    published, classifiers = stored.versions(), stored.manifest().classifiers
+    assert ([version.live for version in published], len(classifiers)) == ([1, 2], 8)
     assert all(snapshots.load(stored.log, Partition(topic)) for topic in LOGS)
     reply = stored.bot(record=False).start().say("how soon can you ship the Birch 3")
     assert (reply.answers, reply.version) == (["2 days"], 2)
@@ -55,7 +55,7 @@ def test_a_stored_folder_opens_whole_and_goes_on(stored):
     stored.send_graph({"op": "add", "subject": "birch-3", "relation": "gears", "value": 3})
     stored.settle()
     assert stored.versions()[:-1] == published
-    assert rows.items() < stored.manifest().classifiers.items()
+    assert classifiers.items() < stored.manifest().classifiers.items()
     assert [fact["value"] for fact in stored.cli_json("facts", "birch-3", "price")] == [599]
     processors = stored.cli_json("status")[0]["agents"]
     assert (processors["steward"]["examples"], processors["versioner"]["deltas"]) == (54, 118)
@@ -85,12 +85,12 @@ def test_a_worker_refuses_newer_records_and_snapshots(system, monkeypatch, modul
         system.settle()
 
 
-def test_newer_artifacts_and_cursors_are_refused(monkeypatch):
+def test_newer_artifacts_and_committed_offsets_are_refused(monkeypatch):
     with monkeypatch.context() as newer:
         newer.setattr(serialization, "FORMAT", 2)
-        row = serialization.dump_tensors({})
+        classifier = serialization.dump_tensors({})
     for read in (
-        lambda: serialization.load_tensors(row, "a row"),
+        lambda: serialization.load_tensors(classifier, "a classifier"),
         lambda: manifest.Manifest.from_bytes(b'{"format": 2, "rows": "anything"}'),
         lambda: msgspec.json.decode(
             b'{"offset": 0, "partitions": 1, "format": 2}', type=CommittedOffset

@@ -13,7 +13,7 @@ from pliant.streams.client.admin import AdminClient, state_of
 from pliant.streams.log.topics import LOGS, Partition, Topic
 from pliant.streams.runtime import snapshots
 from tests.compatibility.fixture_writer import HEAD_TASK, LISTING, SETTINGS
-from tests.compatibility.samples import STORED, by_name
+from tests.compatibility.samples import STORED, by_name, write_samples
 from tests.harness.system import SHOP, System
 from tests.models.responses import bikes
 
@@ -21,7 +21,7 @@ FULL = sorted((Path(__file__).parent.parent / "fixtures").glob("format-*-full"))
 
 
 def assert_kept(stored, now, place):
-    """Fields may have been added since, at the end of an array or under a new name."""
+    """Assert that all stored data is written again. Fields may have been added since."""
     if isinstance(stored, dict):
         assert stored.keys() <= now.keys(), place
         for key, inner in stored.items():
@@ -35,7 +35,7 @@ def assert_kept(stored, now, place):
 
 
 def assert_same_by_name(stored, now, place):
-    """An attribute that still has its name has its value, so no two were swapped."""
+    """Assert that each attribute that kept its name has its value, so that no two were swapped."""
     if isinstance(stored, dict):
         for key in stored.keys() & now.keys():
             assert_same_by_name(stored[key], now[key], f"{place}.{key}")
@@ -46,10 +46,16 @@ def assert_same_by_name(stored, now, place):
         assert stored == now, place
 
 
-@pytest.mark.parametrize("fixture", FULL, ids=lambda path: path.name)
+@pytest.fixture(scope="module", params=[*FULL, None], ids=lambda path: path.name if path else "now")
+def samples(request):
+    """Each release's samples, and those that the fixture writer would store now."""
+    stored = (request.param / "samples.msgpack").read_bytes() if request.param else write_samples()
+    return msgspec.msgpack.decode(stored)
+
+
 @pytest.mark.parametrize("name", STORED)
-def test_every_stored_field_is_read_and_written_again(fixture, name):
-    sample = msgspec.msgpack.decode((fixture / "samples.msgpack").read_bytes())[name]
+def test_every_stored_field_is_read_and_written_again(samples, name):
+    sample = samples[name]
     decoded = msgspec.msgpack.decode(sample["bytes"], type=STORED[name], dec_hook=unflatten)
     written = msgspec.msgpack.encode(decoded, enc_hook=flatten)
     assert_kept(msgspec.msgpack.decode(sample["bytes"]), msgspec.msgpack.decode(written), name)

@@ -1,4 +1,4 @@
-"""A challenger for a real log, without the wait for a training."""
+"""Starting a rollout on a real log without waiting for a training."""
 
 from dataclasses import replace
 
@@ -14,11 +14,15 @@ from tests.harness.controller_rig import BETTER_OFFLINE
 
 
 def submit_base(system, **changes):
-    """The live base, altered, with made-up evidence from its training."""
+    """Submit the live base model, plus `changes` to its parameters, with made-up good evidence."""
     job = AdminClient(system.log).controller.training_data()
     base = BundleLoader(system.log, BundledModels("ngram")).load(job.live, job.manifest).base
     blob = replace(base, **{key: getattr(base, key) + by for key, by in changes.items()}).to_bytes()
     manifest = replace_struct(job.manifest, base=digest(blob))
-    seen = {name: sample.changes for name, sample in job.samples.items()}
-    submit(system.log, [blob], BaseTrained(0, manifest, seen, BETTER_OFFLINE, job.manifest.base))
+    task_changes = {task_id: sample.changes for task_id, sample in job.samples.items()}
+    submit(
+        system.log,
+        [blob],
+        BaseTrained(0, manifest, task_changes, BETTER_OFFLINE, job.manifest.base),
+    )
     system.settle()

@@ -1,4 +1,4 @@
-"""The real scorer and steward, on a clock of our own and with no log between them."""
+"""The real dialogue joiner and controller, wired together with no log and a simulated clock."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +27,7 @@ BETTER_IN_SHADOW = ShadowEvidence(0.9, HeadEvidence(400, 0.7, 0.75, 0.01))
 
 
 class ControllerRig:
-    """The trainer's results are made up here, so that a challenger's true worth is known."""
+    """Makes up the trainer's results, so that a test decides how good a challenger really is."""
 
     def __init__(self, relations: Sequence[str], settings: internal.ControllerSettings) -> None:
         self.joiner, self.controller = DialogueJoiner(), Controller()
@@ -36,37 +36,35 @@ class ControllerRig:
         self.dialogues = 0
         self.now = 20_000 * DAY
         declared = (internal.RelationEntry(1, Relation(name)) for name in relations)
-        self.tell([internal.ConfigureController(settings), *declared])
+        self.feed_controller([internal.ConfigureController(settings), *declared])
         self.fit_classifiers()
 
     def fit_classifiers(self) -> None:
+        """Deliver a result that passes the gate for each pending classifier."""
         job = self.controller.job()
         request_ids = job.work.request_ids if isinstance(job.work, ClassifiersJob) else {}
         classifiers = {
-            name: internal.FittedClassifier(
-                request_id, job.samples[name].changes, f"row-{request_id}", None
+            task_id: internal.FittedClassifier(
+                request_id, job.samples[task_id].changes, f"fit-{request_id}", None
             )
-            for name, request_id in request_ids.items()
+            for task_id, request_id in request_ids.items()
         }
-        self.deliver(
-            internal.ClassifiersFitted(job.manifest.base, job.manifest.base or "base", classifiers)
-        )
+        base = job.manifest.base
+        self.deliver(internal.ClassifiersFitted(base, base or "base", classifiers))
 
     def submit_base(self, name: str) -> None:
         job = self.controller.training_data()
-        manifest = Manifest(name, dict.fromkeys(job.samples, f"{name}-row"))
+        manifest = Manifest(name, dict.fromkeys(job.samples, f"{name}-fit"))
         changes = {task: sample.changes for task, sample in job.samples.items()}
         self.deliver(internal.BaseTrained(0, manifest, changes, BETTER_OFFLINE, job.manifest.base))
 
     def score_in_shadow(self, evidence: ShadowEvidence = BETTER_IN_SHADOW) -> None:
-        challenger_job = self.controller.job().work
-        assert isinstance(challenger_job, ChallengerJob)
-        self.deliver(
-            internal.ChallengerUpdated(challenger_job.request_id, challenger_job.manifest, evidence)
-        )
+        work = self.controller.job().work
+        assert isinstance(work, ChallengerJob)
+        self.deliver(internal.ChallengerUpdated(work.request_id, work.manifest, evidence))
 
     def version_for(self, user: str) -> int:
-        """As a bot reads it from the latest event."""
+        """Return the version that a bot would serve to a user."""
         latest = self.versions[-1]
         is_in = is_in_canary(user, latest.canary_salt or "", latest.canary_share)
         return latest.challenger if is_in and latest.challenger else latest.live
@@ -74,6 +72,7 @@ class ControllerRig:
     def ending(
         self, user: str, relation: str, is_handed_off: bool = False, version: int | None = None
     ) -> internal.TurnEntry:
+        """Return the only turn of a new dialogue."""
         self.dialogues += 1
         turn = Turn(
             turn=0,
@@ -83,22 +82,27 @@ class ControllerRig:
         )
         return internal.TurnEntry(str(self.dialogues), turn, user=user)
 
-    def hear(self, said: Iterable[Struct]) -> None:
-        outputs = self._apply(self.joiner, Topic.DIALOGUE_LOG, said)
-        self.tell(each.event for each in outputs if each.topic is Topic.LEARNING_LOG)
+    def hear(self, entries: Iterable[Struct]) -> None:
+        """Feed entries to the joiner, and its episodes to the controller."""
+        outputs = self._apply(self.joiner, Topic.DIALOGUE_LOG, entries)
+        self.feed_controller(
+            output.event for output in outputs if output.topic is Topic.LEARNING_LOG
+        )
 
     def deliver(self, result: internal.Result) -> list[Output]:
-        return self.tell(each.event for each in result_outputs(result))
+        return self.feed_controller(output.event for output in result_outputs(result))
 
-    def tell(self, told: Iterable[Struct]) -> list[Output]:
-        outputs = self._apply(self.controller, Topic.LEARNING_LOG, told)
-        self.versions += [each for _, _, each in outputs if isinstance(each, PolicyVersion)]
-        self.shifts += [each for _, _, each in outputs if isinstance(each, Shift)]
+    def feed_controller(self, entries: Iterable[Struct]) -> list[Output]:
+        outputs = self._apply(self.controller, Topic.LEARNING_LOG, entries)
+        self.versions += [event for _, _, event in outputs if isinstance(event, PolicyVersion)]
+        self.shifts += [event for _, _, event in outputs if isinstance(event, Shift)]
         return outputs
 
-    def _apply(self, processor: Processor, topic: Topic, told: Iterable[Struct]) -> list[Output]:
+    def _apply(self, processor: Processor, topic: Topic, entries: Iterable[Struct]) -> list[Output]:
         self.now += MINUTE
-        records = (Record(at, 0, self.now, value) for at, value, _ in pack(Partition(topic), told))
+        records = (
+            Record(at, 0, self.now, value) for at, value, _ in pack(Partition(topic), entries)
+        )
         return [output for record in records for output in processor.apply(record)]
 
 

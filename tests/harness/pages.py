@@ -1,4 +1,4 @@
-"""Running the commands of a page as they are written."""
+"""Running the code blocks of a documentation page as they are written."""
 
 import os
 import re
@@ -19,6 +19,7 @@ def blocks(page, language):
 
 
 def run_script(script, folder, **environment):
+    """Run a shell script beside a copy of `examples`, and return its output."""
     shutil.copytree(
         ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns("node_modules")
     )

@@ -19,7 +19,7 @@ PLIANT = (sys.executable, "-m", "pliant")
 
 
 def free_port() -> int:
-    """It is left in TIME_WAIT, so a server may bind it and the kernel deals it to nobody else."""
+    """Return a port in TIME_WAIT, which a server may bind but the kernel gives to no one else."""
     with (
         socket.create_server(("127.0.0.1", 0)) as probe,
         socket.create_connection(probe.getsockname()),
@@ -31,7 +31,7 @@ def free_port() -> int:
 def wait_for(
     condition: Callable[[], object], what: str, seconds: float = 90, pause: float = 0.05
 ) -> float:
-    """Return how long it took."""
+    """Poll until a condition holds, and return how many seconds that took."""
     started = time.monotonic()
     while not condition():
         if time.monotonic() - started > seconds:
@@ -102,6 +102,7 @@ def running_worker(
 
 
 def settle(address: str, config: Path) -> None:
+    """Run a worker until it has nothing left to do."""
     command = [*PLIANT, "run", "--until-idle", "--log", address, "--config", str(config)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
     if done.returncode:
@@ -109,7 +110,7 @@ def settle(address: str, config: Path) -> None:
 
 
 def tests_pass(name: str, *selection: str) -> Target:
-    """A skipped test counts as not passed."""
+    """Return a benchmark target that these tests all pass. A skipped test does not count."""
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.xml")
         command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={results}", *selection]

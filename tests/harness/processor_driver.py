@@ -1,4 +1,4 @@
-"""Feeding agents by hand, with a clock that the test owns."""
+"""Feeding entries to a stream processor directly, with a simulated clock."""
 
 import json
 import random
@@ -22,7 +22,7 @@ def ingest(topic, value, offset=0, time=START, zone=UTC):
 
 
 def entries(topic, events):
-    """What intake makes of valid events."""
+    """Return the internal entries that ingest makes of valid events."""
     outputs = ingest(topic, list(events))
     assert not of_topic(outputs, Topic.DEAD_LETTERS)
     return [output.event for output in outputs]
@@ -33,6 +33,8 @@ def of_topic(outputs, topic):
 
 
 class Driver:
+    """Runs one processor in place of a worker, and collects its outputs."""
+
     def __init__(self, kind, topic):
         self.processor, self.now, self.outputs = kind(), START, []
         self._partition, self._offset = Partition(topic), 0
@@ -52,6 +54,7 @@ class Driver:
         return self.feed(Tick(), after=time)
 
     def restart(self):
+        """Replace the processor with one that is restored from its snapshot."""
         state, self.processor = self.processor.dump(), type(self.processor)()
         self.processor.restore(state)
 
@@ -60,15 +63,15 @@ class Driver:
 
 
 def replays(kind, topic, entries):
-    """One scenario in order, packed, reversed, shuffled, duplicated, and with restarts."""
+    """Yield a driver per delivery: in order, packed, reversed, shuffled, duplicated, restarted."""
     shuffled = random.Random(0).sample(entries, len(entries))
     for batches, restarts in (
-        ([[each] for each in entries], False),
+        ([[entry] for entry in entries], False),
         ([entries], False),
-        ([[each] for each in reversed(entries)], False),
-        ([[each] for each in shuffled], False),
-        ([[each] for each in entries + shuffled], False),
-        ([[each] for each in entries], True),
+        ([[entry] for entry in reversed(entries)], False),
+        ([[entry] for entry in shuffled], False),
+        ([[entry] for entry in entries + shuffled], False),
+        ([[entry] for entry in entries], True),
     ):
         driver = Driver(kind, topic)
         for batch in batches:
@@ -80,7 +83,8 @@ def replays(kind, topic, entries):
 
 def graph_from(driver):
     graph = Graph()
-    graph.update((each.revision, each.element) for each in driver.published(Topic.GRAPH_VERSIONS))
+    entries = driver.published(Topic.GRAPH_VERSIONS)
+    graph.update((entry.revision, entry.element) for entry in entries)
     return graph
 
 

@@ -1,4 +1,4 @@
-"""Publishing versions by hand, in orders and states that a steward would not."""
+"""Publishing versions directly, in orders and states that the controller never would."""
 
 from msgspec.structs import replace
 
@@ -16,15 +16,15 @@ class Publisher:
         self._number = self._latest.version
 
     def prepare(self, rows=None, base=None):
-        """The next number, and the artifacts with the manifest last."""
-        row_blobs = {name: row.to_bytes() for name, row in (rows or {}).items()}
+        """Return the next version number and its artifacts. `rows` are classifiers by relation."""
+        blobs = {relation: classifier.to_bytes() for relation, classifier in (rows or {}).items()}
         base_blobs = [base.to_bytes()] if base else []
         manifest = Manifest(
             digest(base_blobs[0]) if base else self._manifest.base,
-            self._manifest.classifiers | {name: digest(blob) for name, blob in row_blobs.items()},
+            self._manifest.classifiers | {key: digest(blob) for key, blob in blobs.items()},
         )
         self._number += 1
-        return self._number, [*row_blobs.values(), *base_blobs, manifest.to_bytes()]
+        return self._number, [*blobs.values(), *base_blobs, manifest.to_bytes()]
 
     def store(self, blobs, corrupt=False):
         outputs = [output for blob in blobs for output in artifact_outputs(blob)]
@@ -34,6 +34,7 @@ class Publisher:
         publish(self._log, outputs)
 
     def announce(self, number, blobs):
+        """Publish a live version. The last of `blobs` is its manifest."""
         numbers = {"id": str(number), "sequence": number, "version": number, "live": number}
         version = replace(self._latest, **numbers, live_manifest=digest(blobs[-1]))
         publish(self._log, [Output(Topic.POLICY_VERSIONS, "", version)])

@@ -1,4 +1,4 @@
-"""A real `pliant serve`."""
+"""Running a real `pliant serve`, with an HTTP client for it."""
 
 import os
 import subprocess
@@ -14,16 +14,8 @@ TOKEN = "a-token-of-enough-length"
 @contextmanager
 def serving(system, **environment):
     port = free_port()
-    command = [
-        *PLIANT,
-        "serve",
-        "--port",
-        str(port),
-        "--log",
-        system.address,
-        "--config",
-        system.config,
-    ]
+    options = ["--port", str(port), "--log", system.address, "--config", system.config]
+    command = [*PLIANT, "serve", *options]
     with (
         subprocess.Popen(
             command, env=os.environ | environment, stderr=subprocess.PIPE, text=True

@@ -1,4 +1,4 @@
-"""Pliant on a real log, as the tests drive it."""
+"""A whole deployment for a test: a real log, settings, workers, bots and commands."""
 
 import json
 import subprocess
@@ -58,16 +58,16 @@ class System(ExitStack):
     def send_dialogues(self, needs, prefix="", **fields):
         topics = (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
         for topic, events in zip(topics, as_past_dialogues(needs), strict=True):
-            named = (each | {"dialogue": prefix + each["dialogue"]} for each in events)
-            self.send(topic, [each | fields for each in named])
+            named = (event | {"dialogue": prefix + event["dialogue"]} for event in events)
+            self.send(topic, [event | fields for event in named])
 
     def send_conversation_event(self):
-        """Small talk from another bot's log, so that the transcriber has a state too."""
-        publish(
-            self.log, [Output(Topic.CONVERSATION_LOG, "c", ConversationEvent("c", 0, "aside", 0))]
-        )
+        """Send small talk from another bot's log, so that the sessionizer has some state too."""
+        event = ConversationEvent("c", 0, "aside", 0)
+        publish(self.log, [Output(Topic.CONVERSATION_LOG, "c", event)])
 
     def send_shop(self):
+        """Send the demo's bike shop: its graph, and labelled dialogues about its relations."""
         self.send_graph(*SHOP.entities(), *(d for each in SHOP.known for d in SHOP.deltas(each)))
         self.send_dialogues(need for each in SHOP.known for need in SHOP.needs(each, each.asked))
 
@@ -79,7 +79,7 @@ class System(ExitStack):
         return make_worker(self.address, self.settings, Mode(until_idle, accept_loss))
 
     def settle(self):
-        """Each call is a fresh worker, and so a restart."""
+        """Run a worker until idle. Each call starts a new one, and so tests recovery too."""
         if is_kafka(self.address):
             settle(self.address, self.config)
         else:
@@ -87,7 +87,7 @@ class System(ExitStack):
 
     @contextmanager
     def running(self):
-        """One worker on a thread, for the embedded log."""
+        """Run one worker on a thread, for the embedded log."""
         stop = threading.Event()
         thread = threading.Thread(target=run_worker, args=(self.make_worker(False), stop))
         thread.start()
@@ -104,7 +104,7 @@ class System(ExitStack):
         return worker
 
     def wait_until_idle(self):
-        wait_for(lambda: is_idle(self.log), "the agents to finish")
+        wait_for(lambda: is_idle(self.log), "the processors to finish")
 
     def bot(self, **options):
         return self.enter_context(Bot(self.address, config=self.config, **options))

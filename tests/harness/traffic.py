@@ -1,4 +1,4 @@
-"""Seeded, mixed traffic for fault runs, and what a log made of it."""
+"""Seeded random traffic for fault tests, and ways to compare what two logs made of it."""
 
 import random
 from collections import Counter
@@ -23,45 +23,43 @@ _Event = tuple[Topic, dict[str, Any]]
 
 
 def make_traffic(count: int, seed: int) -> list[Checked]:
-    """Deltas in no order of time, dialogues whose parts cross, and some events twice."""
-    chance = random.Random(seed)
+    """Return deltas with random times, interleaved dialogues, and some events twice."""
+    rng = random.Random(seed)
     subjects = [f"item{number}" for number in range(max(10, count // 40))]
     events: list[_Event] = []
     while len(events) < count:
-        events += _dialogue(f"{DIALOGUE_PREFIX}{len(events)}", subjects, chance)
-        events += [
-            _delta(f"g{len(events)}-{n}", len(events) + n, subjects, chance) for n in range(3)
-        ]
-        if chance.random() < 0.1:
-            events.append(chance.choice(events))
-    places = [place + chance.uniform(0, 200) for place in range(len(events))]
+        events += _dialogue(f"{DIALOGUE_PREFIX}{len(events)}", subjects, rng)
+        events += [_delta(f"g{len(events)}-{n}", len(events) + n, subjects, rng) for n in range(3)]
+        if rng.random() < 0.1:
+            events.append(rng.choice(events))
+    places = [place + rng.uniform(0, 200) for place in range(len(events))]
     order = sorted(range(len(events)), key=places.__getitem__)
     return [check(*events[place], UTC) for place in order]
 
 
-def _delta(name: str, seq: int, subjects: list[str], chance: random.Random) -> _Event:
-    op = chance.choices(["add", "set", "remove"], [6, 3, 1])[0]
-    delta = {"op": op, "id": name, "seq": seq, "time": 86_400 * chance.randrange(_DAYS)}
-    delta |= {"subject": chance.choice(subjects), "relation": chance.choice(RELATIONS)}
-    delta |= {"object": f"thing{chance.randrange(5)}"}
-    if chance.random() < 0.5:
-        delta["valid_from"] = 86_400 * chance.randrange(_DAYS)
+def _delta(name: str, seq: int, subjects: list[str], rng: random.Random) -> _Event:
+    op = rng.choices(["add", "set", "remove"], [6, 3, 1])[0]
+    delta = {"op": op, "id": name, "seq": seq, "time": 86_400 * rng.randrange(_DAYS)}
+    delta |= {"subject": rng.choice(subjects), "relation": rng.choice(RELATIONS)}
+    delta |= {"object": f"thing{rng.randrange(5)}"}
+    if rng.random() < 0.5:
+        delta["valid_from"] = 86_400 * rng.randrange(_DAYS)
     return Topic.GRAPH_DELTAS, delta
 
 
-def _dialogue(name: str, subjects: list[str], chance: random.Random) -> Iterator[_Event]:
-    about = {"entity": chance.choice(subjects), "relation": chance.choice(RELATIONS)}
-    retrievals = chance.choices([1, 2, 3], [6, 2, 1])[0]
+def _dialogue(name: str, subjects: list[str], rng: random.Random) -> Iterator[_Event]:
+    about = {"entity": rng.choice(subjects), "relation": rng.choice(RELATIONS)}
+    retrievals = rng.choices([1, 2, 3], [6, 2, 1])[0]
     for turn in range(retrievals):
-        results = [f"thing{chance.randrange(5)}" for _ in range(chance.randrange(4))]
+        results = [f"thing{rng.randrange(5)}" for _ in range(rng.randrange(4))]
         event = {"dialogue": name, "turn": turn, "action": "retrieve_relation", "results": results}
         yield (
             Topic.DIALOGUE_TURNS,
             event | about | ({} if turn else {"text": QUESTION.format(**about)}),
         )
     yield Topic.DIALOGUE_TURNS, {"dialogue": name, "turn": retrievals, "action": "answer"}
-    for time in range(chance.choices([0, 1, 2], [3, 6, 1])[0]):
-        yield Topic.FEEDBACK, {"dialogue": name, "time": time, "success": chance.random() < 0.8}
+    for time in range(rng.choices([0, 1, 2], [3, 6, 1])[0]):
+        yield Topic.FEEDBACK, {"dialogue": name, "time": time, "success": rng.random() < 0.8}
 
 
 class Outcome(NamedTuple):
@@ -74,20 +72,23 @@ class Outcome(NamedTuple):
 
 
 def read_outcome(log: Log) -> Outcome:
-    """How many revisions a reward takes depends on which topic is read first. The last does not."""
+    """Return the final facts, rewards and limits.
+
+    Only a reward's last revision counts, since the earlier ones depend on the order of reading.
+    """
     by_revision = sorted(tail(log, Topic.REWARDS), key=lambda reward: reward["revision"])
-    rewards = {(each["dialogue"], each["turn"]): each["reward"] for each in by_revision}
+    rewards = {(event["dialogue"], event["turn"]): event["reward"] for event in by_revision}
     return Outcome(
         facts={
             fact for day in range(-1, _DAYS + 20, 20) for fact in read_facts(log, None, day * DAY)
         },
-        rewards={each for each in rewards.items() if each[0][0].startswith(DIALOGUE_PREFIX)},
-        limits={each["id"] for each in tail(log, Topic.RETRIEVAL_LIMITS)},
+        rewards={item for item in rewards.items() if item[0][0].startswith(DIALOGUE_PREFIX)},
+        limits={limit["id"] for limit in tail(log, Topic.RETRIEVAL_LIMITS)},
     )
 
 
 def count_repeats(log: Log) -> int:
-    """Public events, and versions of the graph, that are in the log more than once."""
+    """Count the duplicates among the public events and the graph's versions."""
     seen: Counter[object] = Counter()
     for record in read_all(log, log.partitions(*OUTPUTS, Topic.GRAPH_VERSIONS)):
         if record.partition.topic in OUTPUTS:
@@ -98,7 +99,7 @@ def count_repeats(log: Log) -> int:
 
 
 def count_conflicting_versions(log: Log) -> int:
-    """Sequence numbers that were published with more than one content."""
+    """Count the sequence numbers that were published with more than one content."""
     contents = {record.value for record in read_all(log, [VERSIONS])}
     numbers = Counter(codec.decode(content)[0]["sequence"] for content in contents)
     return sum(count > 1 for count in numbers.values())

@@ -1,4 +1,4 @@
-"""An operator's commands, trusted questions and a real challenger, on a real log."""
+"""Operators' commands, the golden set and a real challenger, on a real log."""
 
 import threading
 
@@ -59,15 +59,18 @@ def test_a_rollback_reaches_a_running_bot_and_holds_until_resumed(system, admin)
     assert all(each["time"] for each in records)
 
 
-def test_one_task_goes_back_row_by_row_while_the_others_go_on(system, admin):
+def test_one_task_is_rolled_back_a_classifier_at_a_time_while_the_others_go_on(system, admin):
     first = system.manifest().classifiers
     second = teach(system, "weight")
     teach(system, "weight", "what is the heft of the Birch 3")
     price = teach(system, "price", "what is the damage for the Birch 3")["price"]
-    for rows in (second, first):
+    for classifiers in (second, first):
         admin.command("rollback", task="relation:weight")
         system.settle()
-        assert system.manifest().classifiers == first | {"weight": rows["weight"], "price": price}
+        assert system.manifest().classifiers == first | {
+            "weight": classifiers["weight"],
+            "price": price,
+        }
     assert teach(system, "weight", "how hefty is the Birch 3")["weight"] == first["weight"]
     assert teach(system, "price", "is the Birch 3 dear")["price"] != price
     admin.command("resume", task="weight")
@@ -75,20 +78,18 @@ def test_one_task_goes_back_row_by_row_while_the_others_go_on(system, admin):
     assert system.manifest().classifiers["weight"] != first["weight"]
 
 
-def test_the_default_way_back_follows_each_version_s_own_past_and_skips_what_was_undone(
-    system, admin
-):
-    def go_back(**fields):
+def test_the_default_rollback_follows_the_lineage_and_skips_what_was_rolled_back(system, admin):
+    def roll_back(**fields):
         admin.command("rollback", **fields)
         return admin.controller.state.versions.live
 
     for relation in ("price", "weight", "colour"):
         teach(system, relation, f"say the {relation} of the Birch 3")
-    assert [go_back(version=1), go_back(version=4), go_back()] == [1, 4, 3]
+    assert [roll_back(version=1), roll_back(version=4), roll_back()] == [1, 4, 3]
     system.settle()
-    go_back(task="weight")
+    roll_back(task="weight")
     system.settle()
-    assert go_back() == 2
+    assert roll_back() == 2
 
 
 def test_a_command_that_cannot_be_obeyed_says_why_and_changes_nothing(system, admin):
@@ -111,28 +112,28 @@ def test_a_command_that_cannot_be_obeyed_says_why_and_changes_nothing(system, ad
     assert (len(system.versions()), admin.controller.state.controls.is_frozen) == (1, False)
 
 
-def test_ignoring_a_user_gives_the_rows_that_there_would_be_without_them(system, admin):
+def test_ignoring_a_user_gives_the_classifiers_that_there_would_be_without_them(system, admin):
     system.configure(controller={"shifts": {"user_share": 1}, "gate": {"slack": 100}})
     price, weight = SHOP.known[0], SHOP.known[2]
     lies = [need._replace(relation="price") for need in SHOP.needs(weight, weight.asked)]
     system.send_dialogues(3 * lies, "lie-", user="pest")
     system.settle()
 
-    def chance_of_price():
+    def confidence_in_price():
         found = system.bot().suggest("how heavy is it", relations=["price", "weight"]).candidates
         return next(each.confidence for each in found if each.relation == "price")
 
-    assert chance_of_price() > 0.2
+    assert confidence_in_price() > 0.2
     system.configure(controller={})
     assert "Examples dropped: 18." in admin.command("ignore", user="pest").outcome
     system.send_dialogues(lies, "again-", user="pest")
     system.settle()
     assert len(admin.controller.training_data().samples["price"].examples) == len(price.asked)
-    assert chance_of_price() < 0.05
+    assert confidence_in_price() < 0.05
     assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
 
 
-def test_a_row_that_loses_a_trusted_question_is_refused(system, admin):
+def test_a_classifier_that_loses_a_golden_question_is_refused(system, admin):
     (trusted := system.folder / "trusted.csv").write_text(
         "question,relation\nhow heavy is the Birch 3,weight\nnot yet,gears\n"
     )
@@ -154,7 +155,9 @@ def test_a_row_that_loses_a_trusted_question_is_refused(system, admin):
         run_worker(system.make_worker(), threading.Event())
 
 
-def test_a_base_that_acts_otherwise_is_aligned_and_then_serves_its_share_of_users(system, admin):
+def test_a_base_model_that_acts_differently_is_aligned_and_then_serves_its_share_of_users(
+    system, admin
+):
     system.configure(controller={"release": {"shares": [0.3], "shadow_lead": -100}})
     for number in range(4):
         needs = [need for each in SHOP.known for need in SHOP.needs(each, each.asked)]
@@ -175,7 +178,7 @@ def test_a_base_that_acts_otherwise_is_aligned_and_then_serves_its_share_of_user
     assert versions() == [canary.challenger if each else canary.live for each in chosen]
     system.send_graph(add("birch-3", "gears", "three"))
     system.settle()
-    assert system.versions()[-1].reason == "new base: its rows caught up"
+    assert system.versions()[-1].reason == "new base: its classifiers caught up"
     assert "Withdrew" in admin.command("rollback").outcome
     system.settle()
     wait_for(lambda: set(versions()) == {system.versions()[-1].live}, "the withdrawal")

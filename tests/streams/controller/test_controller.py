@@ -1,3 +1,5 @@
+"""The controller's requests and gates, with made-up results from the trainer."""
+
 import random
 from itertools import pairwise
 
@@ -17,10 +19,10 @@ from pliant.streams.log.topics import Topic
 from tests.harness.processor_driver import Driver, of_topic, replays
 
 GOOD = ClassifierEvidence(16, Tally(4, 0, 0), Tally(14, 1, 5))
-THIEVING = ClassifierEvidence(16, Tally(14, 0, 0), Tally(16, 40, 220))
+INTERFERING = ClassifierEvidence(16, Tally(14, 0, 0), Tally(16, 40, 220))
 
 
-def announce(name, label=None, revision=1):
+def declare(name, label=None, revision=1):
     return internal.RelationEntry(revision, Relation(name, label))
 
 
@@ -36,13 +38,13 @@ def deliver(driver, result):
 
 
 def fitted(job, **evidence):
-    rows = {
+    classifiers = {
         name: internal.FittedClassifier(
-            request_id, job.samples[name].changes, f"row-{request_id}", evidence.get(name)
+            request_id, job.samples[name].changes, f"fit-{request_id}", evidence.get(name)
         )
         for name, request_id in job.work.request_ids.items()
     }
-    return internal.ClassifiersFitted(job.manifest.base, job.manifest.base or "base", rows)
+    return internal.ClassifiersFitted(job.manifest.base, job.manifest.base or "base", classifiers)
 
 
 def reasons(driver):
@@ -52,7 +54,7 @@ def reasons(driver):
 @pytest.fixture
 def controller():
     driver = Driver(Controller, Topic.LEARNING_LOG)
-    driver.feed(announce("a"), announce("b"))
+    driver.feed(declare("a"), declare("b"))
     return driver
 
 
@@ -83,33 +85,33 @@ def test_a_task_that_is_learned_is_refitted_ever_more_rarely(controller):
     assert refits(range(3500, 5000), GOOD)[-1] == 128
 
 
-def test_a_job_is_asked_again_after_a_restart(controller):
+def test_a_job_is_requested_again_after_a_restart(controller):
     job = controller.processor.job()
     controller.restart()
     assert controller.processor.job() == job
 
 
-def test_the_gate_refuses_a_thieving_row_and_lets_the_other_through(controller):
-    rejected, live = deliver(controller, fitted(controller.processor.job(), a=THIEVING, b=GOOD))
+def test_the_gate_refuses_an_interfering_classifier_and_lets_the_other_through(controller):
+    rejected, live = deliver(controller, fitted(controller.processor.job(), a=INTERFERING, b=GOOD))
     assert (rejected.stage, rejected.tasks, rejected.live) == ("rejected", ("relation:a",), 0)
     assert "H would fall" in rejected.reason
     assert (live.tasks, live.live, live.sequence) == (("relation:b",), 2, 2)
     assert list(controller.processor.job().manifest.classifiers) == ["b"]
 
 
-def test_a_row_fitted_to_an_old_label_is_asked_for_again(controller):
+def test_a_classifier_fitted_to_an_old_label_is_requested_again(controller):
     job = controller.processor.job()
-    controller.feed(announce("a", "price", revision=2))
+    controller.feed(declare("a", "price", revision=2))
     (version,) = deliver(controller, fitted(job))
     assert version.tasks == ("relation:b",)
     assert list(controller.processor.job().work.request_ids) == ["a"]
 
 
-def test_rows_fitted_on_a_base_that_has_since_changed_are_discarded(controller):
+def test_classifiers_fitted_on_a_base_model_that_has_since_changed_are_discarded(controller):
     deliver(controller, fitted(controller.processor.job()))
     controller.feed(internal.Train("t"))
     request_id = controller.processor.job().work.request_id
-    controller.feed(announce("c"))
+    controller.feed(declare("c"))
     stale = fitted(controller.processor.job())
     better = BaseEvidence(100, 5, 1, 0.6, 0.5, True)
     deliver(
@@ -134,7 +136,7 @@ def test_rows_fitted_on_a_base_that_has_since_changed_are_discarded(controller):
         (BaseEvidence(100, 2, 2, 0.6, 0.5, True), "live"),
     ],
 )
-def test_a_base_goes_live_only_on_evidence(evidence, stage):
+def test_a_base_model_goes_live_only_on_evidence(evidence, stage):
     driver = Driver(Controller, Topic.LEARNING_LOG)
     driver.feed(internal.Train("t"), internal.Train("t"))
     request_id = driver.processor.job().work.request_id
@@ -145,7 +147,7 @@ def test_a_base_goes_live_only_on_evidence(evidence, stage):
 
 def trained(job, **fields):
     better = BaseEvidence(100, 5, 1, 0.6, 0.5, True)
-    manifest = Manifest("new", dict.fromkeys(job.samples, "row"))
+    manifest = Manifest("new", dict.fromkeys(job.samples, "fit"))
     changes = {name: sample.changes for name, sample in job.samples.items()}
     revisions = {name: sample.revision for name, sample in job.samples.items()}
     return internal.BaseTrained(
@@ -160,21 +162,22 @@ def trained(job, **fields):
 
 
 def catch_up(driver):
+    """Deliver results until no classifier is pending."""
     while isinstance(driver.processor.job().work, ClassifiersJob):
         deliver(driver, fitted(driver.processor.job()))
 
 
-def test_a_base_trained_elsewhere_is_caught_up_with_and_only_one_of_two_is_taken(controller):
+def test_a_base_model_trained_elsewhere_is_brought_up_to_date_and_accepted_only_once(controller):
     catch_up(controller)
     result = trained(controller.processor.training_data())
-    controller.feed(announce("a", "price", revision=2), announce("c"))
+    controller.feed(declare("a", "price", revision=2), declare("c"))
     catch_up(controller)
     assert deliver(controller, result)[-1].stage == "live"
     assert list(controller.processor.job().work.request_ids) == ["a", "c"]
-    assert "another base went live" in deliver(controller, result)[0].reason
+    assert "another base model went live" in deliver(controller, result)[0].reason
 
 
-def test_a_task_gets_its_own_head_as_its_examples_double_and_only_if_that_is_better(controller):
+def test_a_task_gets_its_own_dialogue_policy_as_its_examples_double_if_that_is_better(controller):
     catch_up(controller)
     deliver(controller, trained(controller.processor.training_data(), has_head=True))
     stages = {}
@@ -225,10 +228,10 @@ def test_a_failed_job_is_published_and_tried_again_later(controller):
     assert controller.processor.has_job
 
 
-def test_a_revised_episode_replaces_its_earlier_self():
+def test_a_revised_episode_replaces_the_earlier_revision():
     scenario = [
-        announce("a"),
-        announce("b"),
+        declare("a"),
+        declare("b"),
         labelled(1, "a"),
         labelled(1, "b", 1),
         labelled(2, "b"),
@@ -243,7 +246,7 @@ def test_examples_wait_for_their_relation_within_a_bound():
     driver.feed(*(labelled(n, f"r{n}") for n in range(MAX_UNDECLARED_TASKS + 5)))
     assert not driver.processor.has_job
     assert driver.processor.counts()["examples"] == MAX_UNDECLARED_TASKS
-    driver.feed(announce("r7"))
+    driver.feed(declare("r7"))
     assert len(driver.processor.job().samples["r7"].examples) == 1
 
 
@@ -263,11 +266,11 @@ def test_refits_thin_out_as_examples_grow_and_the_sample_stays_bounded(controlle
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(("later", "shifts"), [(0.4, 1), (0.8, 0)])
 def test_one_fall_in_success_is_one_shift(controller, seed, later, shifts):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for number in range(1000):
         if controller.processor.has_job:
             deliver(controller, fitted(controller.processor.job()))
-        success = chance.random() < (0.8 if number < 500 else later)
+        success = rng.random() < (0.8 if number < 500 else later)
         controller.feed(
             internal.EpisodeEntry(str(number), 0, Episode("answer", answered="a", success=success))
         )

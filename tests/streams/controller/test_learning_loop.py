@@ -25,22 +25,22 @@ def test_a_running_bot_learns_a_new_relation_from_its_own_dialogues(either):
     either.send_shop()
     either.start_worker()
     either.wait_until_idle()
-    bot, examiner = either.bot(), either.bot(record=False)
-    first, rows = bot.version, either.manifest().classifiers
+    bot, observer = either.bot(), either.bot(record=False)
+    first, classifiers = bot.version, either.manifest().classifiers
     either.send_graph(*SHOP.deltas(ARRIVING))
-    wait_for(lambda: min(bot.version, examiner.version) > first, "the new relation's version")
-    before, second, earlier = right_at_once(examiner), bot.version, bot.start()
+    wait_for(lambda: min(bot.version, observer.version) > first, "the new relation's version")
+    before, second, earlier = right_at_once(observer), bot.version, bot.start()
 
     for need in SHOP.needs(ARRIVING, ARRIVING.asked):
         dialogue = bot.start()
         react(dialogue, need, ask(dialogue, need))
     bot.flush()
     either.wait_until_idle()
-    wait_for(lambda: examiner.version == either.versions()[-1].live, "the adapted version")
+    wait_for(lambda: observer.version == either.versions()[-1].live, "the adapted version")
 
-    assert before <= 1 < 4 <= right_at_once(examiner)
+    assert before <= 1 < 4 <= right_at_once(observer)
     assert earlier.say("how heavy is the Birch 3").version == second
-    assert rows.items() < either.manifest().classifiers.items()
+    assert classifiers.items() < either.manifest().classifiers.items()
     shifts = [s["reason"] for s in either.tail(Topic.SHIFTS) if s["task"] == "relation:LT_DAYS"]
     assert shifts[:2] == ["new", "examples"]
 
@@ -132,10 +132,9 @@ def test_a_detached_training_is_done_by_the_worker(system):
     base = system.manifest().base
     system.cli("train", "--detach")
     system.settle()
-    last = system.versions()[-1]
-    assert last.reason.startswith("new base")
-    assert "failed" not in last.reason
-    assert (system.manifest().base != base) == (last.stage == "live")
+    stages = [(version.stage, version.reason) for version in system.versions()[-2:]]
+    assert stages == [("shadow", "new base"), ("live", "new base")]
+    assert system.manifest().base != base
 
 
 def test_train_moves_a_log_to_another_encoder_though_its_examples_expired(system, english):

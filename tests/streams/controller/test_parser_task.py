@@ -1,4 +1,4 @@
-"""The steward's task for the query parser, with made-up results from the trainer."""
+"""The controller's task for the query parser, with made-up results from the trainer."""
 
 import pytest
 from msgspec.structs import replace
@@ -18,8 +18,8 @@ from pliant.streams.events import internal
 from pliant.streams.log.topics import Topic
 from tests.harness.processor_driver import Driver
 from tests.streams.controller.test_controller import (
-    announce,
     catch_up,
+    declare,
     deliver,
     fitted,
     reasons,
@@ -74,7 +74,7 @@ def adapted(controller):
     return controller
 
 
-def test_a_label_brings_a_version_without_a_base_and_the_first_result_wins(controller):
+def test_a_label_brings_a_version_without_a_base_model_and_the_first_result_wins(controller):
     controller.feed(asked(1))
     job = controller.processor.job()
     controller.restart()
@@ -93,9 +93,9 @@ def test_a_label_brings_a_version_without_a_base_and_the_first_result_wins(contr
     )
 
 
-def test_its_job_comes_after_rows_and_before_domains(controller):
+def test_the_parsers_job_comes_after_classifiers_and_before_domains(controller):
     reply = internal.ReplyEntry(1, StockReply(path_key(["bikes", "bye"]), "Bye!"))
-    controller.feed(reply, asked(1), announce("a"))
+    controller.feed(reply, asked(1), declare("a"))
     assert controller.processor.job().work.kind == "rows"
     deliver(controller, fitted(controller.processor.job()))
     assert controller.processor.job().work.kind == "parser"
@@ -193,7 +193,7 @@ def test_a_corrected_label_is_unlearned_and_its_user_still_needs_a_second(adapte
 
 def test_a_removed_users_labels_leave_the_live_version_whatever_the_gate_says(adapted):
     outcome = command(adapted, "ignore", user="ann").outcome
-    assert outcome == "Examples dropped: 1. Rows to be refitted: 1."
+    assert outcome == "Examples dropped: 1. Models to be refitted: 1."
     adapted.feed(asked("c", user="ann", is_parse_vouched=True))
     assert (kept(adapted), adapted.processor.job().work.has_removed_data) == (["b"], True)
     (version,) = fit(adapted, evidence=ParserEvidence(40, 0, 20, 0, 0))
@@ -224,14 +224,14 @@ def test_a_rollback_of_the_parser_holds_it_and_not_a_relation_of_that_name(adapt
         None,
         False,
     )
-    adapted.feed(announce("parser"))
+    adapted.feed(declare("parser"))
     assert list(adapted.processor.job().work.request_ids) == ["parser"]
     catch_up(adapted)
     command(adapted, "resume", task=PARSER_KEY)
     assert fit(adapted)[0].reason == "rolled_back"
 
 
-def test_it_survives_a_new_base(adapted):
+def test_the_adaptation_survives_a_new_base_model(adapted):
     before = adapted.processor.state.versions.manifest.parser
     deliver(adapted, trained(adapted.processor.training_data()))
     assert adapted.processor.state.versions.manifest == Manifest("new", parser=before)
@@ -258,7 +258,7 @@ def test_a_worker_refits_after_a_failure_and_for_another_shipped_parser(adapted)
     assert (reasons(adapted)[1:], adapted.processor.has_job) == (["changed", "retried"], False)
 
 
-def test_its_success_rate_is_that_of_the_questions_that_are_no_lookups(controller):
+def test_the_parsers_success_rate_counts_only_questions_that_are_not_lookups(controller):
     controller.feed(
         *(asked(n, success=n > 0) for n in range(4)), asked(9, label=None, success=False)
     )

@@ -1,4 +1,4 @@
-"""A base on its way through the gate, on the real scorer and steward."""
+"""A base model's rollout through shadow, canary and probation, on the real processors."""
 
 import random
 from typing import get_args
@@ -26,26 +26,26 @@ def settings(**release):
     return internal.ControllerSettings(release=ReleaseSettings(step_users=20, **release))
 
 
-def command(floor, name, **fields):
+def command(rig, name, **fields):
     control = internal.Control(f"{name}-{random.random()}", name, **fields)
-    return of_topic(floor.deliver(control), Topic.CONTROLS)[0]
+    return of_topic(rig.deliver(control), Topic.CONTROLS)[0]
 
 
-def play_until(floor, gain, is_done, most=6000):
-    chance = random.Random(floor.dialogues)
+def play_until(rig, gain, is_done, most=6000):
+    rng = random.Random(rig.dialogues)
     for _ in range(most // 50):
-        if is_done(floor.versions[-1]):
+        if is_done(rig.versions[-1]):
             break
-        play(floor, chance, gain, 50)
-    return floor.versions[-1]
+        play(rig, rng, gain, 50)
+    return rig.versions[-1]
 
 
 def is_decided(event):
     return not event.challenger or "awaits approval" in event.reason
 
 
-def stages(floor):
-    return [(each.stage, each.canary_share) for each in floor.versions[1:]]
+def stages(rig):
+    return [(each.stage, each.canary_share) for each in rig.versions[1:]]
 
 
 def test_a_rollback_wins_in_every_phase_and_nothing_leaves_a_final_one():
@@ -54,12 +54,12 @@ def test_a_rollback_wins_in_every_phase_and_nothing_leaves_a_final_one():
         assert exits == {} if phase in FINAL else exits["rollback"] == "rolled_back"
 
 
-def test_a_wager_checked_after_every_result_keeps_its_risk():
+def test_an_e_process_checked_after_every_result_keeps_its_error_rate():
     def is_fooled(seed):
-        chance, wager = random.Random(seed), EProcess()
+        rng, process = random.Random(seed), EProcess()
         for _ in range(600):
-            wager.bet(chance.choice((-1, 1)))
-            if wager.odds >= 10:
+            process.bet(rng.choice((-1, 1)))
+            if process.odds >= 10:
                 return True
         return False
 
@@ -74,133 +74,131 @@ def test_users_stay_in_a_canary_as_it_ramps_and_another_canary_takes_others():
     assert len(chosen("a", 0.05) & chosen("b", 0.05)) < 15
 
 
-def test_a_better_base_ramps_up_and_goes_live_with_its_evidence():
-    floor = start_canary(0, settings())
-    last = play_until(floor, 0.15, is_decided)
+def test_a_better_base_model_ramps_up_and_goes_live_with_its_evidence():
+    rig = start_canary(0, settings())
+    last = play_until(rig, 0.15, is_decided)
     ramp = [("canary", 0.05), ("canary", 0.25), ("canary", 0.5)]
-    assert stages(floor) == [("shadow", 0), *ramp, ("live", 0)]
-    assert {each.version for each in floor.versions[1:]} == {last.live} == {2}
+    assert stages(rig) == [("shadow", 0), *ramp, ("live", 0)]
+    assert {each.version for each in rig.versions[1:]} == {last.live} == {2}
     canary = last.evidence["canary"]
     assert canary["success_after"] - canary["success_before"] > 0.05
     assert canary["odds_better"] >= 40
 
 
 @pytest.mark.parametrize(("gain", "reason"), [(-0.3, "it is worse"), (0, "showed no gain")])
-def test_a_base_that_is_worse_or_no_better_is_rolled_back(gain, reason):
+def test_a_base_model_that_is_worse_or_no_better_is_rolled_back(gain, reason):
     last = play_until(start_canary(0, settings(max_users=400)), gain, is_decided)
     assert (last.stage, last.version, last.live, last.canary_share) == ("rolled_back", 2, 1, 0)
     assert reason in last.reason
 
 
-def test_a_base_that_hands_off_more_is_rolled_back_though_nobody_rates():
-    floor = start_canary(0, settings())
+def test_a_base_model_that_hands_off_more_is_rolled_back_though_nobody_rates():
+    rig = start_canary(0, settings())
     users = [f"u{n}" for n in range(1500)]
-    floor.hear([floor.ending(user, "price", floor.version_for(user) == 2) for user in users])
-    assert "hand-offs 1.00 against 0.00" in floor.versions[-1].reason
+    rig.hear([rig.ending(user, "price", rig.version_for(user) == 2) for user in users])
+    assert "hand-offs 1.00 against 0.00" in rig.versions[-1].reason
 
 
 @pytest.mark.fault
 def test_a_canary_that_fails_while_awaiting_approval_stays_rolled_back():
-    floor = start_canary(0, settings(approval=True))
-    assert "awaits approval" in play_until(floor, 0.15, is_decided).reason
-    unrated = [floor.ending(f"late-{n}", "price") for n in range(2000)]
-    floor.hear(unrated)
-    assert play_until(floor, -0.6, lambda event: not event.challenger).stage == "rolled_back"
-    published = list(floor.versions)
-    floor.hear([thumb(each, each.turn.version == 2) for each in unrated])
-    assert command(floor, "approve").is_refused
-    assert (floor.versions, floor.versions[-1].live) == (published, 1)
+    rig = start_canary(0, settings(approval=True))
+    assert "awaits approval" in play_until(rig, 0.15, is_decided).reason
+    unrated = [rig.ending(f"late-{n}", "price") for n in range(2000)]
+    rig.hear(unrated)
+    assert play_until(rig, -0.6, lambda event: not event.challenger).stage == "rolled_back"
+    published = list(rig.versions)
+    rig.hear([thumb(each, each.turn.version == 2) for each in unrated])
+    assert command(rig, "approve").is_refused
+    assert (rig.versions, rig.versions[-1].live) == (published, 1)
 
 
 @pytest.mark.fault
 def test_a_canary_with_no_traffic_holds():
-    floor = start_canary(0, settings())
+    rig = start_canary(0, settings())
     for _ in range(90):
-        floor.now += DAY
-        floor.tell([internal.Tick()])
-    assert stages(floor) == [("shadow", 0), ("canary", 0.05)]
-    assert "yet to pass" in command(floor, "approve").outcome
+        rig.now += DAY
+        rig.feed_controller([internal.Tick()])
+    assert stages(rig) == [("shadow", 0), ("canary", 0.05)]
+    assert "yet to pass" in command(rig, "approve").outcome
 
 
 def test_approval_comes_after_the_canary_and_not_during_a_pause():
-    floor = start_canary(0, settings(approval=True))
-    assert play_until(floor, 0.15, is_decided).live == 1
-    command(floor, "pause")
-    assert command(floor, "approve").is_refused
-    command(floor, "resume")
-    assert command(floor, "approve", version=7).is_refused
-    assert command(floor, "approve", version=2).outcome == "Version 2 is live."
+    rig = start_canary(0, settings(approval=True))
+    assert play_until(rig, 0.15, is_decided).live == 1
+    command(rig, "pause")
+    assert command(rig, "approve").is_refused
+    command(rig, "resume")
+    assert command(rig, "approve", version=7).is_refused
+    assert command(rig, "approve", version=2).outcome == "Version 2 is live."
 
 
 @pytest.mark.parametrize(("gain", "stage"), [(0.15, "canary"), (-0.5, "rolled_back")])
 def test_a_pause_holds_a_canary_but_not_its_rollback(gain, stage):
-    floor = start_canary(0, settings())
-    command(floor, "pause")
-    last = play_until(floor, gain, is_decided, most=2000)
-    assert (last.stage, len(floor.versions)) == (stage, 3 if stage == "canary" else 4)
+    rig = start_canary(0, settings())
+    command(rig, "pause")
+    last = play_until(rig, gain, is_decided, most=2000)
+    assert (last.stage, len(rig.versions)) == (stage, 3 if stage == "canary" else 4)
 
 
 @pytest.mark.parametrize("is_cut_short", [False, True])
-def test_a_base_that_fails_once_live_gives_way_to_the_one_before(is_cut_short):
-    floor = start_canary(0, settings())
-    play_until(floor, 0.15, is_decided, most=150 if is_cut_short else 6000)
-    assert command(floor, "promote").is_refused != is_cut_short
-    turns = [floor.ending(f"next-{n}", "price") for n in range(150)]
-    floor.hear([*turns, *(thumb(each, n % 3 == 0) for n, each in enumerate(turns))])
-    last = floor.versions[-1]
+def test_a_base_model_that_fails_once_live_gives_way_to_the_one_before(is_cut_short):
+    rig = start_canary(0, settings())
+    play_until(rig, 0.15, is_decided, most=150 if is_cut_short else 6000)
+    assert command(rig, "promote").is_refused != is_cut_short
+    turns = [rig.ending(f"next-{n}", "price") for n in range(150)]
+    rig.hear([*turns, *(thumb(each, n % 3 == 0) for n, each in enumerate(turns))])
+    last = rig.versions[-1]
     assert (last.stage, last.version, last.live) == ("rolled_back", 2, 1)
-    assert last.live_manifest == floor.versions[0].live_manifest
+    assert last.live_manifest == rig.versions[0].live_manifest
 
 
 def test_one_user_cannot_sway_a_canary():
-    floor = start_canary(0, settings())
-    inside = next(f"u{n}" for n in range(999) if floor.version_for(f"u{n}") == 2)
-    turns = [floor.ending(user, "price") for n in range(500) for user in (inside, f"other-{n}")]
-    floor.hear([*turns, *(thumb(each, each.user != inside) for each in turns)])
-    assert floor.versions[-1].challenger == 2
+    rig = start_canary(0, settings())
+    inside = next(f"u{n}" for n in range(999) if rig.version_for(f"u{n}") == 2)
+    turns = [rig.ending(user, "price") for n in range(500) for user in (inside, f"other-{n}")]
+    rig.hear([*turns, *(thumb(each, each.user != inside) for each in turns)])
+    assert rig.versions[-1].challenger == 2
 
 
 def test_a_restart_changes_nothing_of_a_canary():
     def run(restarts):
-        floor, chance = start_canary(0, settings()), random.Random(0)
+        rig, rng = start_canary(0, settings()), random.Random(0)
         for _ in range(12):
-            play(floor, chance, 0.15, 100)
+            play(rig, rng, 0.15, 100)
             if restarts:
-                state, floor.controller = floor.controller.dump(), Controller()
-                floor.controller.restore(state)
-        return floor.versions
+                state, rig.controller = rig.controller.dump(), Controller()
+                rig.controller.restore(state)
+        return rig.versions
 
     assert run(True) == run(False)
 
 
-def test_a_challenger_gets_each_new_row_and_a_new_number_and_has_no_rival():
-    floor = start_canary(0, settings())
-    floor.tell([internal.RelationEntry(1, Relation("gears"))])
-    floor.fit_classifiers()
-    challenger_job = floor.controller.job().work
+def test_the_only_challenger_gets_each_new_classifier_under_a_new_number():
+    rig = start_canary(0, settings())
+    rig.feed_controller([internal.RelationEntry(1, Relation("gears"))])
+    rig.fit_classifiers()
+    work = rig.controller.job().work
     manifest = replace(
-        challenger_job.manifest,
-        classifiers=challenger_job.manifest.classifiers | {"gears": "its own"},
+        work.manifest,
+        classifiers=work.manifest.classifiers | {"gears": "its own"},
     )
-    floor.deliver(
-        internal.ChallengerUpdated(challenger_job.request_id, manifest, None, {"gears": 0})
-    )
-    before, after = floor.versions[-2:]
-    assert (challenger_job.classifiers, before.challenger, after.challenger) == (("gears",), 2, 5)
-    assert (after.canary_salt, floor.controller.has_job) == (before.canary_salt, False)
-    floor.submit_base("another")
-    assert floor.versions[-1].reason == "new base: version 5 is still on trial"
+    rig.deliver(internal.ChallengerUpdated(work.request_id, manifest, None, {"gears": 0}))
+    before, after = rig.versions[-2:]
+    assert (work.classifiers, before.challenger, after.challenger) == (("gears",), 2, 5)
+    assert (after.canary_salt, rig.controller.has_job) == (before.canary_salt, False)
+    rig.submit_base("another")
+    assert rig.versions[-1].reason == "new base: version 5 is still in rollout"
 
 
 @pytest.mark.parametrize(("second", "stage"), [(0.8, "canary"), (0.6, "rejected")])
-def test_a_base_that_disagrees_is_aligned_once(second, stage):
-    floor = ControllerRig(["price"], settings())
-    floor.hear([floor.ending("u", "price")])
-    floor.submit_base("new")
-    floor.score_in_shadow(replace(BETTER_IN_SHADOW, agreement=0.5))
-    assert floor.controller.job().work.step == "aligning"
-    floor.score_in_shadow(replace(BETTER_IN_SHADOW, agreement=second))
-    assert floor.versions[-1].stage == stage
+def test_a_base_model_that_disagrees_is_aligned_once(second, stage):
+    rig = ControllerRig(["price"], settings())
+    rig.hear([rig.ending("u", "price")])
+    rig.submit_base("new")
+    rig.score_in_shadow(replace(BETTER_IN_SHADOW, agreement=0.5))
+    assert rig.controller.job().work.step == "aligning"
+    rig.score_in_shadow(replace(BETTER_IN_SHADOW, agreement=second))
+    assert rig.versions[-1].stage == stage
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What the scorer and the steward make of turns in a domain."""
+"""What the dialogue joiner and the controller make of turns in a domain of stock replies."""
 
 import pytest
 
@@ -44,7 +44,7 @@ def scenario(feedback, turns=TURNS):
         ([{"success": True}, {"success": False}], []),
     ],
 )
-def test_only_what_a_person_vouched_for_is_a_label_in_any_order_of_arrival(feedback, expected):
+def test_only_what_a_person_confirmed_is_a_label_in_any_order_of_arrival(feedback, expected):
     for driver in replays(DialogueJoiner, Topic.DIALOGUE_LOG, scenario(feedback)):
         driver.wait(HOUR)
         published = driver.published(Topic.LEARNING_LOG)
@@ -67,7 +67,7 @@ def declared(reply, revision=1):
     return internal.ReplyEntry(revision, StockReply(path_key(["x", reply]), f"text {revision}"))
 
 
-def told(dialogue, user=None, domain="x"):
+def labelled(dialogue, user=None, domain="x"):
     return internal.TranscriptEntry(dialogue, 1, domain, (Exchange("hi", "a", "a"),), user, False)
 
 
@@ -88,11 +88,11 @@ def controller():
 
 
 def test_the_gate_refuses_a_selector_that_loses_held_out_turns(controller):
-    controller.feed(told("1"))
+    controller.feed(labelled("1"))
     assert fit(controller, controller.processor.job().work, DomainEvidence(50, 40, 2, 9)) == [
         "rejected"
     ]
-    controller.feed(told("2"))
+    controller.feed(labelled("2"))
     controller.restart()
     assert fit(controller, controller.processor.job().work, DomainEvidence(50, 40, 3, 4)) == [
         "live"
@@ -100,7 +100,7 @@ def test_the_gate_refuses_a_selector_that_loses_held_out_turns(controller):
 
 
 def test_a_fit_to_an_older_library_is_asked_for_again(controller):
-    controller.feed(told("1"))
+    controller.feed(labelled("1"))
     running = controller.processor.job().work
     controller.feed(declared("a", 3), declared("a", 2))
     assert fit(controller, running) == []
@@ -108,15 +108,15 @@ def test_a_fit_to_an_older_library_is_asked_for_again(controller):
 
 
 def test_one_user_alone_teaches_a_domain_nothing(controller):
-    controller.feed(*(told(str(n), "u1") for n in range(20)))
+    controller.feed(*(labelled(str(n), "u1") for n in range(20)))
     assert not controller.processor.has_job
-    controller.feed(told("other", "u2"))
+    controller.feed(labelled("other", "u2"))
     assert controller.processor.has_job
 
 
 def test_libraries_and_undeclared_domains_are_bounded(controller):
     controller.feed(*(declared(str(n)) for n in range(MAX_REPLIES)))
-    controller.feed(*(told(str(n), domain=f"typo{n}") for n in range(100)))
+    controller.feed(*(labelled(str(n), domain=f"typo{n}") for n in range(100)))
     (letter,) = controller.published(Topic.DEAD_LETTERS)
     assert (letter.topic, letter.reason) == ("graph-deltas", "its domain already has 300 replies")
     assert len(controller.processor.state.domains) == 1 + MAX_UNDECLARED_DOMAINS

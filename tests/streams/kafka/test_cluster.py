@@ -1,3 +1,5 @@
+"""Topics, partitions and leaders on a real Kafka cluster."""
+
 import re
 from contextlib import closing
 
@@ -65,7 +67,7 @@ def test_a_changed_partition_count_is_refused(on_kafka, admin):
     assert "graph-log had 2 partitions and now has 3" in refusal(on_kafka, "run", "--until-idle")
 
 
-def test_partitions_that_the_group_did_not_see_are_soon_shared_out(on_kafka, admin):
+def test_partitions_that_the_group_did_not_see_are_soon_assigned(on_kafka, admin):
     on_kafka.start_worker()
     wait_for(lambda: "feedback/1" in on_kafka.output.read_text(), "the first assignment")
     admin.create_partitions({on_kafka.settings.kafka.name_of(Topic.FEEDBACK): 3})

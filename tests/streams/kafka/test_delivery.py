@@ -1,3 +1,5 @@
+"""The delivery guarantee on a real Kafka broker, under faults."""
+
 import json
 from contextlib import closing
 
@@ -18,13 +20,13 @@ pytestmark = pytest.mark.kafka
 
 RAISES_ONCE = """
 from pliant.adapters.cli.main import main
-from pliant.streams.processors.graph_versioner import Versioner
+from pliant.streams.processors.graph_versioner import GraphVersioner
 
-def raising(self, entries, record, fold=Versioner.fold):
-    fold(self, entries, record)
+def raising(self, entries, record, process=GraphVersioner.process):
+    process(self, entries, record)
     raise RuntimeError("a bug")
 
-Versioner.fold = raising
+GraphVersioner.process = raising
 main()
 """
 
@@ -60,7 +62,7 @@ def test_the_comparison_catches_a_broken_commit_order(on_kafka, tmp_path):
     assert read_outcome(on_kafka.log).differences(clean_outcome(traffic, tmp_path))["rewards"] > 0
 
 
-def test_an_processor_that_raises_stops_the_worker_and_the_event_is_applied_once(on_kafka):
+def test_a_processor_that_raises_stops_the_worker_and_the_event_is_applied_once(on_kafka):
     on_kafka.send_graph(add("a", "r", "x"))
     assert on_kafka.start_worker(program=(BROKEN_WORKER[0], "-c", RAISES_ONCE)).wait(60) == 70
     assert "a bug" in last_log_line(on_kafka)["exception"]
@@ -107,7 +109,7 @@ def test_null_garbage_and_aborted_records_hold_nothing_up(on_kafka, broker):
     assert worker.poll() is None
 
 
-def test_a_worker_commits_the_group_s_offsets_and_on_sigterm_leaves_it(on_kafka, broker):
+def test_a_worker_commits_the_groups_offsets_and_on_sigterm_leaves_it(on_kafka, broker):
     on_kafka.configure(kafka={"prefix": on_kafka.settings.kafka.prefix, "session_seconds": 200})
     worker, group = on_kafka.start_worker(), on_kafka.settings.kafka.group_id
     wait_for(on_kafka.log.committed_offsets, "the worker")

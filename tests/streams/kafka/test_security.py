@@ -74,13 +74,13 @@ def cluster(kafka_jars, tmp_path_factory):
 
 
 def pkcs8(blob):
-    """The only form of PEM key that Kafka reads."""
+    """Convert a key to PKCS #8, the only form of PEM key that Kafka reads."""
     key = forms.load_pem_private_key(blob.bytes(), None)
     return key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, forms.NoEncryption())
 
 
 def grant(admin, needed):
-    """Exactly what `pliant topics` prints, and nothing more."""
+    """Grant exactly the ACLs that `pliant topics` prints."""
     for role in ("worker", "bot"):
         mechanism = ScramMechanism[MECHANISMS[role].replace("-", "_")]
         admin.alter_user_scram_credentials([UserScramCredentialUpsertion(role, mechanism, SECRET)])
@@ -116,8 +116,8 @@ def log_in(cluster, tmp_path, monkeypatch):
 
 
 def test_the_whole_loop_runs_on_the_printed_acls_alone(log_in):
-    workplace = log_in("worker")
-    worker = workplace.start_worker("--verbose", environment=dict(os.environ))
+    worker_system = log_in("worker")
+    worker = worker_system.start_worker("--verbose", environment=dict(os.environ))
     with log_in("bot").bot() as bot:
         operator = log_in("operator")
         operator.cli("send", "graph", "-", stdin=json.dumps(add("Heat", "composer", "p7")))
@@ -130,7 +130,7 @@ def test_the_whole_loop_runs_on_the_printed_acls_alone(log_in):
     assert operator.cli_json("topics", "--check") == []
     worker.terminate()
     assert worker.wait(60) == 0
-    output = workplace.output.read_text()
+    output = worker_system.output.read_text()
     assert all("event" in json.loads(line) for line in output.splitlines())
     assert SECRET not in output
 

@@ -1,3 +1,5 @@
+"""Rewards, retrieval limits and episodes, whatever the order in which turns and feedback arrive."""
+
 import json
 
 import pytest
@@ -10,7 +12,7 @@ from pliant.streams.processors.dialogue_joiner import DialogueJoiner
 from tests.harness.processor_driver import Driver, entries, replays
 
 PAIR = {"entity": "m1", "relation": "composer"}
-RETRIEVE = {"action": "retrieve_relation", "text": "who scored Heat?", "results": ["p7"], **PAIR}
+RETRIEVE = {"action": "retrieve_relation", "text": "who joined Heat?", "results": ["p7"], **PAIR}
 ANSWER = {"action": "answer"}
 CLARIFY = {"action": "clarify", "text": "who?", "options": [{"relation": "editor"}, PAIR]}
 BASELINE = 0.25 * (1 - 1 / 6) + 0.15  # one utterance, and one retrieval that found something
@@ -35,7 +37,7 @@ def episode(driver):
     return max(driver.published(Topic.LEARNING_LOG), key=lambda each: each.revision).episode
 
 
-def scored(scenario):
+def joined(scenario):
     return replays(DialogueJoiner, Topic.DIALOGUE_LOG, scenario)
 
 
@@ -45,19 +47,19 @@ def joiner():
 
 
 def test_the_staffs_answer_to_an_open_dialogue_teaches_at_once():
-    for driver in scored(turns(CLARIFY) + feedback({"source": "agent", "answers": ["p7"]})):
+    for driver in joined(turns(CLARIFY) + feedback({"source": "agent", "answers": ["p7"]})):
         assert (episode(driver).outcome, episode(driver).parse.rows) == ("abandoned", (("p7",),))
 
 
 def test_a_retrieval_earns_the_share_of_its_results_that_are_new():
     results = [["a", "b"], ["b", "c", "d", "e"], [], ["a"]]
-    for driver in scored(turns(*({"action": "retrieve_entity", "results": r} for r in results))):
+    for driver in joined(turns(*({"action": "retrieve_entity", "results": r} for r in results))):
         assert rewards(driver) == {0: 1.0, 1: 0.75, 2: 0.0, 3: 0.0}
 
 
 @pytest.mark.parametrize(("times", "limits"), [(1, 0), (2, 1), (3, 1)])
 def test_a_pair_is_announced_once_after_its_second_retrieval(times, limits):
-    for driver in scored(turns(*[RETRIEVE] * times, RETRIEVE | {"relation": "editor"})):
+    for driver in joined(turns(*[RETRIEVE] * times, RETRIEVE | {"relation": "editor"})):
         announced = driver.published(Topic.RETRIEVAL_LIMITS)
         assert [(each.entity, each.relation) for each in announced] == [("m1", "composer")] * limits
 
@@ -97,7 +99,7 @@ def test_a_pair_is_announced_once_after_its_second_retrieval(times, limits):
     ],
 )
 def test_a_dialogue_is_judged_the_same_in_any_order(ending, given, reward, label):
-    for driver in scored(turns(RETRIEVE, ending) + feedback(*given)):
+    for driver in joined(turns(RETRIEVE, ending) + feedback(*given)):
         assert rewards(driver)[None] == pytest.approx(reward)
         assert episode(driver).label == label
         assert driver.processor.counts()["episodes"] == 1
@@ -117,7 +119,7 @@ def test_a_resolution_outranks_a_chosen_option_which_outranks_a_thumb(chosen, gi
     scenario = turns(CLARIFY, RETRIEVE | {"chosen": chosen, "text": None}, ANSWER) + feedback(
         *given
     )
-    for driver in scored(scenario):
+    for driver in joined(scenario):
         assert (episode(driver).label, episode(driver).question) == (label, "who?")
 
 
@@ -178,7 +180,7 @@ def test_settings_apply_from_their_place_in_the_log(joiner):
     )
 
 
-def test_open_dialogues_stay_within_the_memory_budget_and_none_goes_unscored(joiner):
+def test_open_dialogues_stay_within_the_memory_budget_and_none_is_lost(joiner):
     joiner.feed(ConfigureJoiner(JoinerSettings(memory_mb=0.05)))
     for number in range(2000):
         joiner.feed(*turns(CLARIFY, dialogue=number))

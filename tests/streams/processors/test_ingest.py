@@ -1,3 +1,5 @@
+"""Ingest turns each invalid event into one dead letter, and passes on all others."""
+
 import json
 
 import msgpack
@@ -116,7 +118,7 @@ def test_whatever_comes_in_can_be_written_out(topic, record):
 
 
 @pytest.mark.parametrize("encode", [lambda each: json.dumps(each).encode(), msgpack.packb])
-def test_the_quick_way_in_gives_what_the_slow_one_does(encode):
+def test_the_typed_fast_path_gives_what_the_general_path_does(encode):
     for topic, _, encoded in make_traffic(300, seed=0):
         event = msgpack.unpackb(encoded) | {"time": 86_400}
         assert decode_typed(topic, encode(event))

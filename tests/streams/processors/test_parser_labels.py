@@ -1,4 +1,4 @@
-"""What the scorer makes of a dialogue for the query parser."""
+"""The labels for the query parser that the dialogue joiner takes from a dialogue."""
 
 import pytest
 
@@ -11,7 +11,7 @@ from tests.streams.processors.test_dialogue_joiner import (
     RETRIEVE,
     episode,
     feedback,
-    scored,
+    joined,
     turns,
 )
 
@@ -32,9 +32,9 @@ DECLINED = [OFFERED, {"action": "hand_off", "chosen": -1}]
 UP, DOWN, STAFF = {"success": True}, {"success": False}, {"source": "agent"}
 
 
-def judged(actions, events=()):
-    """The episode, which is the same in any order of arrival."""
-    (only,) = {episode(driver) for driver in scored(turns(*actions) + feedback(*events))}
+def episode_of(actions, events=()):
+    """Return the episode, and check that it is the same in any order of arrival."""
+    (only,) = {episode(driver) for driver in joined(turns(*actions) + feedback(*events))}
     return only
 
 
@@ -60,7 +60,7 @@ def judged(actions, events=()):
 def test_other_queries_than_lookups_teach_the_parser_and_no_relation(
     actions, events, label, is_by_staff
 ):
-    found = judged(actions, events)
+    found = episode_of(actions, events)
     assert (found.parse, found.is_parse_vouched, found.is_lookup) == (label, is_by_staff, False)
     assert (found.label, found.task, found.proposed) == (None, None, None)
 
@@ -79,7 +79,7 @@ def test_other_queries_than_lookups_teach_the_parser_and_no_relation(
 def test_a_lookup_teaches_both_whether_or_not_its_bot_records_queries(
     actions, events, query, relation
 ):
-    found = judged(actions, events)
+    found = episode_of(actions, events)
     assert (found.parse, found.is_lookup) == (ParserLabel(query), True)
     assert (found.entity, found.label) == ("m1", relation)
     assert found.is_parse_inferred == all("query" not in event for event in [*actions, *events])
@@ -87,23 +87,23 @@ def test_a_lookup_teaches_both_whether_or_not_its_bot_records_queries(
 
 @pytest.mark.parametrize(("given", "success"), [(DIRECTED, True), (FILMS, False)])
 def test_a_given_query_rates_the_answer(given, success):
-    assert judged(AT_ONCE, [{"query": given}]).success is success
+    assert episode_of(AT_ONCE, [{"query": given}]).success is success
 
 
 @pytest.mark.parametrize(("result", "gold"), [("3", "3.0"), ("True", True), ("Lark", "lark")])
 def test_an_answer_is_right_however_its_value_is_spelled(result, gold):
-    assert judged([AT_ONCE[0] | {"results": [result]}], [{"answers": [gold]}]).success
+    assert episode_of([AT_ONCE[0] | {"results": [result]}], [{"answers": [gold]}]).success
 
 
 def test_the_label_is_about_the_text_that_was_parsed_last():
-    anew = {"chosen": -1, "text": "no, who scored it?", "parsed": "who scored it?", "topic": "m1"}
+    anew = {"chosen": -1, "text": "no, who joined it?", "parsed": "who joined it?", "topic": "m1"}
     actions = [OFFERED | {"mention": "Mann"}, RETRIEVE | anew, ANSWER | {"query": COMPOSER}]
-    found = judged(actions, [UP])
-    assert (found.question, found.mention, found.label) == ("who scored it?", None, "composer")
+    found = episode_of(actions, [UP])
+    assert (found.question, found.mention, found.label) == ("who joined it?", None, "composer")
     assert found.parse == ParserLabel(COMPOSER, topic="m1")
 
 
 def test_a_label_keeps_only_the_latest_refusals():
     options = [{"query": {"type": f"type {number}"}} for number in range(100)]
-    refused = judged([OFFERED | {"options": options}, DECLINED[1]]).parse.refused
+    refused = episode_of([OFFERED | {"options": options}, DECLINED[1]]).parse.refused
     assert (len(refused), refused[-1]) == (12, '{"type":"type 99"}')

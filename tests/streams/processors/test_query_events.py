@@ -28,7 +28,7 @@ def test_a_query_is_stored_as_one_text_however_it_was_spelled(given):
     assert entry.feedback.query == PHONES
 
 
-def test_a_bots_turn_is_admitted_as_it_was_recorded():
+def test_a_bots_turn_is_ingested_as_it_was_recorded():
     fields = {"query": PHONES, "topic": "p1", "parsed": "phones by Lark"}
     turn = Turn(turn=0, action="clarify", options=(Offer(query=PHONES),), **fields)
     (entry,) = entries(Topic.DIALOGUE_TURNS, [{"dialogue": "d", **msgspec.to_builtins(turn)}])

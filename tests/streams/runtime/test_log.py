@@ -1,4 +1,4 @@
-"""One contract for both logs."""
+"""The contract that both the embedded log and the Kafka log must meet, and snapshots on each."""
 
 import random
 
@@ -9,8 +9,8 @@ from pliant.streams.log.records import MAX_RECORD_BYTES, CommittedOffset, Messag
 from pliant.streams.log.topics import Partition, Topic, snapshots_of
 from pliant.streams.runtime import snapshots
 
-PLACE = Partition(Topic.SHIFTS)
-FOLD = Partition(Topic.DIALOGUE_LOG)
+SHIFTS = Partition(Topic.SHIFTS)
+DIALOGUES = Partition(Topic.DIALOGUE_LOG)
 
 
 @pytest.fixture
@@ -24,28 +24,28 @@ def values(records):
 
 def test_records_come_back_in_order_from_any_offset(log):
     written = [b"%d" % number for number in range(30)] + [bytes(MAX_RECORD_BYTES)]
-    assert log.append([Message(PLACE, value) for value in written]) == list(range(31))
-    assert (log.starts([PLACE]), log.ends([PLACE])) == ({PLACE: 0}, {PLACE: 31})
-    assert values(read_all(log, [PLACE])) == written
-    assert values(read_backwards(log, PLACE)) == written[::-1]
-    positions = {PLACE: 30}
+    assert log.append([Message(SHIFTS, value) for value in written]) == list(range(31))
+    assert (log.starts([SHIFTS]), log.ends([SHIFTS])) == ({SHIFTS: 0}, {SHIFTS: 31})
+    assert values(read_all(log, [SHIFTS])) == written
+    assert values(read_backwards(log, SHIFTS)) == written[::-1]
+    positions = {SHIFTS: 30}
     assert values(log.read(positions, wait=10)) == written[30:]
-    assert (log.read(positions, wait=0.05), positions) == ([], {PLACE: 31})
+    assert (log.read(positions, wait=0.05), positions) == ([], {SHIFTS: 31})
 
 
 def test_reading_what_was_truncated_is_an_error_and_not_a_skip(log):
-    log.append([Message(PLACE, b"a"), Message(PLACE, b"b")])
-    log.truncate(PLACE, 1)
-    assert values(read_all(log, [PLACE])) == [b"b"]
+    log.append([Message(SHIFTS, b"a"), Message(SHIFTS, b"b")])
+    log.truncate(SHIFTS, 1)
+    assert values(read_all(log, [SHIFTS])) == [b"b"]
     with pytest.raises(OffsetGoneError, match="shifts/0 no longer has offset 0"):
-        log.read({PLACE: 0}, wait=10)
+        log.read({SHIFTS: 0}, wait=10)
 
 
-def test_cursors_keep_their_latest_value(log):
+def test_committed_offsets_keep_their_latest_value(log):
     assert log.committed_offsets() == {}
     for offset in (3, 8):
-        log.commit_offsets({FOLD: CommittedOffset(offset, 1, {"open": offset})})
-    assert log.committed_offsets() == {FOLD: CommittedOffset(8, 1, {"open": 8})}
+        log.commit_offsets({DIALOGUES: CommittedOffset(offset, 1, {"open": offset})})
+    assert log.committed_offsets() == {DIALOGUES: CommittedOffset(8, 1, {"open": 8})}
 
 
 @pytest.fixture
@@ -56,21 +56,21 @@ def state():
 def test_only_the_last_two_snapshots_are_kept(log, state):
     saved = snapshots.Snapshot()
     for offset in range(1, 6):
-        saved = snapshots.save(log, FOLD, offset, state + bytes([offset]), saved)
-    assert snapshots.load(log, FOLD) == (saved, state + bytes([5]))
-    assert len(list(read_all(log, [snapshots_of(FOLD)]))) == 6
+        saved = snapshots.save(log, DIALOGUES, offset, state + bytes([offset]), saved)
+    assert snapshots.load(log, DIALOGUES) == (saved, state + bytes([5]))
+    assert len(list(read_all(log, [snapshots_of(DIALOGUES)]))) == 6
 
 
 def test_a_stale_snapshot_written_last_does_not_win(log):
-    first = snapshots.save(log, FOLD, 10, b"first", snapshots.Snapshot())
-    snapshots.save(log, FOLD, 30, b"newest", first)
-    snapshots.save(log, FOLD, 20, b"from a frozen worker", first)
-    assert snapshots.load(log, FOLD)[1] == b"newest"
+    first = snapshots.save(log, DIALOGUES, 10, b"first", snapshots.Snapshot())
+    snapshots.save(log, DIALOGUES, 30, b"newest", first)
+    snapshots.save(log, DIALOGUES, 20, b"from a frozen worker", first)
+    assert snapshots.load(log, DIALOGUES)[1] == b"newest"
 
 
 @pytest.mark.parametrize("damage", ["cut short", "corrupt"])
 def test_a_damaged_snapshot_yields_to_the_one_before(log, state, damage, monkeypatch):
-    good = snapshots.save(log, FOLD, 10, b"good", snapshots.Snapshot())
+    good = snapshots.save(log, DIALOGUES, 10, b"good", snapshots.Snapshot())
     append = log.append
 
     def damaged(messages):
@@ -78,5 +78,5 @@ def test_a_damaged_snapshot_yields_to_the_one_before(log, state, damage, monkeyp
         return append(messages[:-1] + ([last] if damage == "corrupt" else []))
 
     monkeypatch.setattr(log, "append", damaged)
-    snapshots.save(log, FOLD, 20, state, good)
-    assert snapshots.load(log, FOLD) == (good, b"good")
+    snapshots.save(log, DIALOGUES, 20, state, good)
+    assert snapshots.load(log, DIALOGUES) == (good, b"good")

@@ -1,3 +1,5 @@
+"""A worker loses nothing through crashes, expired records, or a replay under newer code."""
+
 import threading
 
 import pytest
@@ -41,7 +43,7 @@ def eager_snapshots(monkeypatch):
 
 
 def drive(worker):
-    """Without a consumer group, so that a crash can be placed exactly."""
+    """Run a worker until idle without a consumer group, so that a crash can be placed exactly."""
     partitions = worker.log.partitions(*CONSUMED)
     try:
         worker.own(partitions)
@@ -51,7 +53,7 @@ def drive(worker):
         worker.close()
 
 
-@pytest.mark.parametrize("step", ["outputs", "snapshot", "cursors"])
+@pytest.mark.parametrize("step", ["outputs", "snapshot", "offsets"])
 def test_a_crash_at_each_step_of_a_commit_loses_nothing(
     either, clean, step, eager_snapshots, monkeypatch
 ):
@@ -69,7 +71,7 @@ def test_a_crash_at_each_step_of_a_commit_loses_nothing(
                 "save",
                 lambda _, partition, *__: partition.topic == Topic.GRAPH_LOG,
             ),
-            "cursors": (
+            "offsets": (
                 worker.log,
                 "commit_offsets",
                 lambda c: any(e.counts.get("episodes") for e in c.values()),
@@ -99,7 +101,7 @@ def test_kill_9_of_the_embedded_worker_loses_and_repeats_nothing(tmp_path):
     assert (result["differences"], result["repeats"]) == (0, 0)
 
 
-def test_snapshots_stand_in_for_the_log_before_them(either, clean, eager_snapshots):
+def test_snapshots_make_the_log_before_them_unnecessary(either, clean, eager_snapshots):
     send(either.log, TRAFFIC[:800])
     either.send_conversation_event()
     drive(either.make_worker())
@@ -137,7 +139,7 @@ def test_a_replay_that_disagrees_adopts_what_was_published(either, monkeypatch, 
     assert count_conflicting_versions(either.log) == 0
 
 
-def test_a_stray_record_in_an_internal_topic_stops_nobody(system):
+def test_a_foreign_record_in_an_internal_topic_stops_nothing(system):
     topics = (
         *LOGS,
         Topic.GRAPH_VERSIONS,
@@ -169,7 +171,7 @@ def test_a_folder_has_one_worker_and_until_idle_waits_for_it(system):
         assert system.versions()
 
 
-def test_users_words_expire_and_the_policy_does_not(system, monkeypatch):
+def test_users_words_expire_and_the_models_do_not(system, monkeypatch):
     system.open_shop()
     later = system.log.read({Partition(Topic.FEEDBACK): 0}, 0)[0].time + 31 * DAY
     monkeypatch.setattr("time.time_ns", lambda: later * 1000)
