@@ -1,1 +1,1 @@
-"""Each task's state in online learning: its examples, quotas, refit pace and drift."""
+"""Each task's state in online learning: its examples, user quotas and pace of refits."""

@@ -1,4 +1,4 @@
-"""A labelled dialogue as a task keeps it, and the settings for keeping and learning from those."""
+"""A labelled dialogue as a task keeps it, and the settings for keeping such examples."""
 
 from typing import Annotated
 

@@ -17,8 +17,8 @@ PARSER = "parser"
 """The task's name in events and commands."""
 MAX_SAMPLE_BYTES = 8_000_000
 
-_SAMPLE_FACTOR = 8  # one task holds every kind of question
-_LOOKUP_SHARE = 4  # a quarter
+_SAMPLE_FACTOR = 8  # times a relation's sample, because this one task holds every kind of question
+_LOOKUP_DIVISOR = 4  # lookups may fill a quarter of the sample
 
 
 class ParserSample(Struct):
@@ -40,44 +40,44 @@ class ParserSample(Struct):
         """Add or replace a dialogue's example. `is_taught` on it says that the staff gave it."""
         task, scaled = self.task, _scaled(settings)
         task.add_example(dialogue, example, example.is_taught, scaled)
-        self._release([dialogue])
+        self._untrack([dialogue])
         self.sizes[dialogue] = len(msgspec.msgpack.encode(example))
         self.size += self.sizes[dialogue]
         if is_lookup:
             self.lookups[dialogue] = None
-        while len(self.lookups) > scaled.sample // _LOOKUP_SHARE:
-            self._drop(next(iter(self.lookups)))
-        self._release(task.trim(scaled))
+        while len(self.lookups) > scaled.sample // _LOOKUP_DIVISOR:
+            self._evict(next(iter(self.lookups)))
+        self._untrack(task.trim(scaled))
         while self.size > MAX_SAMPLE_BYTES:
-            self._drop(max(self.sizes, key=self.sizes.__getitem__))
+            self._evict(max(self.sizes, key=self.sizes.__getitem__))
 
     def mark_urgent(self, is_lookup: bool, settings: ShiftSettings) -> None:
         """Make a fit due at once, for the label that staff have just given.
 
-        A lookup waits for the usual pace once their share is full. Otherwise each of a steady flow
-        of resolutions would cost a version.
+        Once lookups have filled their share, a lookup waits for the usual pace. Otherwise every
+        hand-off that staff resolve would cost a version.
         """
-        if not is_lookup or len(self.lookups) < _scaled(settings).sample // _LOOKUP_SHARE:
+        if not is_lookup or len(self.lookups) < _scaled(settings).sample // _LOOKUP_DIVISOR:
             self.task.progress.taught = self.task.buffer.changes
 
     def withdraw(self, dialogue: str) -> None:
         self.task.withdraw_example(dialogue)
-        self._release([dialogue])
+        self._untrack([dialogue])
 
     def expire(self, oldest: Instant) -> None:
-        self._release(self.task.expire(oldest))
+        self._untrack(self.task.expire(oldest))
 
     def purge(self, user: str) -> list[str] | None:
         """Take a user's examples out, as `Task.purge` does."""
         dialogues = self.task.purge(user)
-        self._release(dialogues or ())
+        self._untrack(dialogues or ())
         return dialogues
 
-    def _drop(self, dialogue: str) -> None:
+    def _evict(self, dialogue: str) -> None:
         self.task.evict(dialogue)
-        self._release([dialogue])
+        self._untrack([dialogue])
 
-    def _release(self, dialogues: Iterable[str]) -> None:
+    def _untrack(self, dialogues: Iterable[str]) -> None:
         for dialogue in dialogues:
             self.lookups.pop(dialogue, None)
             self.size -= self.sizes.pop(dialogue, 0)

@@ -1,4 +1,4 @@
-"""When the worker trains a base unasked."""
+"""The schedule on which the worker trains a new base model by itself."""
 
 from typing import Annotated
 
@@ -12,14 +12,17 @@ Days = Annotated[float, Meta(ge=0, le=100_000)]
 
 
 class ScheduleSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """0 means never."""
+    """The days between full trainings, and between short calibrations. 0 means never."""
 
     train_days: Days = 30
     calibrate_days: Days = 7
 
 
 class Schedule(Struct):
-    """The clocks start with the first example. A training counts as a calibration too."""
+    """When each kind of run last happened, and how many examples have come since.
+
+    The clocks start with the first example. A full training counts as a calibration too.
+    """
 
     trained_at: Instant = 0
     calibrated_at: Instant = 0
@@ -38,11 +41,12 @@ class Schedule(Struct):
             self.trained_at, self.since_training = now, 0
 
     def next_training(self, settings: ScheduleSettings) -> Instant | None:
-        return _after(self.trained_at, settings.train_days, self.since_training)
+        return _due_at(self.trained_at, settings.train_days, self.since_training)
 
     def next_calibration(self, settings: ScheduleSettings) -> Instant | None:
-        return _after(self.calibrated_at, settings.calibrate_days, self.since_calibration)
+        return _due_at(self.calibrated_at, settings.calibrate_days, self.since_calibration)
 
 
-def _after(last: Instant, days: float, examples: int) -> Instant | None:
+def _due_at(last: Instant, days: float, examples: int) -> Instant | None:
+    """Return when the next run is due, or None if it is off or has too few new examples."""
     return last + int(days * DAY) if days and examples >= MIN_NEW_EXAMPLES else None

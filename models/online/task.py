@@ -18,11 +18,11 @@ class FitProgress(Section):
     """How far training has followed the buffer. The first three are values of its `changes`."""
 
     tried: int = 0
-    """As the last fit saw it, whether or not that fit went live."""
+    """The value when the last fit began, whether or not that fit went live."""
     learned: int = 0
-    """As the live model saw it. It is never above `tried`."""
+    """The value when the live model was fitted. It is never above `tried`."""
     taught: int = 0
-    """After the last label from staff. While it is above `tried`, a fit is due at once."""
+    """The value after staff's last label. While it is above `tried`, a fit is due at once."""
     idle_fits: int = 0
     """The number of successive refits, each after `fresh_examples` or more, that gained nothing."""
 

@@ -1,4 +1,4 @@
-"""How much one user may teach."""
+"""Quotas on the examples that one user may contribute, which limit label poisoning."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ _KEY = re.compile(r"#[0-9a-f]{16}")
 
 @lru_cache(maxsize=1 << 14)
 def user_key(user: str) -> str:
-    """What stands for a user in the agents' state, and in the record of an erasure.
+    """Return the hash that stands for a user in processors' state and in records of erasure.
 
     >>> user_key("u1"), user_key(user_key("u1")) == user_key("u1")
     ('#92994d683f4e6ad5', True)
@@ -31,17 +31,16 @@ def contributor_key(user: str | None, trust_anonymous: bool) -> str | None:
 
 
 def quota(named: Collection[int], anonymous: int, share: float, least: int = 1) -> int:
-    """How many examples a user counts for, given how many each user has.
+    """Return how many examples one user may contribute: median * max(least, share * users).
 
-    That is `least` times as many as the median user has, and more only as far as `share` of what a
-    crowd of such users supplies.
+    `named` holds each named user's number of examples. Each anonymous example counts as one user.
     """
     counts = [*named, *[1] * anonymous]
     return int(statistics.median_low(counts) * max(least, share * len(counts)))
 
 
 def over_quota(users: Sequence[str | None], share: float, least: int = 1) -> set[int]:
-    """The places of the examples beyond their users' allowance. The latest count.
+    """Given each example's user, return the indices beyond the quota. A user's last ones stay.
 
     >>> sorted(over_quota(["a", None, "c", "c", "c"], 0.1)), over_quota(["a", "a", "b", "b"], 0.1)
     ([2, 3], set())
@@ -49,9 +48,9 @@ def over_quota(users: Sequence[str | None], share: float, least: int = 1) -> set
     named = Counter(filter(None, users))
     if share >= 1 or len(named) == named.total():
         return set()
-    most, places = quota(named.values(), len(users) - named.total(), share, least), set()
+    limit, excess = quota(named.values(), len(users) - named.total(), share, least), set()
     for place, user in enumerate(users):
-        if user and named[user] > most:
+        if user and named[user] > limit:
             named[user] -= 1
-            places.add(place)
-    return places
+            excess.add(place)
+    return excess

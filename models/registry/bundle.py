@@ -1,4 +1,4 @@
-"""One version of the policy, ready to score questions."""
+"""The model bundle: all the models of one policy version, loaded and ready to use."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -21,22 +21,22 @@ if TYPE_CHECKING:
 
 
 class ModelProvider(Protocol):
-    """Where encoders and built-in bases come from."""
+    """Supplies the encoders and the models that ship with Pliant."""
 
     def encoder(self, name: str) -> Encoder: ...
 
     def built_in_base(self) -> BaseModel:
-        """Version 0, for the encoder that the settings name."""
+        """Return the base model of version 0, for the encoder that the settings name."""
 
     def reply_network(self) -> Network:
-        """What a domain of stock replies starts from."""
+        """Return the network that each domain of stock replies is adapted from."""
 
     def parser(self) -> "Parser":
-        """The shipped query parser, which is the same for every encoder."""
+        """Return the shipped query parser, which is the same for every encoder."""
 
 
 class ClassifierTable:
-    """A row for every relation of a taxonomy, stacked."""
+    """Relation classifiers stacked into one matrix. `index` gives each relation's position."""
 
     def __init__(
         self, taxonomy: Taxonomy, classifiers: Mapping[str, Classifier], width: int
@@ -45,20 +45,22 @@ class ClassifierTable:
         self.classifiers = {relation: classifiers[relation] for relation in sorted(classifiers)}
         self.index = {relation: n for n, relation in enumerate(self.classifiers)}
         self.paths = [key for key in self.classifiers if is_path(key)]
-        stacked = np.array(
-            [classifier.weights for classifier in self.classifiers.values()], dtype=np.float32
-        )
-        self.weights: Vectors = stacked.reshape(len(classifiers), width)
-        self.biases: Vectors = np.array(
-            [classifier.bias for classifier in self.classifiers.values()], np.float32
-        )
+        ordered = self.classifiers.values()
+        weights = np.array([classifier.weights for classifier in ordered], np.float32)
+        self.weights: Vectors = weights.reshape(len(classifiers), width)
+        self.biases: Vectors = np.array([classifier.bias for classifier in ordered], np.float32)
 
     def logits(self, features: Vectors) -> Vectors:
+        """Map features of shape (questions, width) to logits of shape (questions, relations)."""
         return features @ self.weights.T + self.biases
 
 
 class ModelBundle:
-    """A base and its rows. A relation that has no row yet is scored by its start."""
+    """A base model with its relation classifiers, and the version's other learned parts.
+
+    `heads` holds the tasks' own dialogue policies, `domains` the selectors of stock replies, and
+    `adaptation` the changes to the query parser.
+    """
 
     def __init__(
         self,
@@ -83,9 +85,9 @@ class ModelBundle:
 
     @property
     def parser(self) -> "Parser":
-        """The shipped query parser. A policy that only scores relations may lack it."""
+        """The shipped query parser. A bundle that only scores relations may lack it."""
         if self._parser is None:
-            raise ValueError("this policy was built without a query parser")
+            raise ValueError("this model bundle was built without a query parser")
         return self._parser
 
     def variant(
@@ -108,23 +110,26 @@ class ModelBundle:
         )
 
     def head(self, fallback: Head) -> Head:
-        """The fallback serves a base that has no head."""
+        """Return the learned dialogue policy, or `fallback` if the base model has none."""
         return LearnedHead(self.base.head, self.heads) if self.base.head else fallback
 
     def table(self, taxonomy: Taxonomy, also: Sequence[str] = ()) -> ClassifierTable:
-        """The rows of the taxonomy's relations, and of any others asked for."""
-        table = self._table
+        """Return the classifiers of the taxonomy's relations, and of the relations in `also`.
+
+        A relation that has no fitted classifier yet gets its zero-shot one.
+        """
+        table, width = self._table, self.base.width
         if table is None or table.taxonomy is not taxonomy:
-            starts = self._starts(taxonomy, list(taxonomy.relations))
-            table = self._table = ClassifierTable(
-                taxonomy, {**self.classifiers, **starts}, self.base.width
-            )
-        if unheard_of := [relation for relation in also if relation not in table.index]:
-            starts = self._starts(taxonomy, unheard_of)
-            return ClassifierTable(taxonomy, {**table.classifiers, **starts}, self.base.width)
+            initial = self._initial_classifiers(taxonomy, list(taxonomy.relations))
+            table = self._table = ClassifierTable(taxonomy, {**self.classifiers, **initial}, width)
+        if missing := [relation for relation in also if relation not in table.index]:
+            initial = self._initial_classifiers(taxonomy, missing)
+            return ClassifierTable(taxonomy, {**table.classifiers, **initial}, width)
         return table
 
-    def _starts(self, taxonomy: Taxonomy, relations: list[str]) -> dict[str, Classifier]:
+    def _initial_classifiers(
+        self, taxonomy: Taxonomy, relations: list[str]
+    ) -> dict[str, Classifier]:
         return {
             relation: initial_classifier(
                 prior_of(relation, taxonomy, self.classifiers, self.featurize), self.base

@@ -1,4 +1,4 @@
-"""What a version consists of."""
+"""The manifest, which lists the parts of a version by the hashes of their contents."""
 
 import hashlib
 from typing import Self
@@ -25,22 +25,23 @@ class _Header(Struct):
 
 
 class Manifest(Struct, frozen=True, omit_defaults=True):
-    """The hashes of a base and of every row. Without a base it stands for version 0.
+    """The digest of each stored part of a version. With no base model, it stands for version 0.
 
-    Defaults are left out, so that a new field does not change the hash of a stored version.
+    Defaults are not written, so that a new field does not change the hash of a stored version.
     """
 
     base: Digest | None = None
     classifiers: dict[str, Digest] = field(default_factory=dict, name="rows")
     format: int = field(default_factory=lambda: FORMAT)  # a factory's value is always written
     heads: dict[str, Digest] = {}
-    """For the tasks that have one of their own."""
+    """The dialogue policies of the tasks that have their own."""
     domains: dict[str, Digest] = {}
     """The selectors of stock replies, by task."""
     parser: Digest | None = None
     """The adaptation of the shipped query parser."""
 
     def part_for(self, task: str) -> Digest | None:
+        """Return the digest of the model that was fitted for a task, if there is one."""
         if task == PARSER_KEY:
             return self.parser
         return self.classifiers.get(task) or self.heads.get(task) or self.domains.get(task)

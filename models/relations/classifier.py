@@ -1,4 +1,4 @@
-"""A relation's row, and where it starts before any dialogue."""
+"""A relation's linear classifier, and its zero-shot initial weights."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ from pliant.models.text import is_chinese
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """Its logit for a question is `weights @ features + bias`."""
+    """Scores one relation. Its logit for a question is `weights @ features + bias`."""
 
-    weights: Vectors
+    weights: Vectors  # (width,)
     bias: float
     examples: int = 0
-    """How many labelled dialogues it was fitted to."""
+    """The number of labelled dialogues that the classifier was fitted to."""
 
     def to_bytes(self) -> bytes:
         weights, bias = self.weights.astype(np.float16), np.array([self.bias], np.float32)
@@ -29,16 +29,16 @@ class Classifier:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        tensors, header = load_tensors(data, "a row")
+        tensors, header = load_tensors(data, "a classifier")
         return cls(tensors["weights"], float(tensors["bias"][0]), header["examples"])
 
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """What the graph says of a relation."""
+    """What is known of a relation before any dialogue, as feature vectors."""
 
-    hints: Vectors  # (4, width) its label, the label as a question, its parent's label, its kin
-    examples: Vectors  # (declared examples, width)
+    descriptions: Vectors  # (4, width) label, label as a question, parent's label, siblings' mean
+    examples: Vectors  # (count, width) the example questions that the relation was declared with
 
 
 def prior_of(
@@ -50,8 +50,8 @@ def prior_of(
     features = featurize([label, as_question(label), parent, *declared.examples])
     if not declared.parent:
         features[2] = 0
-    kin = _mean_of_kin(relation, taxonomy, classifiers, featurize.base.width)
-    return Prior(np.vstack([features[:3], kin]), features[3:])
+    siblings = _mean_of_siblings(relation, taxonomy, classifiers, featurize.base.width)
+    return Prior(np.vstack([features[:3], siblings]), features[3:])
 
 
 def as_question(label: str) -> str:
@@ -59,31 +59,31 @@ def as_question(label: str) -> str:
 
 
 def initial_classifier(prior: Prior, base: BaseModel) -> Classifier:
-    """The row before any dialogue. `learning.inner` begins from this very point."""
-    age = youth(np.array([len(prior.examples)]))[0]
-    direction = unit(base.hint_weights @ prior.hints + prior.examples.sum(axis=0))
-    return Classifier(direction * np.exp(age @ base.log_scale), float(age @ base.bias))
+    """Return the zero-shot classifier. Training's `inner_loop.initialize` must agree with it."""
+    terms = cold_start_terms(np.array([len(prior.examples)]))[0]
+    direction = unit(base.hint_weights @ prior.descriptions + prior.examples.sum(axis=0))
+    return Classifier(direction * np.exp(terms @ base.log_scale), float(terms @ base.bias))
 
 
-def youth(examples: np.ndarray) -> Vectors:
-    """Shape (rows, 3): a constant, a term that fades as examples come, and "has none at all".
+def cold_start_terms(counts: np.ndarray) -> Vectors:
+    """Turn example counts into shape (counts, 3): 1, a term that fades, and whether the count is 0.
 
-    A young row matches its questions less closely than a grown one, so its scale and bias are
-    learned as functions of these three.
+    A classifier with few examples matches its questions less closely than one with many, so its
+    scale and bias are learned as functions of these three terms.
     """
-    terms = [np.ones_like(examples), HALF_GROWN / (HALF_GROWN + examples), examples == 0]
+    terms = [np.ones_like(counts), HALF_GROWN / (HALF_GROWN + counts), counts == 0]
     return np.stack(terms, axis=1).astype(np.float32)
 
 
-def _mean_of_kin(
+def _mean_of_siblings(
     relation: str, taxonomy: Taxonomy, classifiers: Mapping[str, Classifier], width: int
 ) -> Vectors:
+    """Return the mean direction of the fitted classifiers under the nearest ancestor with any.
+
+    Unfitted classifiers are left out, so that bots and the trainer derive the same prior.
+    """
     for family in taxonomy.kin(relation):
-        # Unfitted rows are left out, so that a start is the same wherever it is derived.
-        if fitted := [
-            classifiers[kin].weights
-            for kin in family
-            if kin in classifiers and classifiers[kin].examples
-        ]:
+        siblings = [classifiers[sibling] for sibling in family if sibling in classifiers]
+        if fitted := [sibling.weights for sibling in siblings if sibling.examples]:
             return unit(unit(np.stack(fitted)).sum(axis=0))
     return np.zeros(width, np.float32)

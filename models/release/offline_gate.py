@@ -1,4 +1,9 @@
-"""Whether what the trainer has fitted may go live, from the counts that it supplies."""
+"""The offline gate, which decides from held-out results whether a fitted model may go live.
+
+The trainer gathers the evidence, which is stored by position. Its `before` is the live model and
+its `after` the new one, and `figures` returns it as events publish it. Each `refuse_*` function
+returns why the new model may not go live, or None if it may.
+"""
 
 import math
 from typing import Annotated
@@ -9,18 +14,23 @@ from msgspec.structs import asdict, replace
 
 class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
     slack: Annotated[float, Meta(ge=0, le=100)] = 1.0
-    """How many standard errors a result may fall short by. The samples are small."""
+    """By how many standard errors a new model may fall short, since the samples are small."""
 
 
 class Tally(Struct, frozen=True, array_like=True):
+    """How one classifier did in cross-validation."""
+
     right: int
+    """The number of its own relation's questions that it won."""
     displaced: int
-    """Questions about other relations that were answered rightly until this row took them."""
+    """The number of other relations' questions that would be answered rightly without it."""
     interference: float
-    """The same for every 100 of the row's own questions, if all relations had equal traffic."""
+    """`displaced` for every 100 of its own questions, if all relations had equal traffic."""
 
 
 class ClassifierEvidence(Struct, frozen=True, array_like=True):
+    """Two classifiers of one relation, on `asked` of its questions that neither was fitted to."""
+
     asked: int
     before: Tally
     after: Tally
@@ -36,7 +46,7 @@ class ClassifierEvidence(Struct, frozen=True, array_like=True):
 
 
 class HeadEvidence(Struct, frozen=True, array_like=True):
-    """The mean returns of two heads, on the same rehearsals."""
+    """The mean returns of two dialogue policies, on the same `played` simulated dialogues."""
 
     played: int
     before: float
@@ -45,6 +55,7 @@ class HeadEvidence(Struct, frozen=True, array_like=True):
     """The standard error of their difference."""
 
     def leads_by(self, errors: float) -> bool:
+        """Return whether the new policy leads by more than so many standard errors."""
         return self.after - self.before > errors * self.error
 
     def figures(self) -> dict[str, float]:
@@ -52,7 +63,7 @@ class HeadEvidence(Struct, frozen=True, array_like=True):
 
 
 class DomainEvidence(Struct, frozen=True, array_like=True):
-    """Two selectors on the same turns, which neither has seen."""
+    """Two selectors of stock replies, on `asked` turns that neither was fitted to."""
 
     asked: int
     right_before: int
@@ -80,7 +91,7 @@ class ParserEvidence(Struct, frozen=True, array_like=True):
 
 
 class BaseEvidence(Struct, frozen=True, array_like=True):
-    """Two bases on the same held-out questions."""
+    """Two base models on `asked` held-out questions, with their mean log losses."""
 
     asked: int
     gained: int
@@ -94,7 +105,7 @@ class BaseEvidence(Struct, frozen=True, array_like=True):
 
     @classmethod
     def of_head(cls, head: HeadEvidence) -> "BaseEvidence":
-        """For the live base with another head."""
+        """Return the evidence for the live base model with only its dialogue policy replaced."""
         return cls(0, 0, 0, 0.0, 0.0, True, head)
 
     def figures(self) -> dict[str, float]:
@@ -108,7 +119,9 @@ class BaseEvidence(Struct, frozen=True, array_like=True):
 
 
 def harmonic(accuracy: float, interference: float) -> float:
-    """H, in percent. Accuracy alone would reward a row that claims every question.
+    """Return the score H: the harmonic mean of accuracy and 100 - interference, in percent.
+
+    Accuracy alone would reward a classifier that claims every question.
 
     >>> harmonic(90, 10), harmonic(100, 100)
     (90.0, 0.0)
@@ -118,7 +131,7 @@ def harmonic(accuracy: float, interference: float) -> float:
 
 
 def refuse_classifier(evidence: ClassifierEvidence | None, settings: GateSettings) -> str | None:
-    """Why the row may not go live, or None."""
+    """Refuse a classifier whose H falls, or which displaces more questions than it gains."""
     if evidence is None:
         return None
     asked, before, after = evidence.asked, evidence.before, evidence.after
@@ -126,19 +139,24 @@ def refuse_classifier(evidence: ClassifierEvidence | None, settings: GateSetting
     def score(right: float, interference: float) -> float:
         return harmonic(100 * (right + 0.5) / (asked + 1), interference)
 
-    # A count of n events has a standard error of about its square root.
-    forgiven = settings.slack * math.sqrt(1 + abs(before.right - after.right))
-    interference_share = (
-        max(0.0, 1 - settings.slack / math.sqrt(after.displaced)) if after.displaced else 0.0
-    )
-    right, interference = after.right + forgiven, after.interference * interference_share
-    bar = score(before.right, before.interference)
-    if score(right, interference) < bar:
-        return f"H would fall from {bar:.0f} to {score(after.right, after.interference):.0f}"
-    # From an accuracy near zero H can only rise, whatever the row does to the others.
+    # The new classifier's counts are moved in its favour by `slack` standard errors. A count of n
+    # events has a standard error of about the square root of n.
+    right = after.right + settings.slack * math.sqrt(1 + abs(before.right - after.right))
+    interference = 0.0
+    if after.displaced:
+        interference = after.interference * max(0, 1 - settings.slack / math.sqrt(after.displaced))
+    live_score = score(before.right, before.interference)
+    if score(right, interference) < live_score:
+        return (
+            f"its score H would fall from {live_score:.0f} to "
+            f"{score(after.right, after.interference):.0f} "
+            "(H weighs its accuracy against the questions that it takes from other relations)"
+        )
+    # From an accuracy near zero, H can only rise, whatever the classifier does to other relations.
     if interference - before.interference > 100 * (right - before.right) / max(1, asked):
         return (
-            f"it would steal more questions than it gains (theft {after.interference:.0f} in 100)"
+            "it would take more questions from other relations than it gains "
+            f"({after.interference:.0f} for every 100 of its own)"
         )
     return None
 
@@ -150,44 +168,42 @@ def refuse_head(evidence: HeadEvidence) -> str | None:
 
 
 def refuse_domain(evidence: DomainEvidence | None, settings: GateSettings) -> str | None:
-    if evidence and _is_a_loss(evidence.gained, evidence.lost, settings):
-        return f"it lost {evidence.lost} held-out turns and gained {evidence.gained}"
-    return None
+    return _refuse_net_loss(evidence, "turns", settings) if evidence else None
 
 
 def refuse_parser(evidence: ParserEvidence | None, settings: GateSettings) -> str | None:
-    """Return why the parser's new adaptation may not go live, or None."""
-    if evidence and _is_a_loss(evidence.gained, evidence.lost, settings):
-        return f"it lost {evidence.lost} held-out questions and gained {evidence.gained}"
-    return None
+    return _refuse_net_loss(evidence, "questions", settings) if evidence else None
 
 
 def refuse_base(evidence: BaseEvidence, settings: GateSettings) -> str | None:
-    """Why the base may not go live, or None.
+    """Refuse a base model unless its dialogue policy or its meta-parameters are better.
 
-    A better head is enough: it comes with the live recipe if the new one was refused.
+    A better policy is enough, because training keeps the live meta-parameters if the new ones fail.
     """
-    has_better_head = evidence.head is not None and not refuse_head(evidence.head)
-    return (
-        None
-        if has_better_head and evidence.same_encoder
-        else refuse_meta_parameters(evidence, settings)
-    )
+    if evidence.same_encoder and evidence.head and not refuse_head(evidence.head):
+        return None
+    return refuse_meta_parameters(evidence, settings)
 
 
 def refuse_meta_parameters(evidence: BaseEvidence, settings: GateSettings) -> str | None:
-    """Of the way to fit rows. A change of encoder need only do no harm."""
-    if _is_a_loss(evidence.gained, evidence.lost, settings):
-        return f"it lost {evidence.lost} held-out questions and gained {evidence.gained}"
+    """Require a lower log loss at no cost in accuracy. A new encoder need only keep accuracy."""
+    if refusal := _refuse_net_loss(evidence, "questions", settings):
+        return refusal
     if not evidence.same_encoder:
         return None
     if not evidence.asked:
-        return "there are too few labelled dialogues to compare it with the live base"
+        return "there are too few labelled dialogues to compare it with the live base model"
     if not evidence.loss_after < evidence.loss_before:
         losses = f"{evidence.loss_after:.3f} against {evidence.loss_before:.3f}"
         return f"its held-out log loss is no better ({losses})"
     return None
 
 
-def _is_a_loss(gained: int, lost: int, settings: GateSettings) -> bool:
-    return lost - gained > settings.slack * math.sqrt(lost + gained)
+def _refuse_net_loss(
+    evidence: DomainEvidence | ParserEvidence | BaseEvidence, items: str, settings: GateSettings
+) -> str | None:
+    """Apply McNemar's test to the held-out items on which the two models differ."""
+    gained, lost = evidence.gained, evidence.lost
+    if lost - gained > settings.slack * math.sqrt(lost + gained):
+        return f"it lost {lost} held-out {items} and gained {gained}"
+    return None

@@ -1,43 +1,48 @@
-"""Tests that stay valid however often they are checked.
+"""Anytime-valid sequential tests, which may be checked after every observation.
 
-A gambler bets on each new result. If the mean gain is not above zero, the chance that a stake of 1
-ever grows to 1/risk is at most that risk (Ville's inequality). Nothing is assumed of the variance.
+An e-process tests by betting. Its capital starts at 1, and each observed gain multiplies it by
+`1 + fraction * gain`. If the mean gain is at most zero, the capital is a non-negative
+supermartingale, so by Ville's inequality it ever reaches 1/risk with a probability of at most
+`risk`. Nothing is assumed of the variance.
 """
 
 from msgspec import Struct, field
 
-_RETURNS = (0.05, 0.1, 0.2, 0.4)  # the best depends on the effect's size, so the money is split
-_BOUNDS = (1e-100, 1e100)
-_MAX_WAITING = 2000
+_BET_FRACTIONS = (0.05, 0.1, 0.2, 0.4)  # mixed, because the best depends on the size of the effect
+_MIN_CAPITAL, _MAX_CAPITAL = 1e-100, 1e100
+_MAX_UNPAIRED = 2000
 
 
 class EProcess(Struct, array_like=True):
-    """
-    >>> wager = EProcess()
+    """Accumulates evidence that the mean gain is above zero.
+
+    >>> test = EProcess()
     >>> for gain in [1, 0, 1, -1] * 20:
-    ...     wager.bet(gain)
-    >>> round(wager.odds)
+    ...     test.bet(gain)
+    >>> round(test.odds)
     13
     """
 
-    purses: list[float] = field(default_factory=lambda: [1.0] * len(_RETURNS))
+    capitals: list[float] = field(default_factory=lambda: [1.0] * len(_BET_FRACTIONS))
 
     def bet(self, gain: float) -> None:
-        """`gain` is at least -2."""
-        self.purses = [
-            min(max(purse * (1 + stake * gain), _BOUNDS[0]), _BOUNDS[1])
-            for purse, stake in zip(self.purses, _RETURNS, strict=True)
+        """Add an observation. It must be at least -2, so that the capital stays positive."""
+        self.capitals = [
+            min(max(capital * (1 + fraction * gain), _MIN_CAPITAL), _MAX_CAPITAL)
+            for capital, fraction in zip(self.capitals, _BET_FRACTIONS, strict=True)
         ]
 
     @property
     def odds(self) -> float:
-        return sum(self.purses) / len(self.purses)
+        """The e-value. At 1/risk or above, the mean gain is significantly above zero."""
+        return sum(self.capitals) / len(self.capitals)
 
 
 class MatchedPairs(Struct, array_like=True):
-    """Sets each of the challenger's results against the live version's most recent ones.
+    """Pairs each of the challenger's results with the mean of the live version's latest results.
 
-    Whatever changes for both over time, such as a bad day, cancels out.
+    Whatever changes for both over time, such as a bad day, cancels out. The two lists hold the
+    results that are still unpaired.
     """
 
     challenger: list[float] = []
@@ -46,21 +51,21 @@ class MatchedPairs(Struct, array_like=True):
     challenger_total: float = 0.0
     live_total: float = 0.0
 
-    def add(self, result: float, is_challenger: bool, live_a_pair: int) -> float | None:
-        """The challenger's lead in the pair that this result completes, if it completes one."""
-        waiting = self.challenger if is_challenger else self.live
-        waiting.append(result)
-        del waiting[:-_MAX_WAITING]
+    def add(self, result: float, is_challenger: bool, live_per_pair: int) -> float | None:
+        """Add a result. If it completes a pair, return the challenger's value less the live one."""
+        unpaired = self.challenger if is_challenger else self.live
+        unpaired.append(result)
+        del unpaired[:-_MAX_UNPAIRED]
         if not (self.challenger and self.live):
             return None
-        own, rivals = self.challenger.pop(), self.live[-live_a_pair:]
-        del self.live[-live_a_pair:]
-        rival = sum(rivals) / len(rivals)
+        own, controls = self.challenger.pop(), self.live[-live_per_pair:]
+        del self.live[-live_per_pair:]
+        control = sum(controls) / len(controls)
         self.pairs += 1
         self.challenger_total += own
-        self.live_total += rival
-        return own - rival
+        self.live_total += control
+        return own - control
 
     def means(self) -> tuple[float, float]:
-        """The live version's, then the challenger's."""
+        """Return the live version's mean over all pairs, and then the challenger's."""
         return self.live_total / max(1, self.pairs), self.challenger_total / max(1, self.pairs)

@@ -1,4 +1,4 @@
-"""Whether a challenger may meet users, from how it did on their recent dialogues."""
+"""The shadow gate, which decides from replayed dialogues whether a challenger gets a canary."""
 
 from msgspec import Struct
 
@@ -9,10 +9,13 @@ from pliant.models.release.settings import ReleaseSettings
 
 
 class ShadowEvidence(Struct, frozen=True, array_like=True):
+    """How a challenger and the live version did on a replay of the same recent dialogues."""
+
     agreement: float
-    """The share of first replies that are the live version's."""
+    """The share of first replies on which the two agree."""
     returns: HeadEvidence
     trusted_lost: tuple[str, ...] = ()
+    """The questions of the golden set that the challenger loses."""
 
     def figures(self) -> dict[str, float]:
         return {"agreement": self.agreement, **self.returns.figures()}
@@ -21,21 +24,26 @@ class ShadowEvidence(Struct, frozen=True, array_like=True):
 def judge_shadow(
     base: BaseEvidence, shadow: ShadowEvidence, settings: ReleaseSettings, is_served: bool
 ) -> Verdict:
+    """Pass a challenger that is no worse in shadow, and significantly better on some measure.
+
+    A challenger with another encoder need only be no worse. If no bot is serving yet, no canary
+    can run, so the challenger wins at once.
+    """
     if refusal := refuse_losses(shadow.trusted_lost):
         return "fails", refusal
     if not is_served:
         return "wins", ""
     if shadow.agreement < settings.agreement:
-        return "disagrees", f"only {shadow.agreement:.0%} of its replies are the live version's"
+        return "disagrees", f"only {shadow.agreement:.0%} of its replies match the live version's"
     returns, errors = shadow.returns, settings.shadow_lead
     lead = returns.after - returns.before
-    compared = f"mean return {returns.after:.3f} against {returns.before:.3f} in shadow"
+    summary = f"mean return {returns.after:.3f} against {returns.before:.3f} in shadow"
     if lead < -abs(errors) * returns.error:
-        return "fails", f"it is worse: {compared}"
-    # Returns move only where an action flips. Log loss sees a gain in far fewer dialogues.
-    is_surer = base.loss_before - base.loss_after > errors * base.loss_error
-    # Logged dialogues are those that went well, so they hide what a head gains on the others.
-    is_hardier = base.head is not None and base.head.leads_by(errors)
-    if returns.leads_by(errors) or is_surer or is_hardier or not base.same_encoder:
-        return "passes", compared
-    return "fails", f"its gain could be chance: {compared}"
+        return "fails", f"it is worse: {summary}"
+    # Returns differ only where an action differs. Log loss shows a gain in far fewer dialogues.
+    has_lower_loss = base.loss_before - base.loss_after > errors * base.loss_error
+    # The replayed dialogues all went well, so they hide a dialogue policy's gain on harder ones.
+    has_better_head = base.head is not None and base.head.leads_by(errors)
+    if returns.leads_by(errors) or has_lower_loss or has_better_head or not base.same_encoder:
+        return "passes", summary
+    return "fails", f"its gain could be chance: {summary}"

@@ -1,13 +1,15 @@
-"""The release gate of a base, as one table.
+"""The state machine of a new base model's rollout, as one table.
 
     shadow ──► canary ──► (waiting) ──► probation ──► settled
       │ ▲        ↺ ramps
       ▼ │
     aligning             rejected, rolled_back
 
-- A pair that is not in the table changes nothing: with no data a challenger holds.
-- A rollback is taken in every phase that is not final.
-- Nothing leaves a final phase, so a pass that comes late revives nothing.
+- `aligning` refits the challenger's dialogue policy to agree more with the live one, once.
+- `waiting` is for an operator's approval, if the settings ask for that.
+- A signal that the table lacks for a phase changes nothing. With no data, a challenger stays put.
+- A rollback is accepted in every phase that is not final.
+- Nothing leaves a final phase, so a late result cannot bring a challenger back.
 """
 
 from typing import Literal
@@ -16,14 +18,14 @@ Phase = Literal[
     "shadow", "aligning", "canary", "waiting", "probation", "settled", "rejected", "rolled_back"
 ]
 Signal = Literal[
-    "fails",  # offline, or in a job
-    "disagrees",  # with too many of the live version's actions
-    "passes",  # shadow, a step of the canary, or probation
-    "wins",  # the canary, or shadow where no bot is serving yet
-    "wins_unapproved",
-    "loses",  # on live traffic: it does harm, or no good
+    "fails",  # an offline check or a training job failed
+    "disagrees",  # too many of the challenger's actions differ from the live version's
+    "passes",  # it passed shadow, a step of the canary, or probation
+    "wins",  # it won the canary, or shadow if no bot is serving yet
+    "wins_unapproved",  # the same, but it needs an operator's approval
+    "loses",  # on live traffic it did harm, or showed no gain
     "approve",
-    "promote",  # by an operator who does not wait for the canary's verdict
+    "promote",  # an operator does not wait for the canary's verdict
     "rollback",
 ]
 
@@ -58,4 +60,4 @@ TRANSITIONS: dict[tuple[Phase, Signal], Phase] = {
 
 FINAL: tuple[Phase, ...] = ("settled", "rejected", "rolled_back")
 RETREATS: tuple[Signal, ...] = ("fails", "loses", "rollback")
-"""These are heeded during a pause too."""
+"""The signals that take effect even while rollouts are on hold."""

@@ -1,4 +1,4 @@
-"""An outer loop that can be killed and taken up again."""
+"""A training loop with checkpoints, so that a killed run can resume."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -14,27 +14,29 @@ CHECKPOINT_EVERY = 50
 
 
 def as_tensors(weights: Mapping[str, Vectors]) -> Tensors:
-    return {name: torch.tensor(each) for name, each in weights.items()}
+    return {name: torch.tensor(array) for name, array in weights.items()}
 
 
 class Checkpointer:
-    """Where a long training keeps its place. This one keeps nothing."""
+    """Saves each stage of a long training, and hears of its progress. This one does nothing."""
 
     def recall(self, stage: str) -> Tensors | None:
+        """Return the stage's last checkpoint, if it has one."""
         return None
 
     def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
-        pass
+        """Save a checkpoint of the stage."""
 
     def advance(self, stage: str, done: int, total: int) -> None:
-        pass
+        """Report the stage's progress."""
 
 
 class TrainingLoop:
-    """Adam on a cosine, with gradients clipped at 1. Iterating gives the steps still to take.
+    """Adam with cosine decay and gradients clipped at norm 1. Iterating yields the remaining steps.
 
-    A caller that draws its randomness from the step's number, and keeps the rest of its state in
-    `memory`, resumes to the very result that an unbroken run has.
+    `memory` holds further tensors to checkpoint, and is restored in place. A caller that keeps all
+    its state there, and seeds its randomness with the step's number, gets exactly the same result
+    from a resumed run as from an unbroken one.
     """
 
     def __init__(
@@ -55,13 +57,13 @@ class TrainingLoop:
         self._done = torch.zeros(1)
         self._state = {"done": self._done, **memory}
         for name, parameter in parameters.items():
-            moments = {each: torch.zeros_like(parameter) for each in ("exp_avg", "exp_avg_sq")}
+            moments = {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
             moments["step"] = torch.zeros(())
             self._optimiser.state[parameter] = moments
-            self._state |= {f"{name}.{each}": moment for each, moment in moments.items()}
+            self._state |= {f"{name}.{key}": moment for key, moment in moments.items()}
             self._state[name] = parameter.detach()
-        for name, kept in (checkpointer.recall(stage) or {}).items():
-            self._state[name].copy_(kept)
+        for name, saved in (checkpointer.recall(stage) or {}).items():
+            self._state[name].copy_(saved)
 
     def __iter__(self) -> Iterator[int]:
         while (step := int(self._done)) < self._steps:
@@ -75,9 +77,10 @@ class TrainingLoop:
             self._checkpointer.advance(self._stage, int(self._done), self._steps)
 
     def step(self) -> None:
-        """Move along the gradients that the parameters hold."""
+        """Update the parameters with the gradients that they hold."""
         torch.nn.utils.clip_grad_norm_(self._parameters.values(), 1.0)
         self._optimiser.step()
 
     def stop(self) -> None:
+        """End the loop after the current step, as for early stopping."""
         self._done.fill_(self._steps)

@@ -15,7 +15,7 @@ def fit_parser(
     job: ParserJob,
     live: ModelBundle,
     trainer: AdaptationTrainer,
-    trusted_lost_by: Callable[[ModelBundle], Iterable[str]],
+    golden_losses: Callable[[ModelBundle], Iterable[str]],
     now: Instant,
 ) -> tuple[list[bytes], ParserFitted]:
     """Fit an adaptation of the shipped parser, and return its artifact and the result.
@@ -24,22 +24,20 @@ def fit_parser(
     fresh example, and nothing from the live adaptation.
     """
     sample = job.sample.as_learned() if job.has_removed_data else job.sample
-    lessons = [
+    examples = [
         LabelledExample(
             example.question, example.parse, example.number >= sample.learned, example.time
         )
         for example in sample.examples
         if example.parse
     ]
-    if not lessons:
+    if not examples:
         return [], ParserFitted(job.request_id, sample.changes)
     before = None if job.has_removed_data else live.adaptation
-    fitted, evidence = trainer.fit(live.parser, lessons, before, now)
+    fitted, evidence = trainer.fit(live.parser, examples, before, now)
     stored = fitted.to_bytes()
     as_served = Adaptation.from_bytes(stored)  # raises if it has diverged, as a bot would
-    lost = (
-        () if job.has_removed_data else tuple(trusted_lost_by(live.variant(adaptation=as_served)))
-    )
+    lost = () if job.has_removed_data else golden_losses(live.variant(adaptation=as_served))
     return [stored], ParserFitted(
-        job.request_id, sample.changes, digest(stored), fitted.network, evidence, lost
+        job.request_id, sample.changes, digest(stored), fitted.network, evidence, tuple(lost)
     )

@@ -72,7 +72,7 @@ class Trainer:
         self._graph = graph
         self._provider = provider
         self._settings = settings
-        self._trusted = trusted
+        self._golden_questions = trusted
         self._datasets = DatasetBuilder(graph)
         self._parser_trainer = AdaptationTrainer(graph, settings.zone)
 
@@ -133,9 +133,10 @@ class Trainer:
         return drop_stale_labels(self._datasets.questions(job), live.featurize)
 
     def _golden_set(self, job: Job, live: ModelBundle) -> GoldenSet:
-        return GoldenSet(self._context(job, live), self._graph, self._trusted, job.time)
+        return GoldenSet(self._context(job, live), self._graph, self._golden_questions, job.time)
 
     def _fit_classifiers(self, job: Job, work: ClassifiersJob, live: ModelBundle) -> Product:
+        """Fit the classifiers, and check those that will pass the gate against the golden set."""
         questions, gate = self._questions(job, live), self._settings.controller.gate
         fits = fit_classifiers(list(work.request_ids), questions, live, Taxonomy(job.relations))
         passing = {
@@ -145,7 +146,7 @@ class Trainer:
         }
         lost = self._golden_set(job, live).blame(passing)
         artifacts: list[bytes] = []
-        # The first version stores its base model, so that an upgrade cannot replace it unnoticed.
+        # Version 1 stores the shipped base model, so that an upgrade cannot replace it unnoticed.
         base = job.manifest.base or _store(live.base.to_bytes(), artifacts)
         classifiers = {
             task_id: FittedClassifier(
@@ -162,11 +163,14 @@ class Trainer:
     def _refit_challenger(
         self, job: Job, work: ChallengerJob, live: ModelBundle, challenger: ModelBundle
     ) -> Product:
+        """Refit the challenger's classifiers for the tasks that have learned more since."""
         questions, artifacts = self._questions(job, live), list[bytes]()
         fits = fit_classifiers(work.classifiers, questions, challenger, Taxonomy(job.relations))
         digests = {key: _store_classifier(fit.classifier, artifacts) for key, fit in fits.items()}
         manifest = replace_struct(work.manifest, classifiers=work.manifest.classifiers | digests)
-        return artifacts, ChallengerUpdated(work.request_id, manifest, None, *_seen(job, digests))
+        return artifacts, ChallengerUpdated(
+            work.request_id, manifest, None, *_counters(job, digests)
+        )
 
     def _score_challenger(
         self, job: Job, work: ChallengerJob, live: ModelBundle, challenger: ModelBundle
@@ -187,6 +191,7 @@ class Trainer:
         return artifacts, ChallengerUpdated(work.request_id, manifest, evidence)
 
     def _fit_head(self, job: Job, work: HeadJob, live: ModelBundle) -> Product:
+        """Fit a dialogue policy to one task's latest dialogues, if there are enough."""
         task, request_id = work.task, work.request_id
         inputs = self.inputs(job, live)
         goals = [goal for goal in inputs.goals if goal.task == task][-GOALS_A_HEAD:]
@@ -212,12 +217,9 @@ def base_product(
     artifacts: list[bytes] = []
     manifest = Manifest(
         _store(base.to_bytes(), artifacts),
-        {
-            task_id: _store_classifier(classifier, artifacts)
-            for task_id, classifier in classifiers.items()
-        },
+        {key: _store_classifier(classifier, artifacts) for key, classifier in classifiers.items()},
     )
-    changes, revisions, purges = _seen(job, job.samples)
+    changes, revisions, purges = _counters(job, job.samples)
     return artifacts, BaseTrained(
         request_id=request_id,
         manifest=manifest,
@@ -230,7 +232,7 @@ def base_product(
     )
 
 
-def _seen(job: Job, tasks: Iterable[str]) -> tuple[_ByTask, _ByTask, _ByTask]:
+def _counters(job: Job, tasks: Iterable[str]) -> tuple[_ByTask, _ByTask, _ByTask]:
     """Return the changes, revisions and purges of these tasks at the time of the job."""
     samples = {task_id: job.samples[task_id] for task_id in tasks}
     return (

@@ -13,7 +13,7 @@ _NEWTON_STEPS = 25
 
 
 class Outcome(NamedTuple):
-    """The signals of `Ranking`, and which of its rows were right. At least one was."""
+    """One question's `Ranking.signals`, and which of those rows are right. At least one is."""
 
     signals: Vectors
     is_right: Sequence[bool]
@@ -22,25 +22,23 @@ class Outcome(NamedTuple):
 
 
 def fit_reranker(outcomes: Sequence[Outcome], prior: Vectors, precision: Vectors) -> Vectors:
-    """Maximise the right rows' total probability, under a Gaussian prior on the weights."""
+    """Maximise the right rows' total probability under a Gaussian prior, by Newton's method."""
     shape = (len(outcomes), max(len(outcome.signals) for outcome in outcomes))
     signals = np.zeros((*shape, len(prior)))
-    of_all, of_right = np.full(shape, ILLEGAL), np.full(shape, ILLEGAL)
+    all_mask, right_mask = np.full(shape, ILLEGAL), np.full(shape, ILLEGAL)
     for n, outcome in enumerate(outcomes):
         count = len(outcome.signals)
-        signals[n, :count], of_all[n, :count] = outcome.signals, 0
-        of_right[n, :count] = np.where(outcome.is_right, 0, ILLEGAL)
+        signals[n, :count], all_mask[n, :count] = outcome.signals, 0
+        right_mask[n, :count] = np.where(outcome.is_right, 0, ILLEGAL)
     weights = prior.astype(np.float64)
     for _ in range(_NEWTON_STEPS):
-        chances, posterior = (
-            np.exp(log_softmax(signals @ weights + m)) for m in (of_all, of_right)
-        )
-        gradient = np.einsum("qc,qcs->s", chances - posterior, signals) + precision * (
-            weights - prior
-        )
-        centred = signals - np.einsum("qc,qcs->qs", chances, signals)[:, None]
+        probabilities = np.exp(log_softmax(signals @ weights + all_mask))
+        posterior = np.exp(log_softmax(signals @ weights + right_mask))
+        gradient = np.einsum("qc,qcs->s", probabilities - posterior, signals)
+        gradient += precision * (weights - prior)
+        centred = signals - np.einsum("qc,qcs->qs", probabilities, signals)[:, None]
         flat = centred.reshape(-1, len(prior))
-        curvature = flat.T @ (flat * chances.reshape(-1, 1)) + np.diag(precision)
+        curvature = flat.T @ (flat * probabilities.reshape(-1, 1)) + np.diag(precision)
         step = np.linalg.solve(curvature, gradient)
         weights -= step / max(1.0, float(np.abs(step).max()))
     return weights.astype(np.float32)

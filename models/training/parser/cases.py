@@ -21,21 +21,22 @@ from pliant.models.training.parser.evidence import (
 )
 
 _CONFIDENT = 0.72
-_SEARCHES = 2  # for one label's answer, before it is taken to be out of the grammar's reach
+_SEARCHES = 2  # after so many, a label's answer is taken to be out of the grammar's reach
 
 
 @dataclass(eq=False)
 class Case:
-    """What is known of one lesson. It is kept from job to job, since finding it is slow."""
+    """A labelled question with its derivations. It is cached, because finding them is slow."""
 
     encoded: Encoded
     judge: Judge
     executor: Executor
     code: int
+    """The hash of the question and its label, from `fine_tuning.code_of`."""
     right: list[Actions] = field(default_factory=list)
     wrong: list[Actions] = field(default_factory=list)
     evidence: Evidence | None = None
-    """Of `right` and `wrong`, under the network of `encoded`."""
+    """The features of `right` and `wrong`, under the network of `encoded`."""
     searches: int = 0
     under_live: Outcome | None = None
     """How the live adaptation ranks its candidates, within one job."""
@@ -99,8 +100,8 @@ def compare(
     def verdict(outcome: Outcome, adaptation: Adaptation | None) -> tuple[bool, bool]:
         """Return whether the likeliest answer is right, and whether it is confident and wrong."""
         weights = parser.weights["reranker"] + (adaptation.reranker if adaptation else 0)
-        chances = np.exp(log_softmax(outcome.signals @ weights))[: len(outcome.answers)]
-        by_answer = np.bincount(np.array(outcome.answers, int), chances, minlength=1)
+        probabilities = np.exp(log_softmax(outcome.signals @ weights))[: len(outcome.answers)]
+        by_answer = np.bincount(np.array(outcome.answers, int), probabilities, minlength=1)
         is_right = bool(outcome.answers) and outcome.is_right[int(by_answer.argmax())]
         return is_right, not is_right and bool(by_answer.max() >= _CONFIDENT)
 

@@ -1,8 +1,8 @@
-"""The inner loop: a few gradient steps on an adaptation's rows, from a graph's labelled questions.
+"""The parser's inner loop: a few gradient steps on an adaptation's rows.
 
-It maximises the marginal likelihood of each question's right derivations, and minimises the
-probability of its refused ones. The gradient is written out, so that meta-training can
-differentiate through the loop cheaply.
+A row is the weight vector of one action, such as a keyword or a relation. The loop maximises the
+marginal likelihood of each question's right derivations, and minimises the probability of its
+refused ones. The gradient is written out, so that meta-training can differentiate through it.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ import torch
 from pliant.models.nlu.network import ILLEGAL
 from pliant.models.training.parser.evidence import Evidence
 
-_MAX_REFUSED_CHANCE = 0.9  # bounds the gradient of log(1 - p)
+_MAX_REFUSED_PROBABILITY = 0.9  # bounds the gradient of log(1 - p)
 
 
 class Problem(NamedTuple):
@@ -23,9 +23,9 @@ class Problem(NamedTuple):
     inputs: torch.Tensor  # (steps, features)
     logits: torch.Tensor  # (steps, actions of the widest question)
     rows: torch.Tensor  # (steps, actions) each action's row, or the last row, which stays zero
-    taken: torch.Tensor  # (steps, 1)
-    derivation: torch.Tensor  # (steps,)
-    question: torch.Tensor  # (derivations,)
+    taken: torch.Tensor  # (steps, 1) the action that the derivation takes
+    derivation: torch.Tensor  # (steps,) which derivation the step is in
+    question: torch.Tensor  # (derivations,) which question the derivation is for
     is_right: torch.Tensor  # (derivations,)
 
 
@@ -93,8 +93,8 @@ def problem_of(questions: Sequence[Evidence], names: Sequence[str]) -> Problem:
 def descend(problem: Problem, names: Sequence[str], meta: MetaParameters) -> torch.Tensor:
     """Return the fitted rows, with shape (names + 1, features).
 
-    Each row's step is divided by a bound on its curvature, so one step size suits a row that four
-    questions touch and one that four hundred do.
+    The optimiser is AdaGrad with momentum and one accumulator for each row, so one step size suits
+    a row that four questions touch and a row that four hundred do.
     """
     kinds = torch.tensor([int(not _is_keyword(name)) for name in names] + [0])
     scales, decay = meta.log_scales.exp()[kinds], meta.log_decay.exp()
@@ -112,8 +112,10 @@ def descend(problem: Problem, names: Sequence[str], meta: MetaParameters) -> tor
 def log_likelihoods(problem: Problem, rows: torch.Tensor) -> torch.Tensor:
     """Return, for each question, the log-probability of all its right derivations together."""
     of_derivations = _scores(problem, rows)[1]
-    chances = of_derivations.clamp(min=-30).exp() * problem.is_right
-    totals = torch.zeros(int(problem.question.max()) + 1).index_add(0, problem.question, chances)
+    probabilities = of_derivations.clamp(min=-30).exp() * problem.is_right
+    totals = torch.zeros(int(problem.question.max()) + 1).index_add(
+        0, problem.question, probabilities
+    )
     return totals[totals > 0].log()
 
 
@@ -126,11 +128,11 @@ def _scores(problem: Problem, rows: torch.Tensor) -> tuple[torch.Tensor, torch.T
 
 def _gradient(problem: Problem, rows: torch.Tensor) -> torch.Tensor:
     of_actions, of_derivations = _scores(problem, rows)
-    chances = of_derivations.clamp(min=-60).exp()
+    probabilities = of_derivations.clamp(min=-60).exp()
     totals = torch.zeros(int(problem.question.max()) + 1)
-    totals = totals.index_add(0, problem.question, chances * problem.is_right)
-    posterior = chances / totals[problem.question].clamp(min=1e-27)
-    refused = chances.clamp(max=_MAX_REFUSED_CHANCE)
+    totals = totals.index_add(0, problem.question, probabilities * problem.is_right)
+    posterior = probabilities / totals[problem.question].clamp(min=1e-27)
+    refused = probabilities.clamp(max=_MAX_REFUSED_PROBABILITY)
     weights = torch.where(problem.is_right, posterior, -refused / (1 - refused + 0.4))
     errors = of_actions.exp().scatter_add(1, problem.taken, -torch.ones_like(problem.taken).float())
     errors = errors * weights[problem.derivation, None]

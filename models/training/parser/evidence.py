@@ -1,4 +1,4 @@
-"""Turning what a dialogue teaches into derivations, and those into features for the inner loop."""
+"""Turning a question's label into derivations, and those into features for the inner loop."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ WIDE_BEAM = Beam(width=48, margin=14.0)
 
 _MAX_RIGHT = 4
 _MAX_QUERIES_RUN = 200
-_RIVAL_MARGIN = 4.0
+_SCORE_MARGIN = 4.0  # how far below the best right derivation another may score
 
 
 class Steps(NamedTuple):
@@ -38,7 +38,7 @@ class Steps(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """One question: derivations of which one is right, and derivations that are wrong."""
+    """One question's derivations: at least one of `right` is meant, and none of `wrong`."""
 
     names: dict[int, str]
     right: list[Steps]
@@ -61,7 +61,7 @@ class Judge:
 
     @property
     def knows_answer(self) -> bool:
-        """Whether queries can be told apart by their rows. Too many give none at all."""
+        """Whether the label has rows to compare with. Too many queries give an empty answer."""
         return bool(self._gold and self._gold.rows)
 
     def is_right(self, query: Query, result: Result | None = None) -> bool:
@@ -80,7 +80,7 @@ def right_among(derivations: Sequence[Derivation], judge: Judge) -> list[Actions
     right: dict[Query, Actions] = {}
     best = -np.inf
     for actions, score, query in derivations[:_MAX_QUERIES_RUN]:
-        if len(right) == _MAX_RIGHT or score < best - _RIVAL_MARGIN:
+        if len(right) == _MAX_RIGHT or score < best - _SCORE_MARGIN:
             break
         if isinstance(query, Query) and query not in right and judge.is_right(query):
             right[query], best = actions, max(best, score)

@@ -17,11 +17,11 @@ from pliant.models.training.parser.oracle import InexpressibleError
 
 UNTAGGED = -1
 
-_BYTE = 127  # vectors and links lie within [-1, 1], and are kept in 8 bits
+_INT8_SCALE = 127  # vectors and links lie within [-1, 1], and are kept in 8 bits
 
 
 class Example(NamedTuple):
-    """A question and the actions of its query, in few bytes, or a padded batch of such."""
+    """A question with its query's actions, as compact arrays. `collate` pads several into one."""
 
     features: Features
     actions: Any  # (steps,)
@@ -31,6 +31,8 @@ class Example(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Padded examples, with masks that are true where there is no padding."""
+
     examples: Example
     is_node: torch.Tensor
     is_token: torch.Tensor
@@ -54,7 +56,9 @@ def example_of(
         tags[:tokens, 1] = [n in lacking for n in range(tokens)]
     vectors, words, flags, pairs, links = featurize(question, vocabulary)
     return Example(
-        Features(_bytes(vectors), words.astype(np.int16), _bytes(flags / 2), pairs, _bytes(links)),
+        Features(
+            _to_int8(vectors), words.astype(np.int16), _to_int8(flags / 2), pairs, _to_int8(links)
+        ),
         np.array(actions, np.int16),
         np.array([decision.slot for decision in decisions], np.uint8),
         np.array([decision.fits for decision in decisions]),
@@ -63,7 +67,7 @@ def example_of(
 
 
 def collate(examples: Sequence[Example]) -> Batch:
-    """Pad examples to one size. The tensors are still in few bytes, for `widened` to convert."""
+    """Pad examples to one size. The tensors keep their compact types until `widened`."""
     columns = zip(*(example.features for example in examples), strict=True)
     features = Features(*map(_padded, columns))
     _, actions, slots, fits, tags = zip(*examples, strict=True)
@@ -81,14 +85,18 @@ def widened(batch: Batch, device: torch.device) -> Batch:
     """Move a batch to a device, with the types that the network takes."""
     vectors, words, flags, pairs, links = (t.to(device) for t in batch.examples.features)
     features = Features(
-        vectors / _BYTE, words.long(), flags * (2 / _BYTE), pairs.long(), links / _BYTE
+        vectors / _INT8_SCALE,
+        words.long(),
+        flags * (2 / _INT8_SCALE),
+        pairs.long(),
+        links / _INT8_SCALE,
     )
     examples = Example(features, *(tensor.to(device).long() for tensor in batch.examples[1:]))
     return Batch(examples, *(mask.to(device).float() for mask in batch[1:]))
 
 
-def _bytes(array: NDArray[np.float32]) -> NDArray[np.int8]:
-    return np.asarray(np.round(array.clip(-1, 1) * _BYTE), np.int8)
+def _to_int8(array: NDArray[np.float32]) -> NDArray[np.int8]:
+    return np.asarray(np.round(array.clip(-1, 1) * _INT8_SCALE), np.int8)
 
 
 def _padded(arrays: Sequence[NDArray[Any]], filler: int = 0) -> torch.Tensor:

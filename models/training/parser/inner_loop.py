@@ -81,32 +81,32 @@ class AdaptationTrainer:
     def fit(
         self,
         parser: Parser,
-        lessons: Sequence[LabelledExample],
+        examples: Sequence[LabelledExample],
         live: Adaptation | None,
         now: Instant,
     ) -> tuple[Adaptation, ParserEvidence | None]:
-        """Return an adaptation that is fitted to all the lessons, and how it compares with `live`.
+        """Return an adaptation that is fitted to all the examples, and how it compares with `live`.
 
         Labels that give only an answer are handled by expectation-maximisation: search for queries
         with that answer, fit, and search again for those that were not found.
         """
-        every = self._prepared(parser, lessons, now)
-        start = self._fine_tuned(parser, list(every), live, now)
-        cases = {
-            case: is_fresh for case, is_fresh in every.items() if case.code not in start.tuned_on
-        }
-        anchors = _anchors(parser, [case for case in every if case not in cases], start)
+        all_cases = self._cases_of(parser, examples, now)
+        start = self._fine_tuned(parser, list(all_cases), live, now)
+        cases = {case: all_cases[case] for case in all_cases if case.code not in start.tuned_on}
+        anchors = _anchors(parser, [case for case in all_cases if case not in cases], start)
         adaptation = self._descend(parser, start, [*cases, *anchors], now)
-        if [case for case in cases if search_case(parser, case, adaptation)]:
+        newly_found = [case for case in cases if search_case(parser, case, adaptation)]
+        if newly_found:
             adaptation = self._descend(parser, start, [*cases, *anchors], now)
 
+        # Cross-validation calibrates the reranker, and gives the gate its evidence.
         judged = [case for case in cases if case.judge.query or case.judge.knows_answer]
         held = [case for case in judged if cases[case] or case.held_out is None][-MAX_HELD_OUT:]
         for fold in (set(held[n::FOLDS]) for n in range(min(FOLDS, len(held)))):
             others = [case for case in (*cases, *anchors) if case not in fold]
-            trial = self._descend(parser, start, others, now)
+            fitted = self._descend(parser, start, others, now)
             for case in fold:
-                case.held_out = outcome_of(parser, case, trial)
+                case.held_out = outcome_of(parser, case, fitted)
         shipped = parser.weights["reranker"]
         if outcomes := [case.held_out for case in judged if case.held_out]:
             precision = np.full(len(shipped), _RERANKER_PRECISION, np.float32)
@@ -118,26 +118,27 @@ class AdaptationTrainer:
         for case in older[:: 1 + len(older) // MAX_REPLAYED]:
             after[case] = outcome_of(parser, case, adaptation)
         evidence = compare(parser, after, live, adaptation)
-        for case in every:
+        for case in all_cases:
             case.under_live = None
             case.executor.forget()
         return adaptation, evidence
 
-    def _prepared(
-        self, parser: Parser, lessons: Sequence[LabelledExample], now: Instant
+    def _cases_of(
+        self, parser: Parser, examples: Sequence[LabelledExample], now: Instant
     ) -> dict[Case, bool]:
-        """Return each lesson's case, and whether it is fresh."""
+        """Return each example's case, and whether it is fresh."""
         if (lexicon := parser.lexicon(self._graph)) is not self._lexicon:
             self._lexicon, self._cases, self._off_topic = lexicon, {}, None
         known, self._cases, self._executors = self._cases, {}, {}
         fresh: dict[Case, bool] = {}
         has_history = any(schema_field.is_dated for schema_field in lexicon.schema.fields)
-        for question, label, is_fresh, time in lessons:
+        for question, label, is_fresh, time in examples:
             key = (question, label)
             if key not in known:
                 known[key] = self._case(parser, question, label, time or now, has_history)
             self._cases[key] = case = known[key]
-            fresh |= {case: fresh.get(case, True) and is_fresh} if case else {}
+            if case:
+                fresh[case] = fresh.get(case, True) and is_fresh
         return fresh
 
     def _case(
@@ -157,7 +158,7 @@ class AdaptationTrainer:
         """Return an adaptation with no rows: of the live network, or of a new one if that is due.
 
         The latest labels are left out of fine-tuning, for the rows and for the gate's evidence.
-        Lookups alone would make the network forget other questions, so they bring none about.
+        Lookups alone never start a fine-tuning: the network would forget other questions.
         """
         shipped = Adaptation(parser.digest, {}, np.zeros_like(parser.weights["reranker"]))
         kept = replace(shipped, changes=live.changes, tuned_on=live.tuned_on) if live else shipped
@@ -177,7 +178,7 @@ class AdaptationTrainer:
             return shipped
         examples, refusals = (
             [example_of(c.encoded.question, c.right[0], parser.vocabulary, lacking) for c in some]
-            for some, lacking in ((found, ()), (self._refusals(parser, now), None))
+            for some, lacking in ((found, ()), (self._off_topic_cases(parser, now), None))
         )
         changes = fine_tune(parser, examples, refusals)
         return replace(shipped, changes=changes, tuned_on=frozenset(case.code for case in found))
@@ -188,14 +189,14 @@ class AdaptationTrainer:
         cases = [case for case in cases if case.right or case.wrong]
         if not cases:
             return start
-        cases += self._refusals(parser, now)[: 4 + len(cases) // 2]
+        cases += self._off_topic_cases(parser, now)[: 4 + len(cases) // 2]
         questions = [evidence_under(parser, case, start) for case in cases]
         names = row_names(questions)
         problem = problem_of(questions, names)
         rows = descend(problem, names, self._steps or MetaParameters.plain(problem.inputs.shape[1]))
         return replace(start, rows=dict(zip(names, rows.numpy(), strict=False)))
 
-    def _refusals(self, parser: Parser, now: Instant) -> list[Case]:
+    def _off_topic_cases(self, parser: Parser, now: Instant) -> list[Case]:
         """Return questions about other things, which the shipped parser refuses on this graph.
 
         Labels come only for questions that have an answer. Without these, an adaptation would

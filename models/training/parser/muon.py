@@ -1,6 +1,6 @@
 """The Muon optimiser: momentum whose update is orthogonalised by a Newton-Schulz iteration.
 
-PyTorch's own iterates in bfloat16, which most CPUs emulate at a hundredth of the speed.
+PyTorch's own Muon iterates in bfloat16, which most CPUs emulate at a hundredth of the speed.
 """
 
 from collections import defaultdict

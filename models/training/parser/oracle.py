@@ -45,6 +45,8 @@ def actions_of(query: Query, question: Annotated) -> list[int]:
 
 
 class _Writer:
+    """Walks a query, and returns the actions for each of its parts."""
+
     def __init__(self, question: Annotated) -> None:
         self._question = question
         self._schema = question.lexicon.schema
@@ -57,7 +59,9 @@ class _Writer:
         root = self._root(query)
         actions = [self._items[root], *([K.ASK] if query.ask else [])]
         for n, column in enumerate(() if query.ask else query.select):
-            actions += [K.COLUMN] * bool(n) + self._column(self._target(root, column))
+            if n:
+                actions.append(K.COLUMN)
+            actions += self._column(self._target(root, column))
         terms = [*conjuncts(query.where), *conjuncts(query.having)]
         terms += [Compare(Column(), "=", query.entities)] if query.entities else []
         for written in sorted((self._term(root, term) for term in terms), key=self._position):
@@ -131,6 +135,8 @@ class _Writer:
         return actions + [part for action in chosen for part in (K.ANOTHER, action)][1:]
 
     def _operand(self, compare: Compare, target: Target, entity: str | None) -> int:
+        """Return the action of the question's operand that best gives a comparison's value."""
+
         def gives(operand: Operand) -> bool:
             if not fit_of(operand, target, compare.operator):
                 return False
@@ -144,7 +150,7 @@ class _Writer:
             is_same_number = made.value == compare.value
             return is_same_number or holds(cell_of(compare.value), "=", cell_of(made.value))
 
-        def merit(action: int) -> tuple[bool, float, int]:
+        def preference(action: int) -> tuple[bool, float, int]:
             operand = self._operands[action]
             is_named = isinstance(operand, Mention) and operand.match != "topic"
             similarity = operand.similarity if isinstance(operand, Mention) else 1.0
@@ -154,7 +160,7 @@ class _Writer:
         fitting = [action for action, operand in self._operands.items() if gives(operand)]
         if not fitting:
             raise InexpressibleError("a name" if entity else "a value")
-        return max(fitting, key=merit)
+        return max(fitting, key=preference)
 
     def _words(self, text: str) -> list[int]:
         wanted = [token.folded for token in tokenize(text)]

@@ -104,7 +104,7 @@ def pretrain(
     batches: Iterable[Sequence[Batch]],
     plan: Plan,
     device: torch.device,
-    on_step: Callable[[int, torch.Tensor, Weights], None],
+    on_step: Callable[[int, torch.Tensor], None] | None = None,
 ) -> Weights:
     """Train for `plan.steps` batches, and return a moving average of the weights.
 
@@ -123,9 +123,8 @@ def pretrain(
     for step, parts in zip(range(plan.steps), batches, strict=False):
         total = torch.zeros((), device=device)
         for part in parts:
-            loss = _loss(network, _with_words_hidden(widened(part, device), plan), plan) / len(
-                parts
-            )
+            batch = _with_words_hidden(widened(part, device), plan)
+            loss = _loss(network, batch, plan) / len(parts)
             loss.backward()  # type: ignore[no-untyped-call]
             total += loss.detach()
         torch.nn.utils.clip_grad_norm_(weights.values(), 5.0)
@@ -137,7 +136,8 @@ def pretrain(
         with torch.no_grad():
             share = min(1.0, 1 / (plan.averaged_share * plan.steps))
             torch._foreach_lerp_(average, list(weights.values()), share)
-        on_step(step, total, dict(zip(weights, average, strict=True)))
+        if on_step:
+            on_step(step, total)
     return {name: tensor.cpu() for name, tensor in zip(weights, average, strict=True)}
 
 
@@ -148,15 +148,16 @@ def _dropout(rows: torch.Tensor, rate: float) -> torch.Tensor:
 
 
 def _rate_at(step: int, steps: int) -> float:
+    """Return the learning rate's factor: a linear warm-up, a plateau, and a linear decay."""
     return min((step + 1) / (0.03 * steps), 1.0, 1.5 * (1.02 - step / steps))
 
 
 def _with_words_hidden(batch: Batch, plan: Plan) -> Batch:
     features = batch.examples.features
     is_token = functional.pad(batch.is_token, (0, len(batch.is_node[0]) - len(batch.is_token[0])))
-    chance = is_token * plan.word_dropout + (1 - is_token) * plan.label_dropout
-    is_kept = torch.rand_like(chance) >= chance
-    has_own_row = is_kept & (torch.rand_like(chance) >= 2 * plan.word_dropout)
+    dropout = is_token * plan.word_dropout + (1 - is_token) * plan.label_dropout
+    is_kept = torch.rand_like(dropout) >= dropout
+    has_own_row = is_kept & (torch.rand_like(dropout) >= 2 * plan.word_dropout)
     features = features._replace(
         vectors=features.vectors * is_kept[..., None], words=features.words * has_own_row
     )

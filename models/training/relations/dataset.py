@@ -1,4 +1,4 @@
-"""Labelled questions, ready for training."""
+"""The labelled questions that relation classifiers are trained on."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,41 +15,41 @@ Indices = NDArray[np.intp]
 @dataclass(frozen=True)
 class Question:
     text: str
-    """With the entity's name masked."""
+    """The question with its entity's name masked."""
     label: str
-    rivals: Callable[[], Sequence[str]] = tuple
-    """Looks up the relations of its entity, which a job needs for few of its questions.
+    candidates: Callable[[], Sequence[str]] = tuple
+    """Returns the relations that the entity has. If it returns none, all relations compete.
 
-    With none, all relations compete.
+    It is lazy, because a job needs the candidates of only a few of its questions.
     """
-    fresh: bool = True
-    """Whether the live row of its label has yet to see it."""
+    is_fresh: bool = True
+    """Whether the label's live classifier was fitted without this question."""
     said: str = ""
-    """As the user put it."""
-    is_doubted: bool = False
-    """Whether it is from before its task drifted."""
-    heard_since_drift: str | None = None
-    """The task that the bot first read it as, if that had drifted by then."""
+    """The question as the user put it."""
+    is_before_drift: bool = False
+    """Whether the question is older than its task's last drift, so that its label may be stale."""
+    proposed_since_drift: str | None = None
+    """The task that the bot first took the question for, if that task had drifted by then."""
 
 
 def offsets(questions: Sequence[Question], columns: Mapping[str, int]) -> Vectors:
-    """Shape (questions, columns): what to add to each logit, given the entity's relations."""
+    """Return logit offsets, shape (questions, columns), that penalise what the entity lacks."""
     result = np.zeros((len(questions), len(columns)), np.float32)
     for row, question in zip(result, questions, strict=True):
-        if rivals := question.rivals():
+        if candidates := question.candidates():
             row[:] = ABSENT
-            row[[columns[each] for each in (question.label, *rivals) if each in columns]] = 0
+            row[[columns[key] for key in (question.label, *candidates) if key in columns]] = 0
     return result
 
 
 def by_label(questions: Sequence[Question]) -> dict[str, list[int]]:
-    """The places of each relation's questions."""
-    places: dict[str, list[int]] = {}
-    for place, question in enumerate(questions):
-        places.setdefault(question.label, []).append(place)
-    return places
+    """Return the indices of each relation's questions."""
+    indices: dict[str, list[int]] = {}
+    for index, question in enumerate(questions):
+        indices.setdefault(question.label, []).append(index)
+    return indices
 
 
 def balance(counts: Vectors) -> Vectors:
-    """A question's weight, from how many its relation has: all relations weigh about the same."""
+    """Return class-balancing weights, given how many questions each question's relation has."""
     return np.reciprocal(counts + 2, dtype=np.float32)

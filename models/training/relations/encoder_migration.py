@@ -1,4 +1,8 @@
-"""Carrying a row over to another base, without the examples that it was fitted to."""
+"""Moving classifiers to another base model without their examples, by anchor alignment.
+
+Anchors are texts that both base models encode. Ridge regression on them gives a linear map between
+the two feature spaces.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -18,23 +22,27 @@ _RIDGE = 0.1
 
 
 def draw_anchors(questions: Sequence[Question], taxonomy: Taxonomy) -> list[str]:
-    """The clusters take turns. Labels and declared examples stand in where questions are gone."""
+    """Return up to ANCHORS texts, taken from the graph's clusters of relations in turn.
+
+    Labels and declared examples come first, so relations whose questions have expired are covered.
+    """
     by_cluster: defaultdict[str, list[str]] = defaultdict(list)
-    for name, relation in taxonomy.relations.items():
+    for key, relation in taxonomy.relations.items():
         texts = (as_question(relation.title), *relation.examples)
-        by_cluster[cluster_of(name, taxonomy.relations.get)] += texts
-    for question in sorted(questions, key=lambda each: each.text[::-1]):  # mixes the relations
+        by_cluster[cluster_of(key, taxonomy.relations.get)] += texts
+    for question in sorted(questions, key=lambda q: q.text[::-1]):  # a repeatable shuffle
         by_cluster[cluster_of(question.label, taxonomy.relations.get)].append(question.text)
-    in_turns = chain.from_iterable(zip_longest(*by_cluster.values()))
-    return list(dict.fromkeys(filter(None, in_turns)))[:ANCHORS]
+    interleaved = chain.from_iterable(zip_longest(*by_cluster.values()))
+    return list(dict.fromkeys(filter(None, interleaved)))[:ANCHORS]
 
 
 def carry_over(
     classifiers: Mapping[str, Classifier], old: Featurizer, new: Featurizer, anchors: Sequence[str]
 ) -> dict[str, Classifier]:
-    """Fit a linear map from the new features to the old ones, and apply it to each row.
+    """Return classifiers that score the new features as the given ones score the old.
 
-    Where the anchors say nothing, the map keeps what the two have in common.
+    The map starts as the identity on the dimensions that both spaces share, and the regression
+    corrects it only in the directions that the anchors span.
     """
     source, target = new(anchors), old(anchors)
     shared = old.base.width if old.base.encoder == new.base.encoder else NGRAM_WIDTH
@@ -43,6 +51,6 @@ def carry_over(
     gram = source @ source.T + _RIDGE * np.eye(len(anchors), dtype=np.float32)
     mapping += source.T @ np.linalg.solve(gram, target - source @ mapping)
     return {
-        name: Classifier(mapping @ classifier.weights, classifier.bias, classifier.examples)
-        for name, classifier in classifiers.items()
+        key: Classifier(mapping @ classifier.weights, classifier.bias, classifier.examples)
+        for key, classifier in classifiers.items()
     }

@@ -1,6 +1,9 @@
-"""The inner loop: from a start and a few examples to fitted rows.
+"""The inner loop of meta-learning, which fits classifiers to a few examples.
 
-Shapes use R for the rows being fitted, Q for questions and W for the base's width.
+A classifier starts as a prototype of its prior and its examples. It then takes a few gradient
+steps whose sizes are learned for each step and each dimension, as in Meta-SGD.
+
+In shapes, R is the number of classifiers being fitted, Q of questions, and W of features.
 """
 
 from collections.abc import Sequence
@@ -12,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from pliant.models.relations.base_model import BaseModel
-from pliant.models.relations.classifier import Prior, youth
+from pliant.models.relations.classifier import Prior, cold_start_terms
 
 
 class MetaParameters(NamedTuple):
@@ -31,27 +34,29 @@ class MetaParameters(NamedTuple):
 
 
 class Priors(NamedTuple):
-    hints: Tensor  # (R, 4, W)
+    """The `Prior` of each classifier, stacked."""
+
+    descriptions: Tensor  # (R, 4, W)
     example_sums: Tensor  # (R, W) of the declared examples
     example_counts: Tensor  # (R,)
 
     @classmethod
     def stack(cls, priors: Sequence[Prior]) -> Self:
         return cls(
-            torch.from_numpy(np.stack([prior.hints for prior in priors])),
+            torch.from_numpy(np.stack([prior.descriptions for prior in priors])),
             torch.from_numpy(np.stack([prior.examples.sum(axis=0) for prior in priors])),
             torch.tensor([float(len(prior.examples)) for prior in priors]),
         )
 
 
 class Support(NamedTuple):
-    """The rows' own examples, and the old questions that are replayed against them."""
+    """The support set: the classifiers' own examples, and replayed questions of other relations."""
 
     features: Tensor  # (Q, W)
     targets: Tensor  # (Q, R) one-hot, or all zero for a replayed question
-    offsets: Tensor  # (Q, R) see corpus.offsets
-    frozen: Tensor  # (Q,) log-sum-exp of the logits of all rows that stay as they are
-    weights: Tensor  # (Q,) see corpus.balance
+    offsets: Tensor  # (Q, R) from `dataset.offsets`
+    frozen: Tensor  # (Q,) log-sum-exp of the logits of the classifiers that are not being fitted
+    weights: Tensor  # (Q,) from `dataset.balance`
 
     def select(self, chosen: Tensor) -> "Support":
         return Support(*(tensor[chosen] for tensor in self))
@@ -65,29 +70,28 @@ class ClassifierBatch(NamedTuple):
         return features @ self.weights.T + self.biases
 
 
-def start(meta_parameters: MetaParameters, priors: Priors, support: Support) -> ClassifierBatch:
-    """The normalised sum of each row's hints and examples."""
+def initialize(meta: MetaParameters, priors: Priors, support: Support) -> ClassifierBatch:
+    """Return prototypes: each is the normalised sum of its descriptions and its examples."""
     counts = priors.example_counts + support.targets.sum(dim=0)
-    age = torch.from_numpy(youth(counts.numpy()))
-    evidence = priors.example_sums + support.targets.T @ support.features
-    direction = normalize(meta_parameters.hint_weights @ priors.hints + evidence, dim=1)
-    return ClassifierBatch(
-        direction * (age @ meta_parameters.log_scale).exp()[:, None], age @ meta_parameters.bias
-    )
+    terms = torch.from_numpy(cold_start_terms(counts.numpy()))
+    example_sums = priors.example_sums + support.targets.T @ support.features
+    directions = normalize(meta.hint_weights @ priors.descriptions + example_sums, dim=1)
+    return ClassifierBatch(directions * (terms @ meta.log_scale).exp()[:, None], terms @ meta.bias)
 
 
-def adapt(meta_parameters: MetaParameters, priors: Priors, support: Support) -> ClassifierBatch:
-    """Start the rows, then take the recipe's steps down the cross-entropy, all rows together.
+def adapt(meta: MetaParameters, priors: Priors, support: Support) -> ClassifierBatch:
+    """Initialise the classifiers, and take gradient steps on their joint softmax cross-entropy.
 
-    The gradient is written out, so meta-training differentiates through it at no extra cost.
+    The gradient is written out, so that meta-training differentiates through it cheaply. A
+    classifier with no examples takes no step.
     """
-    classifiers = start(meta_parameters, priors, support)
+    classifiers = initialize(meta, priors, support)
     has_examples = support.targets.any(dim=0)
-    others = torch.logaddexp(support.frozen, meta_parameters.unknown)[:, None]
-    shares, rates = support.weights[:, None] * has_examples, meta_parameters.log_rates.exp()
-    for weight_step, bias_step in meta_parameters.log_steps.exp():
+    others = torch.logaddexp(support.frozen, meta.unknown)[:, None]
+    loss_weights, rates = support.weights[:, None] * has_examples, meta.log_rates.exp()
+    for weight_step, bias_step in meta.log_steps.exp():
         logits = torch.cat([classifiers.logits(support.features) + support.offsets, others], dim=1)
-        errors = (logits.softmax(dim=1)[:, :-1] - support.targets) * shares
+        errors = (logits.softmax(dim=1)[:, :-1] - support.targets) * loss_weights
         classifiers = ClassifierBatch(
             classifiers.weights - weight_step * rates * (errors.T @ support.features),
             classifiers.biases - bias_step * errors.sum(dim=0),

@@ -1,29 +1,31 @@
-"""After a task has drifted, its old examples give way to newer ones that contradict them."""
+"""Dropping the old examples of a drifted task that newer examples contradict."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from pliant.models.relations.featurizer import Featurizer
 from pliant.models.training.relations.dataset import Question, by_label
 
-_ALIKE = 0.6  # the cosine at which two questions are about the same words
+_MIN_SIMILARITY = 0.6  # the cosine above which a newer question votes on an old one
 
 
 def drop_stale_labels(questions: Sequence[Question], featurize: Featurizer) -> list[Question]:
-    """Leave out each old example whose like has since mostly turned out to mean something else.
+    """Return the questions without those that lose a similarity-weighted vote on their label.
 
-    The questions that vote are those that the bot first read as the old example's task.
+    The voters on an example from before a drift are the later questions that the bot first took
+    for the same task. Each votes against the example if its own label turned out to be another.
     """
     outvoted = set()
-    doubted = [each for each in questions if each.is_doubted]
-    for label, places in by_label(doubted).items():
-        later = [each for each in questions if each.heard_since_drift == label]
-        if all(each.label == label for each in later):
+    before_drift = [question for question in questions if question.is_before_drift]
+    for label, indices in by_label(before_drift).items():
+        voters = [question for question in questions if question.proposed_since_drift == label]
+        if all(voter.label == label for voter in voters):
             continue
-        old = [doubted[place] for place in places]
-        likeness = featurize([each.text for each in old]) @ featurize([q.text for q in later]).T
-        dissent = np.array([1 if each.label != label else -1 for each in later])
-        loses = np.maximum(0, likeness - _ALIKE) @ dissent > 0
-        outvoted |= {id(each) for each, has_lost in zip(old, loses, strict=True) if has_lost}
-    return [each for each in questions if id(each) not in outvoted]
+        old = [before_drift[index] for index in indices]
+        similarity = featurize([q.text for q in old]) @ featurize([q.text for q in voters]).T
+        against = np.array([1 if voter.label != label else -1 for voter in voters])
+        is_stale = np.maximum(0, similarity - _MIN_SIMILARITY) @ against > 0
+        outvoted |= {id(question) for question in compress(old, is_stale)}
+    return [question for question in questions if id(question) not in outvoted]

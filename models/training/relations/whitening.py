@@ -1,4 +1,7 @@
-"""The directions in which questions about one relation differ, such as "what" or "which"."""
+"""Within-class whitening, which damps the directions in which paraphrases of a relation differ.
+
+Those directions, such as "what" against "which", say nothing about the relation that is meant.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -9,13 +12,13 @@ from pliant.models.embeddings import NGRAM_WIDTH, Vectors
 from pliant.models.relations.base_model import BaseModel
 
 DIRECTIONS = 64
-"""For each of the two parts of an embedding."""
+"""How many directions are damped in the encoder's part of an embedding, and in the n-grams'."""
 
-_SHRINKAGE = 0.5
+_SHRINKAGE = 0.5  # of the covariance towards a multiple of the identity
 
 
 def whiten(base: BaseModel, embedded: Vectors, groups: Collection[list[int]]) -> BaseModel:
-    """Refit the base's feature map to these questions, grouped by relation."""
+    """Refit the feature map to embeddings of shape (questions, width), with indices by relation."""
     residuals = np.vstack([embedded[group] - embedded[group].mean(axis=0) for group in groups])
     boundary = base.width - NGRAM_WIDTH
     blocks = []
@@ -28,7 +31,7 @@ def whiten(base: BaseModel, embedded: Vectors, groups: Collection[list[int]]) ->
 
 
 def _damped_directions(residuals: Vectors) -> Vectors:
-    """N such that `x - (x @ N.T) @ N` whitens the largest directions and keeps the rest."""
+    """Return N such that `x - (x @ N.T) @ N` whitens the residuals' top principal components."""
     if not residuals.any():
         return residuals[:0]
     variances, axes = np.linalg.eigh(residuals.T.astype(np.float64) @ residuals)
