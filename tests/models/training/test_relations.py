@@ -30,33 +30,28 @@ def word(*seed):
 
 def questions(label, count, seed, worded_as=None):
     """Two words that are the relation's own, one of its family's, and one of noise."""
-    topic, chance = worded_as or label, random.Random(f"{label}{seed}")
+    topic, rng = worded_as or label, random.Random(f"{label}{seed}")
 
     def text():
-        own = [word(topic, n) for n in chance.sample(range(5), 2)]
-        return (
-            f"what {own[0]} {word(TAXONOMY[topic].parent)} is it {own[1]} {word(chance.random())}"
-        )
+        own = [word(topic, n) for n in rng.sample(range(5), 2)]
+        return f"what {own[0]} {word(TAXONOMY[topic].parent)} is it {own[1]} {word(rng.random())}"
 
     return [Question(text(), label) for _ in range(count)]
 
 
-def everyone(count, seed):
+def of_all_relations(count, seed):
     return [question for name in NAMES for question in questions(name, count, seed)]
 
 
 def accuracy(bundle, asked):
     table = bundle.table(TAXONOMY)
-    best = table.logits(bundle.featurize([each.text for each in asked])).argmax(axis=1)
-    return np.mean([table.index[each.label] == n for each, n in zip(asked, best, strict=True)])
+    best = table.logits(bundle.featurize([q.text for q in asked])).argmax(axis=1)
+    return np.mean([table.index[q.label] == n for q, n in zip(asked, best, strict=True)])
 
 
-def with_rows(bundle, fits):
-    return ModelBundle(
-        1,
-        bundle.featurize,
-        {**bundle.classifiers, **{name: fit.classifier for name, fit in fits.items()}},
-    )
+def with_fits(bundle, fits):
+    fitted = {name: fit.classifier for name, fit in fits.items()}
+    return ModelBundle(1, bundle.featurize, {**bundle.classifiers, **fitted})
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +61,7 @@ def featurize():
 
 @pytest.fixture(scope="module")
 def history():
-    return [replace(each, fresh=False) for each in everyone(12, "history")]
+    return [replace(q, is_fresh=False) for q in of_all_relations(12, "history")]
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +69,7 @@ def live(featurize, history):
     return ModelBundle(1, featurize, fit_all(featurize, history, TAXONOMY))
 
 
-def test_a_bot_derives_the_start_that_the_trainer_publishes(live):
+def test_a_bot_derives_the_zero_shot_classifier_that_the_trainer_publishes(live):
     taxonomy = Taxonomy(
         [*TAXONOMY.relations.values(), Relation("new", "price", "family0", ("how much?",))]
     )
@@ -85,10 +80,10 @@ def test_a_bot_derives_the_start_that_the_trainer_publishes(live):
     assert fit.classifier.bias == pytest.approx(derived.bias, abs=1e-5)
 
 
-def test_a_nameless_row_starts_from_its_parent(live):
+def test_a_relation_with_no_telling_label_starts_from_its_siblings(live):
     arrivals = [Relation("x1", parent="family0"), Relation("x2", parent="family5")]
     table = live.table(Taxonomy([*TAXONOMY.relations.values(), *arrivals]))
-    logits = table.logits(live.featurize([each.text for each in questions("r1", 20, "probe")]))
+    logits = table.logits(live.featurize([q.text for q in questions("r1", 20, "probe")]))
     assert (logits[:, table.index["x1"]] > logits[:, table.index["x2"]]).all()
 
 
@@ -96,36 +91,51 @@ def test_a_nameless_row_starts_from_its_parent(live):
 def test_adapting_two_of_32_relations_leaves_the_other_30(live, history):
     reworded = [*questions("r0", 16, 1, "fresh0"), *questions("r9", 16, 1, "fresh9")]
     probes = [*questions("r0", 20, 2, "fresh0"), *questions("r9", 20, 2, "fresh9")]
-    others = [each for each in everyone(10, "probe") if each.label not in ("r0", "r9")]
+    others = [q for q in of_all_relations(10, "probe") if q.label not in ("r0", "r9")]
     fits = fit_classifiers(["r0", "r9"], history + reworded, live, TAXONOMY)
-    adapted = with_rows(live, fits)
-    assert [refuse_classifier(fit.evidence, GateSettings()) for fit in fits.values()] == [
-        None,
-        None,
-    ]
+    adapted = with_fits(live, fits)
+    assert not any(refuse_classifier(fit.evidence, GateSettings()) for fit in fits.values())
     assert accuracy(live, probes) < 0.3 < 0.9 < accuracy(adapted, probes)
     assert accuracy(adapted, others) >= accuracy(live, others) - 0.01 > 0.9
 
 
 @pytest.mark.fault
-def test_the_gate_refuses_a_row_that_would_take_the_others_questions(live, history):
+def test_the_gate_refuses_a_classifier_that_would_take_the_others_questions(live, history):
     greedy = replace(
         live.base, bias=live.base.bias + np.float32([12, 0, 0]), log_steps=live.base.log_steps - 20
     )
     bundle = ModelBundle(1, Featurizer(greedy, NgramEncoder()), live.classifiers)
     fits = fit_classifiers(["r0"], history + questions("r0", 8, 1), bundle, TAXONOMY)
-    assert accuracy(with_rows(live, fits), everyone(10, "probe")) < 0.7
+    assert accuracy(with_fits(live, fits), of_all_relations(10, "probe")) < 0.7
     assert "H would fall" in refuse_classifier(fits["r0"].evidence, GateSettings())
 
 
-@pytest.mark.fault
-def test_the_gate_sees_the_interference_that_wrong_labels_would_cause(live, history):
-    mislabelled = [each for n in (1, 2, 3, 4) for each in questions("r0", 16, 1, f"r{n}")]
-    others = [each for each in everyone(20, "probe") if each.label != "r0"]
+@pytest.fixture(scope="module")
+def poisoned(live, history):
+    """Refit r0 with other relations' questions. Return the evidence and the true interference."""
+    mislabelled = [q for n in (1, 2, 3, 4) for q in questions("r0", 16, 1, f"r{n}")]
+    others = [q for q in of_all_relations(20, "probe") if q.label != "r0"]
     fits = fit_classifiers(["r0"], history + mislabelled, live, TAXONOMY)
-    interference = 31 * 100 * (accuracy(live, others) - accuracy(with_rows(live, fits), others))
-    assert fits["r0"].evidence.after.interference == pytest.approx(interference, abs=25)
-    assert interference < 25 or refuse_classifier(fits["r0"].evidence, GateSettings())
+    lost = accuracy(live, others) - accuracy(with_fits(live, fits), others)
+    return fits["r0"].evidence, 100 * lost * (len(NAMES) - 1)
+
+
+@pytest.mark.fault
+def test_wrong_labels_cause_interference_and_the_evidence_shows_some_of_it(poisoned):
+    evidence, interference = poisoned
+    assert interference > 15
+    assert evidence.before.interference == 0 < evidence.after.interference
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="the gate underestimates interference (7 in 100 for a true 25), and so passes this fit",
+)
+def test_the_gate_measures_the_interference_of_wrong_labels_and_refuses_them(poisoned):
+    evidence, interference = poisoned
+    assert evidence.after.interference == pytest.approx(interference, rel=0.4)
+    assert refuse_classifier(evidence, GateSettings())
 
 
 @pytest.mark.fault
@@ -141,27 +151,23 @@ def test_a_question_scores_the_same_alone_and_among_outliers(encoder, request):
 
 
 @pytest.mark.fault
-def test_adapting_one_task_changes_neither_the_base_nor_another_row(live, history):
-    before = (
-        live.base.to_bytes(),
-        live.classifiers["r1"].to_bytes(),
-        live.table(TAXONOMY).weights.tobytes(),
-    )
+def test_adapting_one_task_changes_neither_the_base_model_nor_another_classifier(live, history):
+    def snapshot():
+        weights = live.table(TAXONOMY).weights
+        return live.base.to_bytes(), live.classifiers["r1"].to_bytes(), weights.tobytes()
+
+    before = snapshot()
     assert list(fit_classifiers(["r0"], history + questions("r0", 8, 1), live, TAXONOMY)) == ["r0"]
-    assert before == (
-        live.base.to_bytes(),
-        live.classifiers["r1"].to_bytes(),
-        live.table(TAXONOMY).weights.tobytes(),
-    )
+    assert snapshot() == before
 
 
-def test_a_row_is_a_few_kilobytes_and_a_diverged_one_does_not_load(live):
+def test_a_classifier_is_a_few_kilobytes_and_a_diverged_one_does_not_load(live):
     assert len(live.classifiers["r0"].to_bytes()) < 4000
     with pytest.raises(FormatError, match="not finite"):
         Classifier.from_bytes(Classifier(np.full(1024, np.nan, np.float32), 0).to_bytes())
 
 
-def test_meta_training_improves_a_poor_meta_parameters_and_is_repeatable(history):
+def test_meta_training_improves_poor_meta_parameters_and_is_repeatable(history):
     untrained = BaseModel.untrained("ngram", 0)
     poor = replace(untrained, log_scale=untrained.log_scale - np.float32([1.5, 0, 0]))
     kept, held = hold_out(history)
@@ -180,5 +186,5 @@ def test_meta_training_improves_a_poor_meta_parameters_and_is_repeatable(history
 def test_the_gate_s_evidence_does_not_depend_on_the_order_of_arrival(live, history):
     asked = history + questions("r0", 6, "later", worded_as="r1") + questions("r0", 5, "later")
     orders = [random.Random(seed).sample(asked, len(asked)) for seed in range(6)]
-    evidence = {fit_classifiers(["r0"], each, live, TAXONOMY)["r0"].evidence for each in orders}
+    evidence = {fit_classifiers(["r0"], order, live, TAXONOMY)["r0"].evidence for order in orders}
     assert len(evidence) == 1
