@@ -1,4 +1,4 @@
-"""Other people's graphs, and another language: `make bench-adoption DATA=folder`."""
+"""Loading public graphs, and answering in Chinese: `make bench-adoption DATA=folder`."""
 
 import argparse
 import json
@@ -30,27 +30,24 @@ TRAVEL_QUESTIONS = {
 
 
 class Deployment:
+    """An embedded log in a new folder, which is used only through the command line."""
+
     def __init__(self, folder: Path, settings: str = "encoder: ngram") -> None:
         folder.mkdir()
         self._folder = folder
         (folder / "pliant.yaml").write_text(settings)
 
     def call(self, *words: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        options = [
-            "--log",
-            str(self._folder / "log"),
-            "--config",
-            str(self._folder / "pliant.yaml"),
-        ]
-        command = [*PLIANT, *words, *options]
+        log, config = self._folder / "log", self._folder / "pliant.yaml"
+        command = [*PLIANT, *words, "--log", str(log), "--config", str(config)]
         return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
 
     def load(self, facts: list[Dated]) -> dict[int, str]:
-        """Return the reason for each line that was refused."""
+        """Send the facts as a table. Return the reason for each line that was refused."""
         datasets.write_table(self._folder / "facts.csv", facts)
-        said = self.call("send", "graph", str(self._folder / "facts.csv")).stderr
+        errors = self.call("send", "graph", str(self._folder / "facts.csv")).stderr
         self.call("run", "--until-idle").check_returncode()
-        return {int(line): reason for line, reason in re.findall(r", line (\d+): (.*)", said)}
+        return {int(line): reason for line, reason in re.findall(r", line (\d+): (.*)", errors)}
 
     def facts_on(self, day: Day) -> set[tuple[str, ...]]:
         lines = self.call("facts", "--json", "--at", "{:04}-{:02}-{:02}".format(*day)).stdout
@@ -59,6 +56,7 @@ class Deployment:
 
 
 def table_targets(name: str, facts: list[Dated], days: list[Day], scratch: Path) -> list[Target]:
+    """Load dated facts, and compare what Pliant holds on some days with the source."""
     deployment = Deployment(scratch / name)
     refused = deployment.load(facts)
     unusable = {
@@ -84,6 +82,7 @@ def table_targets(name: str, facts: list[Dated], days: list[Day], scratch: Path)
 
 
 def travel_targets(facts: list[Dated], scratch: Path) -> list[Target]:
+    """Ask 200 lookups about KdConv's travel graph, with no earlier dialogue."""
     pairs = sorted({fact[:2] for fact in facts if fact.relation in TRAVEL_QUESTIONS})
     asked, targets = random.Random(0).sample(pairs, 200), []
     for encoder in ("multilingual", "ngram"):
@@ -91,26 +90,20 @@ def travel_targets(facts: list[Dated], scratch: Path) -> list[Target]:
         refused = deployment.load(facts)
         for style, title in enumerate(("the relation's name", "other words")):
             typed = "".join(f"{TRAVEL_QUESTIONS[r][style].format(s)}\n/new\n" for s, r in asked)
-            lines = (
-                deployment.call("chat", "--json", "--no-record", stdin=typed)
-                .stdout.strip()
-                .split("\n")
-            )
-            outcomes = Counter(
-                reply["action"]
-                if reply["action"] != "answer"
-                else "right"
-                if (reply["entity"], reply["relation"]) == pair
-                else "wrong"
-                for pair, reply in zip(asked, map(json.loads, lines), strict=True)
-            )
-            print(
-                f"KdConv, {encoder}, asked in {title}: first replies {dict(outcomes)}", flush=True
-            )
+            chat = deployment.call("chat", "--json", "--no-record", stdin=typed)
+            replies = map(json.loads, chat.stdout.strip().split("\n"))
+            outcomes = Counter(_outcome(*both) for both in zip(replies, asked, strict=True))
+            print(f"KdConv, {encoder}, in {title}: first replies {dict(outcomes)}", flush=True)
             if style == 0:
                 name = f"KdConv, {encoder}: % answered rightly at once, with no logs"
                 targets.append(at_least(name, outcomes["right"] / 2, 50))
     return [at_most(f"KdConv: rows refused of {len(facts):,}", len(refused), 0), *targets]
+
+
+def _outcome(reply: dict[str, str], meant: tuple[str, str]) -> str:
+    if reply["action"] != "answer":
+        return reply["action"]
+    return "right" if (reply["entity"], reply["relation"]) == meant else "wrong"
 
 
 def main() -> None:
@@ -134,9 +127,7 @@ def main() -> None:
     targets += [
         at_least("NLPCC, multilingual: % right before any dialogue", stages["new_0"]["right"], 88),
         at_least("NLPCC, multilingual: % right after 6", stages["new_6"]["right"], 96),
-        tests_pass(
-            "guides whose commands ran", "tests/adapters/test_guides.py", "-k", "guide_works"
-        ),
+        tests_pass("guides whose commands ran", "tests/docs/test_guides.py", "-k", "guide_works"),
     ]
     report(targets)
 

@@ -1,4 +1,4 @@
-"""A worker that moves its cursors before its outputs are out: the fault run must catch it."""
+"""A worker that commits offsets before its outputs, to show that the fault benchmark notices."""
 
 import time
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from pliant.streams.runtime.worker import Worker
 _commit_in_order = Worker._commit
 
 
-def commit_cursors_first(
+def commit_offsets_first(
     self: Worker, tasks: Sequence[PartitionTask], outputs: Sequence[Output]
 ) -> None:
     _commit_in_order(self, tasks, [])
@@ -21,5 +21,5 @@ def commit_cursors_first(
 
 
 if __name__ == "__main__":
-    Worker._commit = commit_cursors_first  # type: ignore[method-assign]
+    Worker._commit = commit_offsets_first  # type: ignore[method-assign]
     main()

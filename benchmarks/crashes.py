@@ -1,4 +1,4 @@
-"""kill -9 of the embedded worker at random points, against a run that nobody disturbed."""
+"""Kills the embedded worker at random points, and compares its outputs with a clean run's."""
 
 import random
 import time
@@ -20,6 +20,7 @@ from tests.harness.traffic import (
 
 
 def clean_outcome(events: list[Checked], scratch: Path) -> Outcome:
+    """Return what a worker makes of the events when nothing disturbs it."""
     config = scratch / "clean.yaml"
     config.write_text("encoder: ngram")
     with closing(SqliteLog(scratch / "clean")) as log:
@@ -29,33 +30,33 @@ def clean_outcome(events: list[Checked], scratch: Path) -> Outcome:
 
 
 def measure(scratch: Path, event_count: int, kills: int, seed: int = 0) -> dict[str, int]:
-    events, chance = make_traffic(event_count, seed), random.Random(seed)
+    events, rng = make_traffic(event_count, seed), random.Random(seed)
     config = scratch / "crashes.yaml"
     config.write_text("encoder: ngram")
-    busy, before = 0, []
+    kills_with_work_left, before = 0, []
     with closing(SqliteLog(scratch / "crashed")) as log:
 
         def ingest_offset() -> int:
-            cursor = log.committed_offsets().get(Partition(Topic.GRAPH_DELTAS))
-            return cursor.offset if cursor else 0
+            committed = log.committed_offsets().get(Partition(Topic.GRAPH_DELTAS))
+            return committed.offset if committed else 0
 
         for kill in range(kills):
-            share = events[kill * len(events) // kills : (kill + 1) * len(events) // kills]
-            for first in range(0, len(share), 200):
-                send(log, share[first : first + 200])
+            burst = events[kill * len(events) // kills : (kill + 1) * len(events) // kills]
+            for first in range(0, len(burst), 200):
+                send(log, burst[first : first + 200])
             before.append(ingest_offset())
             with start_worker(str(log.folder), config, scratch / "crashes.log") as worker:
                 try:
                     wait_for(lambda: ingest_offset() > before[-1], "the worker", pause=0.002)
-                    # Mostly among the folds, and sometimes as late as the trainer.
-                    time.sleep(chance.uniform(0, chance.choice([0.05, 0.2, 0.5, 3])))
+                    # Most kills hit the stream processors. The longest waits reach the trainer.
+                    time.sleep(rng.uniform(0, rng.choice([0.05, 0.2, 0.5, 3])))
                 finally:
                     worker.kill()
-            busy += not is_idle(log)
+            kills_with_work_left += not is_idle(log)
         settle(str(log.folder), config)
         differences = read_outcome(log).differences(clean_outcome(events, scratch))
         return {
-            "kills_with_work_left": busy,
+            "kills_with_work_left": kills_with_work_left,
             "differences": sum(differences.values()),
             "repeats": count_repeats(log) + count_conflicting_versions(log),
         }

@@ -1,4 +1,4 @@
-"""Public graphs, written out as the triple tables that a team would export."""
+"""Readers of public graphs, and a writer of the triple tables that Pliant loads."""
 
 import csv
 import gzip
@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 Day = tuple[int, int, int]
-"""Unlike a date, it can be before the year 1."""
+"""A year, a month and a day. Unlike a `date`, it can be before the year 1."""
 
 
 class Dated(NamedTuple):
+    """A fact with the days on which it holds. None leaves that end open."""
+
     subject: str
     relation: str
     object: str
@@ -62,9 +64,9 @@ def icews14(folder: Path) -> list[Dated]:
 def kdconv_travel(folder: Path) -> list[Dated]:
     with gzip.open(folder / "travel" / "kb_travel.json.gz", "rt", encoding="utf-8") as file:
         triples = [
-            tuple(part.strip() for part in each)
+            tuple(part.strip() for part in triple)
             for facts in json.load(file).values()
-            for each in facts
+            for triple in facts
         ]
     return [Dated(s, r, o, None, None) for s, r, o in dict.fromkeys(triples) if o]
 
@@ -81,6 +83,7 @@ def write_table(path: Path, facts: Iterable[Dated]) -> None:
 
 
 def rows(path: Path) -> Iterator[list[str]]:
+    """Yield the cells of each line of a tab-separated file, which may be gzipped."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         yield from (line.strip().split("\t") for line in file if line.strip())
 
@@ -95,14 +98,14 @@ def _splits(folder: Path) -> Iterator[list[str]]:
 
 
 def _known_parts(text: str) -> list[int]:
-    """YAGO writes # for each unknown digit. A year that has one counts as unknown."""
+    """Return the year, month and day, up to the first that has "#" for an unknown digit."""
     parts = text.rsplit("-", 2)
     known = next((n for n, part in enumerate(parts) if "#" in part or not part), 3)
     return [int(part) for part in parts[:known]]
 
 
 def _interval(start: str, end: str) -> tuple[Day | None, Day | None]:
-    """An end just before the start must stay reversed, and not become an empty interval."""
+    """Make YAGO's interval half-open. One that ends just before it starts must stay reversed."""
     first, after = _first_day(start), _day_after(end)
     return first, _first_day(end) if after == first else after
 
@@ -113,7 +116,7 @@ def _first_day(text: str) -> Day | None:
 
 
 def _day_after(text: str) -> Day | None:
-    """YAGO's end is inclusive: a fact that ends in 1964 holds throughout that year."""
+    """Return the day after YAGO's inclusive end: a fact that ends in 1964 holds all that year."""
     match _known_parts(text):
         case [year]:
             return year + 1, 1, 1

@@ -1,4 +1,4 @@
-"""Rebuild the bases that ship in adapters/bases: `make base DATA=folder`.
+"""Rebuild the base models that ship in adapters/bases: `make base DATA=folder`.
 
 They are trained on the validation split of SimpleQuestions, and only on its rare relations. They
 never see a relation that is common enough for a benchmark to hold out, nor any test question.
@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
+from benchmarks import ROOT
 from benchmarks.questions import nearest, parent_of
 from pliant.adapters.encoders.loading import full_name, load_encoder
 from pliant.adapters.model_provider import SHIPPED
@@ -22,9 +23,9 @@ from pliant.models.training.optimizer import Checkpointer
 from pliant.models.training.relations.dataset import Question
 from pliant.models.training.relations.meta_learning import MIN_EXAMPLES, meta_train
 
-BASES = Path(__file__).parent.parent / "adapters" / "bases"
+BASES = ROOT / "adapters" / "bases"
 COMMON = 52  # the arrivals benchmark holds out only relations with this many questions
-CROWD = 20
+CANDIDATES = 20  # similar relations that compete with the right one
 ROUNDS = 300
 
 
@@ -34,7 +35,7 @@ def read_rows(path: Path) -> list[list[str]]:
 
 
 def common_relations(folder: Path) -> set[str]:
-    """Over both files that benchmarks read, counting the rows that have their names."""
+    """Return the relations with at least COMMON usable questions in the benchmarks' files."""
     counts: Counter[str] = Counter()
     for name in ("derived_test_named", "derived_train_valid_partly_named"):
         header, *rows = read_rows(folder / f"{name}.tsv.gz")
@@ -45,12 +46,12 @@ def common_relations(folder: Path) -> set[str]:
 
 
 def mask_names(asked: list[tuple[str, str]]) -> list[str]:
-    """The original files name no subjects, so mask the rarest run of words."""
+    """Mask each (relation, question). The files name no subjects, so the rarest words stand in."""
     overall = Counter(word for _, text in asked for word in set(words(text)))
     within = Counter((relation, word) for relation, text in asked for word in set(words(text)))
 
     def rarity(relation: str, word: str) -> float:
-        if word[:5] in {each[:5] for each in words(relation)}:
+        if word[:5] in {part[:5] for part in words(relation)}:
             return -1.5
         if overall[word] > 400:
             return -0.4  # "of" and "the" occur inside names too
@@ -78,10 +79,10 @@ def training_set(folder: Path) -> tuple[list[Question], Taxonomy]:
         if relation not in common and text.lower() not in test_texts:
             texts[relation].append(masked)
     tasks = [relation for relation in texts if len(texts[relation]) >= MIN_EXAMPLES]
-    chance = random.Random(0)
-    crowds = {each: partial(nearest, each, tasks, CROWD, chance) for each in texts}
-    questions = [Question(text, each, crowds[each]) for each in texts for text in texts[each]]
-    relations = [Relation(each, spell_out(each), parent_of(each)) for each in texts]
+    rng = random.Random(0)
+    candidates = {key: partial(nearest, key, tasks, CANDIDATES, rng) for key in texts}
+    questions = [Question(text, key, candidates[key]) for key in texts for text in texts[key]]
+    relations = [Relation(key, spell_out(key), parent_of(key)) for key in texts]
     print(f"{len(questions)} questions about {len(texts)} relations, {len(tasks)} of them tasks")
     return questions, Taxonomy(relations)
 

@@ -4,10 +4,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import memory
+from benchmarks import ROOT, memory
 from benchmarks.storm import Storm, all_faults
 from benchmarks.targets import Target, at_least, at_most, report
-from tests.harness.processes import ROOT, Broker, tests_pass
+from tests.harness.processes import Broker, tests_pass
 
 BROKEN_WORKER = (sys.executable, "-m", "benchmarks.broken_worker")
 OPERATIONS_SECTIONS = ("Delivery guarantee", "Limits", "Sizing", "Backup", "Upgrade")
@@ -29,6 +29,7 @@ def memory_targets(broker: Broker, scratch: Path) -> list[Target]:
 
 
 def storm_targets(broker: Broker, scratch: Path) -> list[Target]:
+    """Inject every fault into sound workers, and then kill deliberately broken ones."""
     with Storm(broker, scratch / "sound", 200_000) as storm:
         found = storm.run(all_faults(kills=20))
     print(found, flush=True)
@@ -44,7 +45,7 @@ def storm_targets(broker: Broker, scratch: Path) -> list[Target]:
         ),
         at_most("version numbers with two contents", found.conflicting_versions, 0),
         at_most("failed turns of the bot", found.failed_bot_turns, 0),
-        at_most("dialogues of the bot that were not scored", found.unrecorded_bot_turns, 0),
+        at_most("dialogues of the bot that got no reward", found.unrecorded_bot_turns, 0),
         at_most("garbage records not dead-lettered exactly once", found.garbage_unaccounted, 0),
         at_most("slowest recovery from kill -9, s", found.slowest_recovery, 20),
         at_most("slowest handover after SIGTERM, s", found.slowest_handover, 10),
@@ -58,8 +59,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, Broker(Path(scratch, "kafka")) as broker:
         # Memory first: a child's peak counts what this process held when it forked.
         targets = memory_targets(broker, Path(scratch)) + storm_targets(broker, Path(scratch))
-    targets.append(tests_pass("Kafka faults and SASL_SSL, tests passed", "tests/kafka"))
-    manual = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
+    targets.append(tests_pass("Kafka faults and SASL_SSL, tests passed", "tests/streams/kafka"))
+    manual = (ROOT / "docs" / "how-to" / "operations.md").read_text(encoding="utf-8")
     sections = sum(f"\n## {title}\n" in manual for title in OPERATIONS_SECTIONS)
     report([*targets, at_least("required sections in docs/how-to/operations.md", sections, 5)])
 

@@ -1,4 +1,4 @@
-"""Installing Pliant as a user would, and running the demo far from the checkout."""
+"""Installs Pliant as a user would, and times the demo outside the checkout."""
 
 import json
 import os
@@ -8,11 +8,11 @@ import time
 import venv
 from pathlib import Path
 
-from tests.harness.processes import ROOT
+from benchmarks import ROOT
 
 
 def demo_seconds(scratch: Path) -> dict[str, float]:
-    """For a wheel, and for the repository's last commit. A demo that fails takes 1e9 seconds."""
+    """Time the demo of the last commit, from a wheel and from git. A failure counts as 1e9 s."""
     source = scratch / "source"
     subprocess.run(["git", "clone", "--quiet", str(ROOT), str(source)], check=True)
     build = [sys.executable, "-m", "build", "--outdir", str(scratch / "dist"), str(source)]
@@ -21,16 +21,16 @@ def demo_seconds(scratch: Path) -> dict[str, float]:
     programs = scratch / "venv" / "bin"
     pip = [str(programs / "pip"), "--quiet"]
     seconds = {}
-    alone = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     wheel = next((scratch / "dist").glob("*.whl"))
     for name, requirement in (("wheel", str(wheel)), ("git", f"git+{ROOT.resolve().as_uri()}")):
-        subprocess.run([*pip, "install", requirement], cwd=scratch, env=alone, check=True)
+        subprocess.run([*pip, "install", requirement], cwd=scratch, env=env, check=True)
         started = time.monotonic()
         command = [str(programs / "pliant"), "demo", "--json"]
-        demo = subprocess.run(command, cwd=scratch, env=alone, stdout=subprocess.PIPE, check=False)
+        demo = subprocess.run(command, cwd=scratch, env=env, stdout=subprocess.PIPE, check=False)
         learned = not demo.returncode and _has_learned(json.loads(demo.stdout))
         seconds[name] = time.monotonic() - started if learned else 1e9
-        subprocess.run([*pip, "uninstall", "--yes", "pliant"], env=alone, check=True)
+        subprocess.run([*pip, "uninstall", "--yes", "pliant"], env=env, check=True)
     return seconds
 
 

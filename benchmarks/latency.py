@@ -1,4 +1,4 @@
-"""How long a running bot waits for a version, with a running worker on the embedded log."""
+"""Measures how long a running bot waits for a new version, on the embedded log."""
 
 import statistics
 import time
@@ -32,7 +32,7 @@ def measure(questions: Path, scratch: Path) -> dict[str, float]:
     ):
 
         def time_to_version(trigger: Callable[[], None]) -> list[float]:
-            """Nothing if the gate refuses the row."""
+            """Return the seconds from the trigger to the swap, or [] if the gate refuses it."""
             wait_for(lambda: is_idle(log), "the worker")
             before, started = published_versions(log)[-1], time.monotonic()
             trigger()

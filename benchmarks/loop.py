@@ -1,4 +1,4 @@
-"""The whole loop against its targets: `make bench-loop DATA=folder`."""
+"""The whole learning loop against its targets: `make bench-loop DATA=folder`."""
 
 import argparse
 import tempfile
@@ -12,6 +12,7 @@ from tests.harness.processes import Broker, tests_pass
 
 
 def named_targets(log: str, stages: Stages) -> list[Target]:
+    """Return the targets for new relations that have meaningful names."""
     old_before, old_after = stages["old_before"]["right"], stages["old_after"]["right"]
     return [
         *right_targets(log, stages, (72, 82, 87)),
@@ -27,6 +28,7 @@ def named_targets(log: str, stages: Stages) -> list[Target]:
 
 
 def right_targets(name: str, stages: Stages, bounds: tuple[int, int, int]) -> list[Target]:
+    """Require so many percent right after 0, 8 and 32 dialogues about each new relation."""
     return [
         at_least(
             f"{name}: new relations, % right after {seen}", stages[f"new_{seen}"]["right"], bound
@@ -43,7 +45,9 @@ def system_targets(questions: Path, scratch: Path) -> list[Target]:
         under("delta to a bot using the version, median s", timed["delta_s"], 2),
         under("feedback to a bot using the version, median s", timed["feedback_s"], 2),
         under("reply, median ms", timed["reply_ms"], 15),
-        tests_pass("graph rules against brute force, tests passed", "tests/graph/test_rules.py"),
+        tests_pass(
+            "graph rules against brute force, tests passed", "tests/models/graph/test_rules.py"
+        ),
         tests_pass("graph, learning, rewards and bots faults, tests passed", "-m", "fault"),
         at_most("kill -9, embedded: results lost or changed", crashed["differences"], 0),
         at_most("kill -9, embedded: events repeated", crashed["repeats"], 0),

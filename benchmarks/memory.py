@@ -17,7 +17,7 @@ from pliant.streams.log.topics import Topic
 from tests.harness.processes import Broker, start_worker
 
 _TURN = {"turn": 0, "action": "ask_slot", "text": "how long is the warranty on this one?"}
-_RSS_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+_RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 class Peak(NamedTuple):
@@ -28,7 +28,7 @@ class Peak(NamedTuple):
 
 def measure(broker: Broker, scratch: Path, dialogues: int, budget_mb: float) -> Peak:
     config = scratch / "memory.yaml"
-    config.write_text(f"scorer: {{memory_mb: {budget_mb}}}\nkafka: {{prefix: {uuid.uuid4().hex}.}}")
+    config.write_text(f"joiner: {{memory_mb: {budget_mb}}}\nkafka: {{prefix: {uuid.uuid4().hex}.}}")
     with closing(open_log(broker.url, load_settings(config))) as log:
         for first in range(0, dialogues, 20_000):
             turns = (_TURN | {"dialogue": f"{n:032}"} for n in range(first, first + 20_000))
@@ -38,5 +38,5 @@ def measure(broker: Broker, scratch: Path, dialogues: int, budget_mb: float) -> 
             _, status, usage = os.wait4(worker.pid, 0)
         if status:
             raise RuntimeError((scratch / "memory.log").read_text()[-2000:])
-        still_open = sum(each.counts.get("open_dialogues", 0) for each in read_progress(log))
-    return Peak(usage.ru_maxrss / _RSS_UNITS_A_MEGABYTE, still_open, time.monotonic() - started)
+        still_open = sum(p.counts.get("open_dialogues", 0) for p in read_progress(log))
+    return Peak(usage.ru_maxrss / _RSS_UNITS_PER_MB, still_open, time.monotonic() - started)

@@ -16,6 +16,8 @@ VALIDATION = Path("simplequestions", "derived_train_valid_partly_named.tsv.gz")
 
 
 class Asked(NamedTuple):
+    """A one-hop question, with the fact that answers it and the name of its subject."""
+
     text: str
     subject: str
     name: str
@@ -25,17 +27,19 @@ class Asked(NamedTuple):
 
 @dataclass(frozen=True)
 class Shape:
-    known: int = 120
-    new: int = 20
-    history: int = 16
-    live: int = 32
-    probes: int = 20
-    crowd: int = 20
-    opaque: bool = False
+    """The size of a `World`."""
+
+    known: int = 120  # relations that the graph starts with
+    new: int = 20  # relations that arrive later
+    history: int = 16  # the most past dialogues about each known relation
+    live: int = 32  # dialogues about each new relation
+    probes: int = 20  # test questions about each new relation
+    distractors: int = 20  # similar relations under which each subject gets a made-up fact
+    opaque: bool = False  # whether the new relations have meaningless names, such as rel_7
 
 
 def read_asked(path: Path) -> dict[str, list[Asked]]:
-    """By relation, each wording once."""
+    """Return the different questions of a file, by relation."""
     with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
         distinct = {
             row["question"].lower(): Asked(
@@ -54,27 +58,31 @@ def parent_of(relation: str) -> str:
     return relation.rpartition("/")[0]
 
 
-def nearest(relation: str, among: list[str], count: int, chance: random.Random) -> list[str]:
-    """Siblings first, then the same domain. A question set gives a subject only the relation that
-    is asked, which would give the answer away, so each gets these as well."""
+def nearest(relation: str, among: list[str], count: int, rng: random.Random) -> list[str]:
+    """Return the most similar relations: siblings first, then those of the same domain."""
     parent = parent_of(relation)
 
     def distance(other: str) -> tuple[bool, bool, float]:
         family = parent_of(other)
-        return family != parent, parent_of(family) != parent_of(parent), chance.random()
+        return family != parent, parent_of(family) != parent_of(parent), rng.random()
 
     return sorted(among, key=distance)[:count]
 
 
 class World:
-    """Some relations are known from the start, with past dialogues. The others arrive."""
+    """A graph with known and arriving relations, and disjoint sets of questions about them.
+
+    `history` is the past traffic. `live` and `old_live` are the later traffic about new and known
+    relations, and `new_probes` and `old_probes` are only for testing. In the source, a subject has
+    only the relation that is asked. That would give the answer away, so each also gets distractors.
+    """
 
     def __init__(self, path: Path, seed: int, shape: Shape) -> None:
-        chance = random.Random(seed)
-        pools = {name: chance.sample(asked, len(asked)) for name, asked in read_asked(path).items()}
+        rng = random.Random(seed)
+        pools = {name: rng.sample(asked, len(asked)) for name, asked in read_asked(path).items()}
         ranked = sorted(pools, key=lambda name: len(pools[name]), reverse=True)
         eligible = [name for name in ranked if len(pools[name]) >= shape.probes + shape.live]
-        self.new = chance.sample(eligible, shape.new)
+        self.new = rng.sample(eligible, shape.new)
         self.known = [name for name in ranked if name not in self.new][: shape.known]
         self.ids = {name: name for name in self.known + self.new}
         if shape.opaque:
@@ -85,35 +93,37 @@ class World:
             return drawn
 
         sizes = {name: len(pools[name]) for name in self.known}
-        self.new_probes = [each for name in self.new for each in draw(name, shape.probes)]
+        self.new_probes = [q for name in self.new for q in draw(name, shape.probes)]
         self.live = {name: draw(name, shape.live) for name in self.new}
-        self.old_probes = [each for name in sizes for each in draw(name, min(5, sizes[name] // 4))]
+        self.old_probes = [q for name in sizes for q in draw(name, min(5, sizes[name] // 4))]
         self.history = [
-            each for name in sizes for each in draw(name, min(shape.history, sizes[name] // 2))
+            q for name in sizes for q in draw(name, min(shape.history, sizes[name] // 2))
         ]
-        spare = [each for name in sizes for each in draw(name, 12)]
-        self.old_live = chance.sample(spare, min(len(spare), shape.new * shape.live))
+        spare = [q for name in sizes for q in draw(name, 12)]
+        self.old_live = rng.sample(spare, min(len(spare), shape.new * shape.live))
 
         used = [*self.new_probes, *self.old_probes, *self.history, *self.old_live]
-        used += [each for live in self.live.values() for each in live]
-        self.names = {each.subject: each.name for each in used}
+        used += [asked for live in self.live.values() for asked in live]
+        self.names = {asked.subject: asked.name for asked in used}
         self.facts: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)
-        for each in used:
-            self.facts[each.subject].setdefault(each.relation, set()).add(each.object)
-        for each in {each.subject: each for each in used}.values():
-            for rival in nearest(each.relation, list(self.ids), shape.crowd, chance):
-                self.facts[each.subject].setdefault(rival, {f"filler:{rival}"})
+        for asked in used:
+            self.facts[asked.subject].setdefault(asked.relation, set()).add(asked.object)
+        for asked in {asked.subject: asked for asked in used}.values():
+            for similar in nearest(asked.relation, list(self.ids), shape.distractors, rng):
+                self.facts[asked.subject].setdefault(similar, {f"filler:{similar}"})
 
     def need(self, asked: Asked) -> Need:
+        """Return a question as a simulated user's goal."""
         answers = frozenset(self.facts[asked.subject][asked.relation])
         return Need(
             asked.text, asked.subject, self.names[asked.subject], self.ids[asked.relation], answers
         )
 
     def entity_deltas(self) -> list[dict[str, Any]]:
-        return [{"op": "entity", "entity": each, "name": name} for each, name in self.names.items()]
+        return [{"op": "entity", "entity": key, "name": name} for key, name in self.names.items()]
 
     def deltas(self, relations: list[str]) -> list[dict[str, Any]]:
+        """Return the events that declare these relations and add their facts."""
         declared = [
             {
                 "op": "relation",

@@ -1,4 +1,4 @@
-"""Workers, a bot and a broker under every kind of fault, against a clean embedded run."""
+"""Fault injection on Kafka, with the outputs compared with those of a clean embedded run."""
 
 import random
 import signal
@@ -35,7 +35,7 @@ from tests.harness.traffic import (
     read_outcome,
 )
 
-_ANCHOR = {"op": "add", "id": "anchor", "subject": "anchor", "relation": "price", "object": "gold"}
+_FACT = {"op": "add", "id": "anchor", "subject": "anchor", "relation": "price", "object": "gold"}
 _DEFAULT_SESSION = KafkaSettings().session_seconds
 _GARBAGE = (cast(bytes, None), b"", b"\xc1\xff\x00", b"{not json", b"[" * 5000, b'{"op": 7}')
 
@@ -61,7 +61,10 @@ def set_topic_config(server: str, topic: str, key: str, value: object) -> None:
 
 
 class Storm(ExitStack):
-    """Each fault strikes while a burst of traffic is being worked on."""
+    """Runs workers and a bot on a real broker, and injects faults during bursts of traffic.
+
+    The faults are the public methods. A worker that has died is replaced, as a supervisor would.
+    """
 
     def __init__(
         self,
@@ -80,8 +83,8 @@ class Storm(ExitStack):
             f"encoder: ngram\nkafka: {{prefix: {self._prefix}, session_seconds: {session_seconds}}}"
         )
         self._log = self.enter_context(closing(open_log(broker.url, load_settings(self._config))))
-        self._events = [check(Topic.GRAPH_DELTAS, _ANCHOR, UTC), *make_traffic(event_count, seed=0)]
-        self._chance = random.Random(0)
+        self._events = [check(Topic.GRAPH_DELTAS, _FACT, UTC), *make_traffic(event_count, seed=0)]
+        self._rng = random.Random(0)
         self._workers: list[subprocess.Popen[bytes]] = []
         self._sent = self._burst_size = self._garbage = 0
         self._recoveries: list[float] = []
@@ -92,16 +95,14 @@ class Storm(ExitStack):
         self._workers.append(self._start_worker())
         self._burst()
         self._await(lambda: is_idle(self._log), "the first burst")
-        with _Customer(Bot(self._broker.url, config=self._config)) as customer:
+        with _BotClient(Bot(self._broker.url, config=self._config)) as client:
             for fault in faults:
                 self._burst()
-                time.sleep(self._chance.uniform(0, 0.3))
+                time.sleep(self._rng.uniform(0, 0.3))
                 fault(self)
             self._burst(len(self._events))
         self._await(lambda: is_idle(self._log), "the lag to drain")
-        rewarded = {
-            each["dialogue"] for each in tail(self._log, Topic.REWARDS) if each["turn"] is None
-        }
+        rewarded = {r["dialogue"] for r in tail(self._log, Topic.REWARDS) if r["turn"] is None}
         clean = clean_outcome(self._events, self._scratch)
         return Findings(
             events=len(self._events),
@@ -110,36 +111,36 @@ class Storm(ExitStack):
             conflicting_versions=count_conflicting_versions(self._log),
             versions=len(list(tail(self._log, Topic.POLICY_VERSIONS))),
             repeats=count_repeats(self._log),
-            bot_turns=len(customer.dialogues),
-            failed_bot_turns=customer.failures,
-            unrecorded_bot_turns=len(set(customer.dialogues) - rewarded),
+            bot_turns=len(client.dialogues),
+            failed_bot_turns=client.failures,
+            unrecorded_bot_turns=len(set(client.dialogues) - rewarded),
             garbage_unaccounted=abs(self._garbage - len(list(read_dead_letters(self._log)))),
             slowest_recovery=max(self._recoveries, default=0.0),
             slowest_handover=max(self._handovers, default=0.0),
         )
 
     def kill_worker(self) -> None:
-        """Its successor has nothing on its disk, like every worker."""
-        victim, struck = self._chance.choice(self._workers), time.monotonic()
+        """Kill a random worker. Its replacement starts with an empty disk."""
+        victim, started = self._rng.choice(self._workers), time.monotonic()
         victim.kill()
         victim.wait()
         self._await_all_partitions()
-        self._recoveries.append(time.monotonic() - struck)
+        self._recoveries.append(time.monotonic() - started)
 
     def add_worker(self) -> None:
         self._workers.append(self._start_worker())
         self._await_all_partitions()
 
     def retire_worker(self) -> None:
-        leaving, struck = self._workers.pop(0), time.monotonic()
+        leaving, started = self._workers.pop(0), time.monotonic()
         leaving.terminate()
         if leaving.wait(60) not in (0, -signal.SIGTERM):  # it may not have begun to listen
             raise RuntimeError(f"a worker ended with status {leaving.returncode} on SIGTERM")
         self._await_all_partitions()
-        self._handovers.append(time.monotonic() - struck)
+        self._handovers.append(time.monotonic() - started)
 
     def freeze_worker(self) -> None:
-        """The others take over its partitions and move on. Then it wakes."""
+        """Stop a worker until the others have taken over its partitions, and then wake it."""
         frozen = self._workers[0]
         frozen.send_signal(signal.SIGSTOP)
         time.sleep(self._session_seconds + 2)
@@ -154,7 +155,7 @@ class Storm(ExitStack):
         self._await_all_partitions()
 
     def reject_writes(self) -> None:
-        """Until a worker has stopped over it."""
+        """Make the broker reject writes to a topic, until a worker has exited because of that."""
         limit = (self._broker.server, f"{self._prefix}rewards", "max.message.bytes")
         set_topic_config(*limit, 100)
         self._burst()
@@ -164,7 +165,7 @@ class Storm(ExitStack):
 
     def send_garbage(self) -> None:
         partitions = self._log.partitions(*INPUTS)
-        messages = [Message(each, value, b"key") for each in partitions for value in _GARBAGE]
+        messages = [Message(p, value, b"key") for p in partitions for value in _GARBAGE]
         self._garbage += len(self._log.append(messages))
 
     def _broker_answers(self) -> bool:
@@ -173,24 +174,21 @@ class Storm(ExitStack):
         return False
 
     def _burst(self, size: int | None = None) -> None:
-        share = self._events[self._sent :][: self._burst_size if size is None else size]
-        self._sent += len(share)
-        for first in range(0, len(share), 1000):
-            send(self._log, share[first : first + 1000])
+        burst = self._events[self._sent :][: self._burst_size if size is None else size]
+        self._sent += len(burst)
+        for first in range(0, len(burst), 1000):
+            send(self._log, burst[first : first + 1000])
 
     def _await_all_partitions(self) -> None:
-        """Until each partition's cursor has passed a record that is written from now on."""
+        """Wait until each partition's committed offset is past a record written from now on."""
         ends = self._log.ends(self._log.partitions(*CONSUMED))
         self._burst()
         send(self._log, self._events[:200])  # again, so that every partition is sure to get some
 
         def all_moved() -> bool:
-            committed_offsets, grown = self._log.committed_offsets(), self._log.ends(ends)
-            waiting = [each for each in ends if grown[each] > ends[each]]
-            return all(
-                each in committed_offsets and committed_offsets[each].offset > ends[each]
-                for each in waiting
-            )
+            committed, new_ends = self._log.committed_offsets(), self._log.ends(ends)
+            grown = [partition for partition in ends if new_ends[partition] > ends[partition]]
+            return all(p in committed and committed[p].offset > ends[p] for p in grown)
 
         self._await(all_moved, "all partitions to work again")
 
@@ -209,8 +207,8 @@ class Storm(ExitStack):
         return worker
 
 
-class _Customer(threading.Thread):
-    """Asks one Bot the same question throughout."""
+class _BotClient(threading.Thread):
+    """Asks a bot the same question five times a second, and counts the failures."""
 
     def __init__(self, bot: Bot) -> None:
         super().__init__()
@@ -219,7 +217,7 @@ class _Customer(threading.Thread):
         self._bot = bot
         self._done = threading.Event()
 
-    def __enter__(self) -> "_Customer":
+    def __enter__(self) -> "_BotClient":
         self.start()
         return self
 
@@ -240,7 +238,7 @@ class _Customer(threading.Thread):
 
 
 def all_faults(kills: int) -> list[Callable[[Storm], None]]:
-    """One worker, then three, then one, with a third of the kills in each phase."""
+    """Return faults that go from one worker to three and back, with kills in each phase."""
     third = [Storm.kill_worker] * (kills // 3)
     return [
         *third,

@@ -1,4 +1,4 @@
-"""Figures against their targets. A benchmark's last line of output is this list as JSON."""
+"""Measured figures with their targets. A benchmark's last line of output lists them as JSON."""
 
 import json
 from collections.abc import Sequence

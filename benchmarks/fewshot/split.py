@@ -1,6 +1,6 @@
-"""One split of the questions, as every method sees it, and how a method is scored.
+"""One split of the questions into old and new relations, and the scoring of a method on it.
 
-Entity names are masked as labelled, and the relations of each question's entity compete.
+Entity names are masked, and only the relations of each question's entity compete in full.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,52 +21,54 @@ from pliant.models.text import mask, spell_out
 from pliant.models.training.relations.dataset import Question, offsets
 from pliant.models.training.relations.inner_loop import Priors
 
-COUNTS = (0, 1, 4, 8, 32)
+COUNTS = (0, 1, 4, 8, 32)  # of examples for each new relation
 
 
 class Batch(NamedTuple):
     questions: list[Question]
-    features: Tensor
-    labels: Tensor
-    offsets: Tensor
+    features: Tensor  # (questions, width)
+    labels: Tensor  # (questions,)
+    offsets: Tensor  # (questions, relations)
 
     def joined(self, other: "Batch") -> "Batch":
         tensors = (torch.cat(pair) for pair in zip(self[1:], other[1:], strict=True))
         return Batch(self.questions + other.questions, *tensors)
 
-    def select(self, places: Tensor) -> "Batch":
-        return Batch([self.questions[n] for n in places.tolist()], *(t[places] for t in self[1:]))
+    def select(self, indices: Tensor) -> "Batch":
+        return Batch([self.questions[n] for n in indices.tolist()], *(t[indices] for t in self[1:]))
 
 
 class Adapted(NamedTuple):
+    """A method's model after it has learned the new relations."""
+
     logits: Callable[[Batch], Tensor]
     size: int
     """The bytes that a bot must fetch for one task, at two bytes a number."""
 
 
 Learner = Callable[[Batch], Adapted]
-"""Has seen the history. Takes the examples of the new relations."""
+"""A method that has learned the old relations, and is called with the new relations' examples."""
 
 
-class Trial:
-    """Columns are the known relations, and then the new ones."""
+class Split:
+    """The data that all methods get. `names` lists the `known` old relations, and then the new."""
 
     def __init__(self, world: World, featurize: Featurizer) -> None:
         self.featurize, self.names = featurize, world.known + world.new
         self.known = len(world.known)
         self.taxonomy = Taxonomy(Relation(n, spell_out(n), parent_of(n)) for n in self.names)
         priors = [prior_of(name, self.taxonomy, {}, featurize) for name in self.names]
-        self.hints = Priors.stack(priors).hints
+        self.descriptions = Priors.stack(priors).descriptions
         self._world = world
-        self.history = self._batch(world.history, fresh=False)
+        self.history = self._batch(world.history, is_fresh=False)
         self.examples = {
-            count: self._batch([each for live in world.live.values() for each in live[:count]])
+            count: self._batch([q for live in world.live.values() for q in live[:count]])
             for count in COUNTS
         }
         self._new, self._old = self._batch(world.new_probes), self._batch(world.old_probes)
 
     def score(self, adapted: Adapted) -> np.ndarray:
-        """Shape (new relations, 2): each one's accuracy and theft, in percent."""
+        """Return each new relation's accuracy and interference, in percent: shape (new, 2)."""
         new, old, columns = self._new, self._old, len(self.names)
         is_right = (adapted.logits(new) + new.offsets).argmax(dim=1) == new.labels
         accuracy = new.labels.bincount(is_right.float()) / new.labels.bincount()
@@ -78,24 +80,24 @@ class Trial:
         return np.stack([100 * accuracy, 100 * displaced], axis=1)[self.known :]
 
     def old_accuracy(self, adapted: Adapted) -> float:
-        """Theft misses what a method forgets among the old relations. This shows it."""
+        """Return the accuracy on old relations, which also shows confusion among them."""
         guesses = (adapted.logits(self._old) + self._old.offsets).argmax(dim=1)
         return 100 * float((guesses == self._old.labels).float().mean())
 
-    def _batch(self, asked: Sequence[Asked], fresh: bool = True) -> Batch:
+    def _batch(self, asked: Sequence[Asked], is_fresh: bool = True) -> Batch:
         columns = {name: n for n, name in enumerate(self.names)}
         questions = [
             Question(
-                mask(each.text, *locate(each.text, [each.name])),
-                each.relation,
-                partial(list, self._world.facts[each.subject]),
-                fresh,
+                mask(q.text, *locate(q.text, [q.name])),
+                q.relation,
+                partial(list, self._world.facts[q.subject]),
+                is_fresh,
             )
-            for each in asked
+            for q in asked
         ]
         return Batch(
             questions,
-            torch.from_numpy(self.featurize([each.text for each in questions])),
-            torch.tensor([columns[each.label] for each in questions], dtype=torch.long),
+            torch.from_numpy(self.featurize([q.text for q in questions])),
+            torch.tensor([columns[q.label] for q in questions], dtype=torch.long),
             torch.from_numpy(offsets(questions, columns)),
         )

@@ -9,6 +9,7 @@ import random
 import time
 from pathlib import Path
 
+from benchmarks import ROOT
 from benchmarks.parser import pretraining
 from benchmarks.parser.calibration import calibrated
 from benchmarks.parser.corpora import generated_sources, spider_sources
@@ -21,13 +22,13 @@ from pliant.models.training.parser.examples import Example
 from pliant.models.training.parser.pretraining import Plan
 from pliant.models.training.parser.replay import dump_examples
 
-BASES = Path(__file__).parents[2] / "adapters" / "bases"
+BASES = ROOT / "adapters" / "bases"
 STAGES = ("vectors", "network", "finish")
 STEPS = 10_000
 
 _OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
-_REPLAYED_A_GRAPH = 16
-_MOST_NODES_REPLAYED = 56
+_REPLAYED_PER_GRAPH = 16
+_MAX_NODES_REPLAYED = 56
 
 
 def finished(parser: Parser, data: Path) -> Parser:
@@ -54,11 +55,11 @@ def replayed(parser: Parser, data: Path) -> list[Example]:
         *generated_sources("en", 110, held_out=False),
         *generated_sources("zh", 20, held_out=False),
     ]
-    chance, examples = random.Random(0), list[Example]()
-    for corpus in (source.load(data, _REPLAYED_A_GRAPH) for source in sources):
-        maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, chance)
+    rng, examples = random.Random(0), list[Example]()
+    for corpus in (source.load(data, _REPLAYED_PER_GRAPH) for source in sources):
+        maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, rng)
         examples += maker.examples(corpus.samples)
-    return [example for example in examples if len(example.tags) <= _MOST_NODES_REPLAYED]
+    return [example for example in examples if len(example.tags) <= _MAX_NODES_REPLAYED]
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from benchmarks.parser.generated import generate
 from benchmarks.parser.generated.lexicon import lexicon_of
 from benchmarks.parser.samples import Corpus
 
-QUESTIONS_A_GRAPH = 80
+QUESTIONS_PER_GRAPH = 80
 
 _HELD_OUT = 11  # one graph, or generated domain, in so many
 
@@ -20,7 +20,7 @@ class Source(NamedTuple):
     kind: Literal["spider", "en", "zh"]
     key: str | int
 
-    def load(self, data: Path, count: int = QUESTIONS_A_GRAPH) -> Corpus:
+    def load(self, data: Path, count: int = QUESTIONS_PER_GRAPH) -> Corpus:
         if self.kind == "spider":
             return spider.corpus(data, str(self.key))
         return generate(int(self.key), self.kind, count)

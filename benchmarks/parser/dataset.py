@@ -18,11 +18,11 @@ from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.training.parser.examples import Example, example_of
 from pliant.models.training.parser.oracle import InexpressibleError, actions_of
 
-_LEAST_GRAPHS = 5
+_MIN_GRAPHS = 5
 _LOOSE_SHARE = 0.35
 _TOPIC_SHARE = 0.06
 _ABLATED_SHARE = 0.08
-_LEAST_SPELLING = 0.9  # from this match in spelling, a token is a word of a field's label
+_MIN_SPELLING = 0.9  # from this match in spelling, a token is a word of a field's label
 _MARKS = re.compile(r"[?\"“”]|(?<!\w)'|'(?!\w)|[.,](?!\d)")
 _GENERIC_LABEL = re.compile(r"name|title|\bid\b|code|detail|descr|名")
 
@@ -36,7 +36,7 @@ def common_words(questions: Iterable[tuple[str, str]]) -> list[str]:
     for graph, question in questions:
         for token in tokenize(question):
             graphs[token.folded].add(graph)
-    kept = (word for word, found in graphs.items() if len(found) >= _LEAST_GRAPHS)
+    kept = (word for word, found in graphs.items() if len(found) >= _MIN_GRAPHS)
     return sorted(word for word in kept if not word.isdigit())
 
 
@@ -47,7 +47,7 @@ class ExampleMaker:
     corpus: Corpus
     vectors: WordVectors
     vocabulary: Mapping[str, int]
-    chance: random.Random
+    rng: random.Random
     skipped: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -57,10 +57,10 @@ class ExampleMaker:
 
     def varied(self, sample: Sample) -> Sample:
         """Sometimes drop capitals and punctuation, and sometimes carry an unrelated topic over."""
-        if self.chance.random() < _LOOSE_SHARE:
+        if self.rng.random() < _LOOSE_SHARE:
             sample = sample._replace(question=_MARKS.sub("", sample.question).lower())
-        if self._subjects and self.chance.random() < _TOPIC_SHARE:
-            sample = sample._replace(topic=self.chance.choice(self._subjects))
+        if self._subjects and self.rng.random() < _TOPIC_SHARE:
+            sample = sample._replace(topic=self.rng.choice(self._subjects))
         return sample
 
     def examples(self, samples: Iterable[Sample]) -> Iterator[Example]:
@@ -78,9 +78,9 @@ class ExampleMaker:
             except InexpressibleError as error:
                 self.skipped[str(error)] += 1
                 continue
-            if self.chance.random() < _ABLATED_SHARE:
-                yield from self._ablated(question, self.chance.choice(actions) - KEYWORDS)
-                yield from self._ablated(question, self.chance.choice(actions) - KEYWORDS)
+            if self.rng.random() < _ABLATED_SHARE:
+                yield from self._ablated(question, self.rng.choice(actions) - KEYWORDS)
+                yield from self._ablated(question, self.rng.choice(actions) - KEYWORDS)
 
     def _annotated(self, sample: Sample) -> Annotated | None:
         graph = self.corpus.graph
@@ -93,7 +93,7 @@ class ExampleMaker:
             others = [
                 operand
                 for operand in question.operands
-                if operand.first >= 0 or self.chance.random() < 0.5
+                if operand.first >= 0 or self.rng.random() < 0.5
                 if operand.last < node.first
                 or operand.first > node.last
                 or not isinstance(operand, Mention)
@@ -104,7 +104,7 @@ class ExampleMaker:
         elif isinstance(node, Hop) and node.field.target is None:
             column = place - len(question.tokens)
             spelling = question.matches[:, :, SPELT]
-            said = (spelling[:, column] >= _LEAST_SPELLING).nonzero()[0].tolist()
+            said = (spelling[:, column] >= _MIN_SPELLING).nonzero()[0].tolist()
             if not said or _GENERIC_LABEL.search(self._lexicon.taxonomy[node.field.relation].title):
                 return
             in_full = question.matches[:, :, SPELT_IN_FULL]

@@ -23,7 +23,7 @@ from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.training.parser.examples import Batch, Example, collate
-from pliant.models.training.parser.pretraining import Plan, Weights, initial_weights, pretrain
+from pliant.models.training.parser.pretraining import Plan, initial_weights, pretrain
 
 _VARIANTS = 3  # of each Spider question
 _FOREIGN_SHARE = 0.04
@@ -37,7 +37,7 @@ class Mixture(NamedTuple):
     chinese_graphs: int = 460
     spider_share: float = 0.3
     part_size: int = 24
-    parts_a_batch: int = 3
+    parts_per_batch: int = 3
 
 
 def gather(
@@ -46,11 +46,7 @@ def gather(
     """Return the network's vocabulary, the examples from Spider, and the generated ones."""
     real = spider_sources(data, held_out=False)
     english = generated_sources("en", mixture.english_graphs, held_out=False)
-    chinese = (
-        generated_sources("zh", mixture.chinese_graphs, held_out=False)
-        if mixture.chinese_graphs
-        else []
-    )
+    chinese = generated_sources("zh", mixture.chinese_graphs, held_out=False)
     asked = [
         (str(s.key), gold.question) for s in real for gold in spider.questions(data, str(s.key))
     ]
@@ -91,7 +87,7 @@ def train(
     batches = torch.utils.data.DataLoader(stream, batch_size=None, num_workers=workers)
     began, losses = time.monotonic(), []
 
-    def report(step: int, loss: torch.Tensor, _: Weights) -> None:
+    def report(step: int, loss: torch.Tensor) -> None:
         losses.append(loss)
         if (step + 1) % max(1, plan.steps // 10) == 0:
             mean, seconds = float(torch.stack(losses).mean()), time.monotonic() - began
@@ -134,16 +130,16 @@ class _Batches(torch.utils.data.IterableDataset[list[Batch]]):
         self._from_spider, self._generated, self._mixture = from_spider, generated, mixture
 
     def __iter__(self) -> Iterator[list[Batch]]:
-        chance, size = random.Random(torch.initial_seed()), self._mixture.part_size
+        rng, size = random.Random(torch.initial_seed()), self._mixture.part_size
         real = round(self._mixture.spider_share * size * _BUCKETS)
         while True:
-            drawn = chance.choices(self._from_spider, k=real)
-            drawn += chance.choices(self._generated, k=size * _BUCKETS - real)
+            drawn = rng.choices(self._from_spider, k=real)
+            drawn += rng.choices(self._generated, k=size * _BUCKETS - real)
             drawn.sort(key=lambda example: len(example.tags))
             for first in range(0, len(drawn), 4 * size):
                 alike = drawn[first : first + 4 * size]
                 drawn[first : first + 4 * size] = sorted(alike, key=lambda e: len(e.actions))
-            firsts = chance.sample(range(0, len(drawn), size), _BUCKETS)
+            firsts = rng.sample(range(0, len(drawn), size), _BUCKETS)
             parts = (collate(drawn[first : first + size]) for first in firsts)
-            while batch := list(itertools.islice(parts, self._mixture.parts_a_batch)):
+            while batch := list(itertools.islice(parts, self._mixture.parts_per_batch)):
                 yield batch

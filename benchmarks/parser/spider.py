@@ -47,11 +47,6 @@ def graph_names(data: Path, split: str) -> list[str]:
     return sorted({line["graph"] for line in _conversations(data) if line["split"] == split})
 
 
-def load_graph(data: Path, name: str) -> Graph:
-    """Return one database as a graph."""
-    return to_graph(_load_database(data, name))
-
-
 def corpus(data: Path, name: str) -> Corpus:
     """Return a database's graph, and those of its questions whose SQL could be translated."""
     database = _load_database(data, name)

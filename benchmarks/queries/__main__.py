@@ -8,20 +8,22 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.queries import arrivals, cases, chinese, graphs, speed
+from benchmarks.queries import cases, chinese, graphs
 from benchmarks.queries.released import RELEASED, run_released
 from benchmarks.targets import Target, report
 
 DEVELOPMENT = "-development"
+NOT_ON_RELEASED = ("speed", "methods", "thresholds")  # these import Pliant's internal modules
 
 
-def measure_lazily(module: str, *arguments: object) -> list[Target]:
-    """Import a part only when it runs, since the released code lacks what it imports."""
-    return list(import_module(f"benchmarks.queries.{module}").measure(*arguments))
+def measure_lazily(module: str, *args: object, **kwargs: object) -> list[Target]:
+    """Import a part only when it runs, since the released code lacks the modules it imports."""
+    return list(import_module(f"benchmarks.queries.{module}").measure(*args, **kwargs))
 
 
 def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Target]]]:
     """Return every part by its name. Those named `...-development` are for tuning."""
+    arrivals = partial(measure_lazily, "arrivals", data, quick, jobs)
     return {
         "cases": partial(cases.measure, data),
         **{
@@ -30,11 +32,11 @@ def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Tar
         },
         "chinese": partial(chinese.measure, data, "test"),
         "chinese-development": partial(chinese.measure, data, "development"),
-        "arrivals": partial(arrivals.measure, data, quick, jobs),
-        "arrivals-development": partial(arrivals.measure, data, quick, jobs, development=True),
-        "speed": partial(speed.measure, data, quick),
+        "arrivals": arrivals,
+        "arrivals-development": partial(arrivals, development=True),
+        "speed": partial(measure_lazily, "speed", data, quick),
         "methods": partial(measure_lazily, "methods", data, quick),
-        "methods-development": partial(measure_lazily, "methods", data, quick, True),
+        "methods-development": partial(measure_lazily, "methods", data, quick, development=True),
         "thresholds": partial(measure_lazily, "thresholds", data, quick),
     }
 
@@ -72,12 +74,15 @@ def main() -> None:
 
 
 def measure_released(data: Path, names: list[str], quick: bool, jobs: int) -> None:
-    """Run the parts on the released code, which has no parser for `methods` and `thresholds`."""
+    """Run the parts on the released code. `arrivals` does that itself, for its baseline."""
     others = []
     for name in names:
         if name.startswith("arrivals"):
-            arrivals.measure(data, quick, jobs, name.endswith(DEVELOPMENT), baseline_only=True)
-        elif not name.startswith(("methods", "thresholds")):
+            development = name.endswith(DEVELOPMENT)
+            measure_lazily("arrivals", data, quick, jobs, development, baseline_only=True)
+        elif name.startswith(NOT_ON_RELEASED):
+            print(f"{name} is skipped: it cannot run on commit {RELEASED}", flush=True)
+        else:
             others.append(name)
     if others:
         flags = ["--jobs", str(jobs), "--only", *others, *(["--quick"] if quick else [])]

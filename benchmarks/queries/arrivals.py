@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.acceptance import Stages
+from benchmarks.acceptance import Stages, mean_stages
 from benchmarks.queries.released import RELEASED, run_released
 from benchmarks.queries.scripts import OUTPUT, beside, in_parallel
 from benchmarks.questions import TEST, VALIDATION
@@ -36,7 +35,10 @@ def run_seed(data: Path, questions: Path, shape: str, released: bool, seed: int)
             config.write_text("encoder: english")
             command = [sys.executable, str(script), str(data / questions), *flags]
             command += ["--config", str(config)]
-            output = run_released(command) if released else _run(command)
+            if released:
+                output = run_released(command)
+            else:
+                output = subprocess.check_output(command, text=True)
         figures = output.splitlines()[-1]
         if released:
             cached.parent.mkdir(parents=True, exist_ok=True)
@@ -45,24 +47,12 @@ def run_seed(data: Path, questions: Path, shape: str, released: bool, seed: int)
     return stages
 
 
-def _run(command: Sequence[str]) -> str:
-    return subprocess.check_output(command, text=True)
-
-
 def cache_file(inputs: Sequence[Path], flags: Sequence[str]) -> Path:
     """Return a path that changes with the inputs' content, the flags and the numeric libraries."""
     digest = hashlib.sha256(" ".join([*flags, *map(version, NUMERIC_LIBRARIES)]).encode())
     for path in inputs:
         digest.update(path.read_bytes())
     return OUTPUT / f"arrivals-{RELEASED}-{digest.hexdigest()[:16]}.json"
-
-
-def mean_stages(runs: Sequence[Stages]) -> Stages:
-    """Return the mean of each figure over the runs."""
-    return {
-        stage: {key: statistics.mean(run[stage][key] for run in runs) for key in figures}
-        for stage, figures in runs[0].items()
-    }
 
 
 def regression_targets(title: str, released: Stages, current: Stages) -> list[Target]:

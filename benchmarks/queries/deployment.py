@@ -2,13 +2,12 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from tests.harness.processes import PLIANT, settle
 
 
 @contextmanager
@@ -17,10 +16,14 @@ def deployed(deltas: Iterable[dict[str, Any]], settings: str) -> Iterator[tuple[
     with tempfile.TemporaryDirectory() as scratch:
         address, config = str(Path(scratch, "log")), Path(scratch, "pliant.yaml")
         config.write_text(settings)
-        command = [*PLIANT, "send", "graph", "-", "--log", address, "--config", str(config)]
-        lines = "".join(json.dumps(delta) + "\n" for delta in deltas)
-        done = subprocess.run(command, input=lines, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise RuntimeError(f"the graph was refused: {done.stderr[-2000:]}")
-        settle(address, config)
+        flags = ("--log", address, "--config", str(config))
+        _pliant("send", "graph", "-", *flags, stdin="".join(json.dumps(d) + "\n" for d in deltas))
+        _pliant("run", "--until-idle", *flags)
         yield address, config
+
+
+def _pliant(*words: str, stdin: str = "") -> None:
+    command = [sys.executable, "-m", "pliant", *words]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=900)
+    if done.returncode:
+        raise RuntimeError(f"`pliant {words[0]}` failed: {done.stderr[-3000:]}")

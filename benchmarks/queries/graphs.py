@@ -51,7 +51,7 @@ OVERNIGHT = Suite("overnight", "overnight", "test", {0: 30, 32: 50, 200: 65}, {2
 OVERNIGHT_DEVELOPMENT = replace(OVERNIGHT, title="overnight-development", split="development")
 
 
-class Trial(NamedTuple):
+class QuestionSet(NamedTuple):
     """One graph's conversations, and the questions about other graphs that it should refuse."""
 
     graph: str
@@ -59,27 +59,28 @@ class Trial(NamedTuple):
     foreign: list[str]
 
 
-def trials_of(conversations: list[dict[str, Any]], split: str) -> list[Trial]:
+def question_sets(conversations: list[dict[str, Any]], split: str) -> list[QuestionSet]:
     """Draw each graph's questions as the script does with its default seed."""
-    shuffled, chance = list(conversations), random.Random(0)
-    chance.shuffle(shuffled)
-    trials = []
+    shuffled, rng = list(conversations), random.Random(0)
+    rng.shuffle(shuffled)
+    sets = []
     for graph in sorted({talk["graph"] for talk in shuffled if talk["split"] == split}):
         own = [talk for talk in shuffled if talk["graph"] == graph]
         others = [talk["turns"][0]["question"] for talk in shuffled if talk["graph"] != graph]
-        trials.append(Trial(graph, own, chance.sample(others, min(FOREIGN_QUESTIONS, len(others)))))
-    return trials
+        foreign = rng.sample(others, min(FOREIGN_QUESTIONS, len(others)))
+        sets.append(QuestionSet(graph, own, foreign))
+    return sets
 
 
-def run_trial(data: Path, suite: Suite, trial: Trial) -> tuple[Marks, float]:
+def run_graph(data: Path, suite: Suite, questions: QuestionSet) -> tuple[Marks, float]:
     """Return the marks and the seconds taken. Replies are saved, except those of a test split."""
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         config, dump = Path(scratch, "pliant.yaml"), None
         config.write_text("encoder: english")
         if suite.split != "test":
-            (OUTPUT / suite.title).mkdir(parents=True, exist_ok=True)
-            dump = stack.enter_context((OUTPUT / suite.title / f"{trial.graph}.jsonl").open("w"))
+            (folder := OUTPUT / suite.title).mkdir(parents=True, exist_ok=True)
+            dump = stack.enter_context((folder / f"{questions.graph}.jsonl").open("w"))
         options = argparse.Namespace(
             folder=data / suite.folder,
             rounds=suite.rounds,
@@ -88,7 +89,7 @@ def run_trial(data: Path, suite: Suite, trial: Trial) -> tuple[Marks, float]:
             native=False,
             dump=dump,
         )
-        return acceptance(data, "questions").trial(*trial, options), time.monotonic() - started
+        return acceptance(data, "questions").trial(*questions, options), time.monotonic() - started
 
 
 def suite_targets(suite: Suite, stages: Stages) -> list[Target]:
@@ -110,12 +111,13 @@ def measure(suite: Suite, data: Path, quick: bool, jobs: int) -> list[Target]:
     """Run the suite, printing each graph's figures and then those of all questions."""
     script, suite = acceptance(data, "questions"), suite.shortened() if quick else suite
     conversations = script.lines(data / suite.folder / "questions.jsonl.gz")
-    trials, runs = trials_of(conversations, suite.split)[: suite.graph_count], []
-    outcomes = in_parallel(partial(run_trial, data, suite), trials, jobs)
-    for trial, (marks, seconds) in zip(trials, outcomes, strict=True):
+    sets, runs = question_sets(conversations, suite.split)[: suite.graph_count], []
+    outcomes = in_parallel(partial(run_graph, data, suite), sets, jobs)
+    for questions, (marks, seconds) in zip(sets, outcomes, strict=True):
         runs.append(marks)
         figures = {stage: script.shares([seen]) for stage, seen in marks.items()}
-        print(f"{suite.title}, {trial.graph}, {seconds:.0f} s: {json.dumps(figures)}", flush=True)
+        title = f"{suite.title}, {questions.graph}, {seconds:.0f} s"
+        print(f"{title}: {json.dumps(figures)}", flush=True)
     stages = {stage: script.shares([run[stage] for run in runs]) for stage in runs[0]}
     print(f"{suite.title}, all: {json.dumps(stages)}", flush=True)
     return suite_targets(suite, stages)

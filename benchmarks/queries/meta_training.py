@@ -28,7 +28,7 @@ from pliant.models.training.parser.evidence import Evidence, derivation_of, evid
 _SUPPORT_SIZES = (4, 8, 16, 32, 32, 64)
 _STEPS = 120
 _QUERY_SIZE = 32
-_TASKS_A_STEP = 4
+_TASKS_PER_STEP = 4
 _LEARNING_RATE = 0.02
 _SHRINKAGE = 0.02  # towards the plain loop, since there are few graphs to learn from
 _OPAQUE_SHARE = 0.3
@@ -48,9 +48,9 @@ def meta_learned(parser: Parser, data: Path) -> MetaParameters:
 
 def with_opaque_labels(corpus: Corpus) -> Corpus:
     """Hide some relations' labels, so that only labelled questions can tell what they mean."""
-    chance, relations = random.Random(corpus.name), corpus.graph.taxonomy.relations
+    rng, relations = random.Random(corpus.name), corpus.graph.taxonomy.relations
     corpus.graph.taxonomy = Taxonomy(
-        replace(relation, label=f"rel {n}") if chance.random() < _OPAQUE_SHARE else relation
+        replace(relation, label=f"rel {n}") if rng.random() < _OPAQUE_SHARE else relation
         for n, relation in enumerate(relations.values())
     )
     return corpus
@@ -67,7 +67,7 @@ def task_of(parser: Parser, corpus: Corpus) -> Task:
 
 def meta_train(tasks: Sequence[Task], start: MetaParameters, steps: int) -> MetaParameters:
     """Return step sizes under which a few questions of a graph help most with its others."""
-    chance, tasks = random.Random(0), [task for task in tasks if len(task) >= _MIN_QUESTIONS]
+    rng, tasks = random.Random(0), [task for task in tasks if len(task) >= _MIN_QUESTIONS]
     meta = MetaParameters(*(tensor.clone().requires_grad_() for tensor in start))
     optimiser = torch.optim.Adam(meta, _LEARNING_RATE)
     for step in range(steps):
@@ -75,13 +75,13 @@ def meta_train(tasks: Sequence[Task], start: MetaParameters, steps: int) -> Meta
         loss = _SHRINKAGE * sum(
             ((new - old) ** 2).mean() for new, old in zip(meta, start, strict=True)
         )
-        for task in chance.sample(tasks, _TASKS_A_STEP):
-            drawn = chance.sample(task, len(task))
-            size = min(chance.choice(_SUPPORT_SIZES), 2 * len(task) // 3)
+        for task in rng.sample(tasks, _TASKS_PER_STEP):
+            drawn = rng.sample(task, len(task))
+            size = min(rng.choice(_SUPPORT_SIZES), 2 * len(task) // 3)
             support, query = drawn[:size], drawn[size:][:_QUERY_SIZE]
             names = row_names(support)
             rows = descend(problem_of(support, names), names, meta)
-            loss = loss - log_likelihoods(problem_of(query, names), rows).mean() / _TASKS_A_STEP
+            loss = loss - log_likelihoods(problem_of(query, names), rows).mean() / _TASKS_PER_STEP
         torch.as_tensor(loss).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(meta, 1.0)
         optimiser.step()

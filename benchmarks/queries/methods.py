@@ -1,7 +1,7 @@
 """The meta-trained inner loop against fine-tuning, and against training from nothing.
 
 Every method gets the same questions of a new graph, labelled with their answers alone, and then
-makes one guess at each probe. Each rival's settings were chosen by `methods-development`.
+makes one guess at each probe. Each baseline's settings were chosen by `methods-development`.
 """
 
 import random
@@ -60,16 +60,17 @@ def whole_network(
 ) -> tuple[Parser, Adaptation | None]:
     """Train every weight of the network, from the shipped values or from random ones.
 
+    Unlike the stream's `fine_tune`, this replays nothing, which makes it the plain baseline.
     A random network finds no query for an answer, so it is given those that the shipped one finds.
     """
     torch.manual_seed(0)
     start = initial_weights(plan, parser.vectors.width, len(parser.vocabulary))
     if is_pretrained:
         start = {name: torch.tensor(parser.weights[name]) for name in start}
-    chance, examples = random.Random(0), _examples(parser, domain.graph, tuple(labelled))
+    rng, examples = random.Random(0), _examples(parser, domain.graph, tuple(labelled))
     if examples:
-        batches = ([collate(chance.choices(examples, k=_BATCH))] for _ in range(plan.steps))
-        start = pretrain(start, batches, plan, torch.device("cpu"), lambda *_: None)
+        batches = ([collate(rng.choices(examples, k=_BATCH))] for _ in range(plan.steps))
+        start = pretrain(start, batches, plan, torch.device("cpu"))
     weights = {name: tensor.numpy() for name, tensor in start.items()}
     return parser.with_weights(weights | ({} if is_pretrained else {"reranker": UNTRAINED})), None
 
@@ -82,7 +83,7 @@ def _from_nothing(steps: int, rate: float) -> Learner:
     return partial(whole_network, Plan(steps, learning_rate=rate, label_dropout=0.1), False)
 
 
-def _rivals(size: int) -> dict[str, Learner]:
+def _baselines(size: int) -> dict[str, Learner]:
     return {
         "inner loop by plain steps": partial(inner_loop, None),
         "fine-tuning of the whole network": _fine_tuned(30, {8: 3e-4, 32: 1e-3}[size]),
@@ -118,18 +119,16 @@ def paired_interval(differences: Sequence[float]) -> tuple[float, float]:
 
 
 def measure(data: Path, quick: bool, development: bool = False) -> list[Target]:
-    """Compare on Overnight's test graphs, or try the rivals' settings on its development ones."""
+    """Compare on Overnight's test graphs, or tune the baselines on its development graphs."""
     torch.set_flush_denormal(True)
     suite = OVERNIGHT_DEVELOPMENT if development else OVERNIGHT
-    parser, rivals = (
-        BundledModels("english").parser(),
-        _settings_to_try if development else _rivals,
-    )
+    parser = BundledModels("english").parser()
+    baselines = _settings_to_try if development else _baselines
     meta_trained: Learner = partial(inner_loop, meta_learned(parser, data))
     marks: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in SIZES}
     for domain in domains_of(suite.shortened() if quick else suite, data):
         for size in SIZES:
-            for name, learn in {OURS: meta_trained, **rivals(size)}.items():
+            for name, learn in {OURS: meta_trained, **baselines(size)}.items():
                 marks[size][name] += first_guesses(
                     *learn(parser, domain, domain.past[:size]), domain
                 )

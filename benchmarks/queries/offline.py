@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.parser.samples import NOW
 from benchmarks.queries.deployment import deployed
-from benchmarks.queries.graphs import Suite, trials_of
+from benchmarks.queries.graphs import Suite, question_sets
 from benchmarks.queries.scripts import acceptance
 from pliant.adapters.log_factory import open_log
 from pliant.adapters.model_provider import subscribed
@@ -41,24 +41,24 @@ def domains_of(suite: Suite, data: Path) -> Iterator[Domain]:
     """Yield the suite's graphs, with the questions that the acceptance script draws for each."""
     script = acceptance(data, "questions")
     conversations = script.lines(data / suite.folder / "questions.jsonl.gz")
-    for trial in trials_of(conversations, suite.split)[: suite.graph_count]:
+    for questions in question_sets(conversations, suite.split)[: suite.graph_count]:
         with tempfile.TemporaryDirectory() as scratch:
-            deltas = script.graph_of(data / suite.folder, trial.graph, Path(scratch))
+            deltas = script.graph_of(data / suite.folder, questions.graph, Path(scratch))
         with (
             deployed(deltas, "encoder: ngram") as (address, _),
             closing(open_log(address, Settings())) as log,
         ):
             graph = subscribed(log, "ngram").graph
-        past, probes = (_asked(trial.conversations, use) for use in ("past", "probe"))
-        yield Domain(trial.graph, graph, past, probes[: suite.probes], trial.foreign)
+        past, probes = (_asked(questions.conversations, use) for use in ("past", "probe"))
+        yield Domain(questions.graph, graph, past, probes[: suite.probes], questions.foreign)
 
 
 def adapted(
     parser: Parser, trainer: AdaptationTrainer, labelled: Sequence[Asked]
 ) -> Adaptation | None:
     """Return what a trainer fits to these questions in one job. No gate checks it."""
-    lessons = [LabelledExample(question, label, is_fresh=True) for question, label in labelled]
-    return trainer.fit(parser, lessons, None, NOW)[0] if lessons else None
+    examples = [LabelledExample(question, label, is_fresh=True) for question, label in labelled]
+    return trainer.fit(parser, examples, None, NOW)[0] if examples else None
 
 
 def _asked(conversations: Sequence[dict[str, Any]], use: str) -> list[Asked]:

@@ -1,4 +1,8 @@
-"""Running a command on the released code, with the dependencies that are installed now."""
+"""Running a command on the released code, with the dependencies that are installed now.
+
+Pliant's internal modules have other paths there. So whatever `--released` imports may use only the
+names that `pliant` exports, and the command.
+"""
 
 import os
 import subprocess
@@ -7,7 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tests.harness.processes import ROOT
+from benchmarks import ROOT
 
 RELEASED = "861fb8a"
 SOURCE_FOLDERS = ("pliant", "adapters", "models", "streams")

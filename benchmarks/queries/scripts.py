@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from tests.harness.processes import ROOT
+from benchmarks import ROOT
 
 OUTPUT = ROOT / ".bench_cache"
 """Holds cached figures and lists of errors. Git ignores it."""

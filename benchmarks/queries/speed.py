@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.queries.deployment import deployed
-from benchmarks.queries.graphs import SPIDER, Trial, trials_of
+from benchmarks.queries.graphs import SPIDER, QuestionSet, question_sets
 from benchmarks.queries.scripts import acceptance
 from benchmarks.questions import TEST, Shape, World
 from benchmarks.targets import Target, at_least, at_most, under
@@ -88,9 +88,9 @@ def spider_deltas(data: Path, graph: str) -> Deltas:
         return list(acceptance(data, "questions").graph_of(data / "spider", graph, Path(scratch)))
 
 
-def turns_of(trial: Trial, use: str) -> list[dict[str, Any]]:
+def turns_of(question_set: QuestionSet, use: str) -> list[dict[str, Any]]:
     """Return the `past` or the `probe` questions of a graph, with their answers."""
-    return [talk["turns"][0] for talk in trial.conversations if talk["use"] == use]
+    return [talk["turns"][0] for talk in question_set.conversations if talk["use"] == use]
 
 
 def seconds_to_swap(bot: Bot, log: Log, before: int, started: float) -> float | None:
@@ -102,13 +102,13 @@ def seconds_to_swap(bot: Bot, log: Log, before: int, started: float) -> float | 
     return time.monotonic() - started
 
 
-def feedback_targets(data: Path, trial: Trial, swaps: int) -> list[Target]:
+def feedback_targets(data: Path, question_set: QuestionSet, swaps: int) -> list[Target]:
     """Have staff give the answers to questions that the Bot fails, one at a time.
 
     The clock starts before the dialogue is closed and the feedback is given. Feedback after which
     no version goes live is counted but not timed, since a task may need several labels to shift.
     """
-    script, deltas = acceptance(data, "questions"), spider_deltas(data, trial.graph)
+    script, deltas = acceptance(data, "questions"), spider_deltas(data, question_set.graph)
     names = {delta["entity"]: delta["name"] for delta in deltas if delta["op"] == "entity"}
     delays: list[float] = []
     taught = learned = 0
@@ -124,7 +124,7 @@ def feedback_targets(data: Path, trial: Trial, swaps: int) -> list[Target]:
             wait_for(lambda: silent.version == bot.version, "both bots")
             return bool(script.is_right(silent.start().say(turn["question"]), turn["rows"], names))
 
-        for turn in turns_of(trial, "past"):
+        for turn in turns_of(question_set, "past"):
             wait_for(lambda: is_idle(log), "the worker", seconds=300)
             wait_for(lambda: bot.version == published_versions(log)[-1].live, "the last version")
             if len(delays) == swaps:
@@ -153,11 +153,11 @@ def feedback_targets(data: Path, trial: Trial, swaps: int) -> list[Target]:
 def measure(data: Path, quick: bool) -> list[Target]:
     """Measure in one process whatever `--jobs` is, so that timings do not compete for a core."""
     conversations = acceptance(data, "questions").lines(data / "spider" / "questions.jsonl.gz")
-    trials = trials_of(conversations, SPIDER.split)[: 1 if quick else None]
+    sets = question_sets(conversations, SPIDER.split)[: 1 if quick else None]
     targets = [ratio_target("plain lookups", lookup_timings(data, quick), 2)]
     timings = []
-    for trial in trials:
-        questions = [turn["question"] for turn in turns_of(trial, "probe")]
-        timings += time_questions(spider_deltas(data, trial.graph), questions)
+    for question_set in sets:
+        questions = [turn["question"] for turn in turns_of(question_set, "probe")]
+        timings += time_questions(spider_deltas(data, question_set.graph), questions)
     targets.append(ratio_target("Spider validation", timings, 6))
-    return targets + feedback_targets(data, trials[0], swaps=3 if quick else 9)
+    return targets + feedback_targets(data, sets[0], swaps=3 if quick else 9)

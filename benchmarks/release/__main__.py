@@ -10,9 +10,11 @@ from benchmarks.targets import Target, report
 from tests.harness.processes import tests_pass
 
 _TESTED = {
-    "after `forget`, the user's words are in no file: tests": "tests/release/test_forgetting.py",
-    "a canary fails while awaiting approval, or has no traffic: tests": "tests/release -m fault",
-    "the runbook's commands close the incident: tests": "tests/release/test_runbook.py",
+    "after `forget`, the user's words are in no file: tests": "tests/adapters/test_forgetting.py",
+    "a canary fails while awaiting approval, or has no traffic: tests": (
+        "tests/streams/controller/test_rollout.py -m fault"
+    ),
+    "the runbook's commands close the incident: tests": "tests/docs/test_runbook.py",
 }
 
 

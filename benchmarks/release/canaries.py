@@ -1,7 +1,6 @@
-"""Challengers of known worth, each in many canaries."""
+"""Measures the canary's error rates, by simulating challengers whose true gain is known."""
 
 import random
-from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple
@@ -16,9 +15,9 @@ from tests.harness.controller_rig import ControllerRig, thumb
 SUCCESS = 0.8
 USERS = 50_000
 
-_LUCK = 0.1  # a user's own rate lies this far either side
+_USER_SPREAD = 0.1  # a user's own success rate is within this of SUCCESS
 _HANDED_OFF = 0.25  # of failures
-_LATE = 0.25  # of thumbs
+_LATE = 0.25  # of ratings
 _BATCH = 50
 
 
@@ -28,51 +27,50 @@ class Run(NamedTuple):
     met_challenger: int
 
 
-def play(floor: ControllerRig, chance: random.Random, gain: float, count: int) -> int:
-    """Users come back, and some are luckier than others. Returns how many met the challenger."""
-    said: list[Struct] = []
+def play(rig: ControllerRig, rng: random.Random, gain: float, count: int) -> int:
+    """Simulate dialogues with returning users, and return how many met the challenger."""
+    events: list[Struct] = []
     late: list[Struct] = []
     met = 0
     for _ in range(count):
-        number = chance.randrange(USERS)
-        version = floor.version_for(f"u{number}")
-        is_challenger = version == floor.versions[-1].challenger
-        rate = SUCCESS + _LUCK * (2 * number / USERS - 1) + gain * is_challenger
-        success, met = chance.random() < rate, met + is_challenger
-        is_handed_off = not success and chance.random() < _HANDED_OFF
-        turn = floor.ending(f"u{number}", "price", is_handed_off, version)
-        said.append(turn)
+        number = rng.randrange(USERS)
+        version = rig.version_for(f"u{number}")
+        is_challenger = version == rig.versions[-1].challenger
+        rate = SUCCESS + _USER_SPREAD * (2 * number / USERS - 1) + gain * is_challenger
+        success, met = rng.random() < rate, met + is_challenger
+        is_handed_off = not success and rng.random() < _HANDED_OFF
+        turn = rig.ending(f"u{number}", "price", is_handed_off, version)
+        events.append(turn)
         if turn.turn.action == "answer":
-            (late if chance.random() < _LATE else said).append(thumb(turn, success))
-    floor.hear(said)
-    floor.hear(late)
+            (late if rng.random() < _LATE else events).append(thumb(turn, success))
+    rig.hear(events)
+    rig.hear(late)
     return met
 
 
 def start_canary(seed: int, settings: ControllerSettings) -> ControllerRig:
-    floor = ControllerRig(["price"], settings)
-    floor.hear([floor.ending("first", "price")])
-    floor.submit_base(f"base-{seed}")
-    floor.score_in_shadow()
-    return floor
+    rig = ControllerRig(["price"], settings)
+    rig.hear([rig.ending("first", "price")])
+    rig.submit_base(f"base-{seed}")
+    rig.score_in_shadow()
+    return rig
 
 
-def run(gain: float, seed: int) -> Run:
-    floor, chance, met = start_canary(seed, ControllerSettings()), random.Random(f"{gain}{seed}"), 0
-    while floor.versions[-1].challenger:
-        met += play(floor, chance, gain, _BATCH)
-    verdict = next(each for each in floor.versions[1:] if not each.challenger)
-    return Run(verdict.stage, floor.dialogues, met)
+def simulate(gain: float, seed: int) -> Run:
+    rig, rng, met = start_canary(seed, ControllerSettings()), random.Random(f"{gain}{seed}"), 0
+    while rig.versions[-1].challenger:
+        met += play(rig, rng, gain, _BATCH)
+    verdict = next(event for event in rig.versions[1:] if not event.challenger)
+    return Run(verdict.stage, rig.dialogues, met)
 
 
 def measure(pool: Executor, seeds: range) -> list[Target]:
     print("| Challenger | % promoted | % rolled back | Dialogues | With the challenger |")
     promoted = {}
     for gain in (0.0, -0.1, 0.05):
-        runs = list(pool.map(partial(run, gain), seeds, chunksize=10))
-        promoted[gain] = 100 * sum(each.stage == "live" for each in runs) / len(runs)
-        spread = partial(_spread, runs)
-        cells = (spread(lambda each: each.dialogues), spread(lambda each: each.met_challenger))
+        runs = list(pool.map(partial(simulate, gain), seeds, chunksize=10))
+        promoted[gain] = 100 * sum(run.stage == "live" for run in runs) / len(runs)
+        cells = _spread([r.dialogues for r in runs]), _spread([r.met_challenger for r in runs])
         shares = f"{promoted[gain]:.1f} | {100 - promoted[gain]:.1f}"
         print(f"| {100 * gain:+.0f} points | {shares} | {' | '.join(cells)} |", flush=True)
     return [
@@ -82,6 +80,6 @@ def measure(pool: Executor, seeds: range) -> list[Target]:
     ]
 
 
-def _spread(runs: Iterable[Run], of: Callable[[Run], int]) -> str:
-    median, high = np.percentile([of(each) for each in runs], [50, 95])
+def _spread(counts: list[int]) -> str:
+    median, high = np.percentile(counts, [50, 95])
     return f"{median:,.0f} ({high:,.0f})"

@@ -1,1 +1,1 @@
-"""Speed and size, beside what users would pick instead: `make bench-speed DATA=folder`."""
+"""Speed and size, compared with the usual alternatives: `make bench-speed DATA=folder`."""

@@ -1,4 +1,4 @@
-"""Ten times the facts, relations, dialogues or versions, through a real worker and a real Bot."""
+"""Measures how the costs of a worker and a bot grow with ten times the facts or traffic."""
 
 import os
 import random
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.speed.graphs import DAYS, FACTS_AN_ENTITY, make_facts, make_names
+from benchmarks.speed.graphs import DAYS, FACTS_PER_ENTITY, make_facts, make_names
 from benchmarks.speed.peers import Event
 from benchmarks.speed.scoring import make_dialogues
 from benchmarks.speed.usage import resident_bytes
@@ -30,21 +30,21 @@ from tests.harness.processes import PLIANT
 
 Costs = dict[str, float]
 
-_LINEAR = 12  # ten times the cost, and a fifth for noise
-_EVENTS_A_RECORD = 2000
+_MAX_GROWTH = 12  # ten times the cost, and a fifth for noise
+_EVENTS_PER_RECORD = 2000
 
 
 def send(folder: Path, topic: Topic, events: Iterable[Event]) -> None:
     remaining = iter(events)
     with closing(SqliteLog(folder)) as log:
-        while batch := list(islice(remaining, _EVENTS_A_RECORD)):
+        while batch := list(islice(remaining, _EVENTS_PER_RECORD)):
             log.append([Message(Partition(topic), msgspec.msgpack.encode(batch))])
 
 
 def deltas(facts: int, relations: int = 200) -> Iterator[Event]:
-    for each in make_facts(facts, make_names(facts // FACTS_AN_ENTITY), relations, is_export=True):
-        about = {"op": "add", "subject": each.subject, "relation": each.relation}
-        yield about | {"object": each.object, "valid_from": each.start // SECOND}
+    for fact in make_facts(facts, make_names(facts // FACTS_PER_ENTITY), relations, is_export=True):
+        about = {"op": "add", "subject": fact.subject, "relation": fact.relation}
+        yield about | {"object": fact.object, "valid_from": fact.start // SECOND}
 
 
 def with_facts(folder: Path, count: int) -> None:
@@ -67,7 +67,7 @@ def with_dialogues(folder: Path, count: int) -> None:
 
 
 def with_versions(folder: Path, count: int) -> None:
-    """Rollbacks to and fro, which need no training."""
+    """Make versions by rolling back to and fro, which needs no training."""
     with_relations(folder, 200)
     run_worker(folder)
     with closing(SqliteLog(folder)) as log:
@@ -77,11 +77,11 @@ def with_versions(folder: Path, count: int) -> None:
 
 
 def run_worker(folder: Path) -> tuple[float, float]:
-    """Its CPU-seconds and peak megabytes."""
+    """Run a worker until it is idle. Return its CPU-seconds and its peak megabytes."""
     (config := folder / "pliant.yaml").write_text("encoder: ngram")
     command = [*PLIANT, "run", "--until-idle", "--log", str(folder), "--config", str(config)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
-        peak = 0  # the exit's own figure would include this process, from before the fork
+        peak = 0  # sampled, since `ru_maxrss` would include this process from before the fork
         while not (ended := os.wait4(worker.pid, os.WNOHANG))[0]:
             peak = max(peak, resident_bytes(worker.pid))
             time.sleep(0.05)
@@ -92,24 +92,24 @@ def run_worker(folder: Path) -> tuple[float, float]:
 
 
 def open_bot(folder: Path, names: int) -> Costs:
-    """Every tenth question is about a hub, and every fourth has a slip in the name."""
+    """Time a bot's start and its entity linking. A tenth of names are hubs, a quarter misspelt."""
     started = time.perf_counter()
     with Bot(folder, config=Settings(encoder="ngram"), record=False, timeout=900) as bot:
         costs = {
             "Bot's start, s": time.perf_counter() - started,
             "Bot, MB": resident_bytes() / 2**20,
         }
-        chance, known, millis, found = random.Random(0), make_names(names), [], 0
+        rng, known, millis, found = random.Random(0), make_names(names), [], 0
         for number in range(2000 if names else 0):
-            name = said = chance.choice(known if number % 10 else known[:10])
+            name = said = rng.choice(known if number % 10 else known[:10])
             if number % 4 == 1:
-                slip = chance.randrange(len(name))
-                said = name[:slip] + name[slip + 1 :]
+                typo = rng.randrange(len(name))
+                said = name[:typo] + name[typo + 1 :]
             asked = f"what is the relation 7 of {said} today", Constraints(Period.at(DAYS * DAY))
             started = time.perf_counter()
             candidates = bot.subscription.graph.candidates(*asked)
             millis.append(1000 * (time.perf_counter() - started))
-            found += any(each.entity.id == name for each in candidates)
+            found += any(candidate.entity.id == name for candidate in candidates)
     if millis:
         costs["candidates, p99 ms"] = statistics.quantiles(millis, n=100)[-1]
         print(f"among {names:,} names, {100 * found / len(millis):.1f}% were found", flush=True)
@@ -120,7 +120,7 @@ def costs_of(fill: Callable[[Path, int], None], count: int, folder: Path) -> Cos
     fill(folder, count)
     costs = dict(zip(("worker, CPU s", "worker, MB"), run_worker(folder), strict=True))
     costs["restart, CPU s"] = run_worker(folder)[0]
-    names = count // FACTS_AN_ENTITY if fill is with_facts else 0
+    names = count // FACTS_PER_ENTITY if fill is with_facts else 0
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         costs |= pool.submit(open_bot, folder, names).result()
     shutil.rmtree(folder)
@@ -140,7 +140,8 @@ def measure(scratch: Path, facts: int) -> list[Target]:
         cells = (f"{what} {small[what]:,.1f} → {large[what]:,.1f}" for what in large)
         print(f"| {count:,} {name} | {' | '.join(cells)} |", flush=True)
         worst = max(large[what] / small[what] for what in large)
-        targets.append(at_most(f"ten times the {name}: the steepest cost, times", worst, _LINEAR))
+        title = f"ten times the {name}: the steepest cost, times"
+        targets.append(at_most(title, worst, _MAX_GROWTH))
         if fill is with_facts:
             targets += [
                 under(f"candidates among {count:,} facts, p99 ms", large["candidates, p99 ms"], 50),

@@ -1,4 +1,4 @@
-"""Many tasks at once, and what a quicker encoder costs."""
+"""Measures the gain from fitting many tasks at once, and the accuracy of quicker encoders."""
 
 import statistics
 import time
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.fewshot import ours
-from benchmarks.fewshot.trial import Trial
+from benchmarks.fewshot.split import Split
 from benchmarks.questions import Shape, World
 from benchmarks.speed.serving import milliseconds
 from benchmarks.targets import Target, at_least
@@ -24,31 +24,29 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def try_encoder(world: World, name: str) -> Trial:
+def try_encoder(world: World, name: str) -> Split:
     base = (provider := BundledModels(name)).built_in_base()
     encoder = provider.encoder(base.encoder)
-    trial = Trial(world, Featurizer(base, encoder))
-    texts = [each.text for each in trial.history.questions[:500]]
-    speeds = (lambda text: encoder.encode([text]), lambda text: embed([text], encoder))
-    times = [f"{statistics.median(milliseconds(each, texts)):.3f}" for each in speeds]
-    adapted = ours.inner_loop(trial, trial.featurize)(trial.examples[8])
-    print(f"| {name} | {' | '.join(times)} | {trial.old_accuracy(adapted):.1f} |", flush=True)
-    return trial
+    split = Split(world, Featurizer(base, encoder))
+    texts = [q.text for q in split.history.questions[:500]]
+    calls = (lambda text: encoder.encode([text]), lambda text: embed([text], encoder))
+    times = [f"{statistics.median(milliseconds(call, texts)):.3f}" for call in calls]
+    adapted = ours.inner_loop(split, split.featurize)(split.examples[8])
+    print(f"| {name} | {' | '.join(times)} | {split.old_accuracy(adapted):.1f} |", flush=True)
+    return split
 
 
 def measure(questions: Path) -> list[Target]:
     print("| Encoder | ms a question | With the n-grams | % of first guesses right |")
     world = World(questions, 0, Shape())
-    *_, trial = (try_encoder(world, name) for name in ("ngram", "static", "english"))
-    history, tasks = trial.history.questions, trial.names[:100]
-    live = ModelBundle(0, trial.featurize, fit_all(trial.featurize, history, trial.taxonomy))
-    everything = seconds_for(lambda: fit_all(trial.featurize, history, trial.taxonomy))
-    together = seconds_for(lambda: fit_classifiers(tasks, history, live, trial.taxonomy))
+    *_, split = (try_encoder(world, name) for name in ("ngram", "static", "english"))
+    history, tasks = split.history.questions, split.names[:100]
+    live = ModelBundle(0, split.featurize, fit_all(split.featurize, history, split.taxonomy))
+    everything = seconds_for(lambda: fit_all(split.featurize, history, split.taxonomy))
+    together = seconds_for(lambda: fit_classifiers(tasks, history, live, split.taxonomy))
     singly = seconds_for(
-        lambda: [fit_classifiers([each], history, live, trial.taxonomy) for each in tasks]
+        lambda: [fit_classifiers([task], history, live, split.taxonomy) for task in tasks]
     )
-    print(
-        f"100 tasks: {together:.2f} s together, {singly:.2f} s singly. All rows: {everything:.2f} s"
-    )
-    print(f"One task with 32 examples: {ours.adaptation_ms(trial, trial.featurize):.1f} ms")
+    print(f"100 tasks: {together:.2f} s together, {singly:.2f} s singly. All: {everything:.2f} s")
+    print(f"One task with 32 examples: {ours.adaptation_ms(split, split.featurize):.1f} ms")
     return [at_least("100 tasks together, times faster than one by one", singly / together, 4)]

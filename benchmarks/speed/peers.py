@@ -1,4 +1,6 @@
-"""The scorer's job in Quix Streams and in plain Faust: `python -m ... quix|faust SERVER PREFIX`.
+"""The dialogue joiner's job, written in Quix Streams and in plain Faust for comparison.
+
+    python -m benchmarks.speed.peers quix|faust SERVER PREFIX
 
 Both deliver at least once, and keep their state in a changelog. In their favour, they validate
 nothing, expire nothing and gather no examples.
@@ -15,8 +17,8 @@ PARTITIONS = 4
 
 
 def step(dialogue: Event, event: Event) -> Iterator[Event]:
-    """The rewards and limits that one event brings."""
-    name, turns = event["dialogue"], dialogue.setdefault("turns", [])
+    """Update a dialogue's state with one event, and yield the rewards and limits that follow."""
+    dialogue_id, turns = event["dialogue"], dialogue.setdefault("turns", [])
     if "turn" not in event:
         dialogue["success"] = event["success"]
     elif event["turn"] < len(turns):
@@ -25,18 +27,18 @@ def step(dialogue: Event, event: Event) -> Iterator[Event]:
         turns.append(None)
     else:
         pair, results = [event["entity"], event["relation"]], set(event["results"])
-        worth = len(results.difference(*(turn[1] for turn in turns))) / len(results)
-        turns.append([pair, event["results"], worth])
-        yield {"dialogue": name, "turn": event["turn"], "reward": worth, "revision": 0}
+        share_new = len(results.difference(*(turn[1] for turn in turns))) / len(results)
+        turns.append([pair, event["results"], share_new])
+        yield {"dialogue": dialogue_id, "turn": event["turn"], "reward": share_new, "revision": 0}
         if sum(turn[0] == pair for turn in turns) == 2:
-            yield {"dialogue": name, "entity": pair[0], "relation": pair[1]}
+            yield {"dialogue": dialogue_id, "entity": pair[0], "relation": pair[1]}
     if turns and turns[-1] is None:
         reward, revision = None, dialogue.get("revision", -1) + 1
         if "success" in dialogue:
             novelty = sum(turn[2] > 0 for turn in turns[:-1]) / (len(turns) - 1)
             reward = round((0.6 if dialogue["success"] else -1) + 0.25 * 5 / 6 + 0.15 * novelty, 9)
         dialogue["revision"] = revision
-        yield {"dialogue": name, "turn": None, "reward": reward, "revision": revision}
+        yield {"dialogue": dialogue_id, "turn": None, "reward": reward, "revision": revision}
 
 
 def run_quix(server: str, prefix: str, scratch: str) -> None:

@@ -1,4 +1,4 @@
-"""Turns and feedback to rewards and limits on the real broker, for each CPU-second of a worker."""
+"""Measures the turns and feedback that a worker joins into rewards per CPU-second, on Kafka."""
 
 import random
 import subprocess
@@ -30,30 +30,30 @@ _OUTPUTS = (Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
 
 
 def make_dialogues(numbers: Iterable[int]) -> tuple[list[Event], list[Event]]:
-    """Turns and feedback. One dialogue in five retrieves its pair twice."""
+    """Return turns and feedback. One dialogue in five makes the same retrieval twice."""
     turns, feedback = [], []
     for number in numbers:
-        chance = random.Random(number)
-        about = {"dialogue": f"dialogue-{number}", "user": f"user-{chance.randrange(10**5)}"}
-        pair = {"entity": f"item{chance.randrange(1000)}", "relation": f"r{chance.randrange(20)}"}
-        retrievals = 1 + (chance.random() < 0.2)
+        rng = random.Random(number)
+        about = {"dialogue": f"dialogue-{number}", "user": f"user-{rng.randrange(10**5)}"}
+        pair = {"entity": f"item{rng.randrange(1000)}", "relation": f"r{rng.randrange(20)}"}
+        retrievals = 1 + (rng.random() < 0.2)
         for turn in range(retrievals):
             said = {} if turn else {"text": "what is the {relation} of {entity}".format(**pair)}
-            found = {"results": [f"thing{n}" for n in chance.sample(range(4), 2)]}
+            found = {"results": [f"thing{n}" for n in rng.sample(range(4), 2)]}
             turns.append(
                 about | pair | said | found | {"turn": turn, "action": "retrieve_relation"}
             )
         turns.append(about | {"turn": retrievals, "action": "answer"})
-        feedback.append({"dialogue": about["dialogue"], "success": chance.random() < 0.85})
+        feedback.append({"dialogue": about["dialogue"], "success": rng.random() < 0.85})
     return turns, feedback
 
 
-def rate(broker: Broker, scratch: Path, who: str, dialogues: int, a_record: int = 1) -> float:
-    """Its start and a first few dialogues are left out. Raises if its results are not the job's."""
+def rate(broker: Broker, scratch: Path, system: str, dialogues: int, per_record: int = 1) -> float:
+    """Return events per CPU-second, after a warm-up. Raise if the system's outputs are wrong."""
     prefix, config = f"{uuid.uuid4().hex[:8]}.", scratch / "scoring.yaml"
     config.write_text(f"{{encoder: ngram, kafka: {{prefix: {prefix}, partitions: {PARTITIONS}}}}}")
-    command = [sys.executable, "-m", "benchmarks.speed.peers", who, broker.server, prefix]
-    if who == "pliant":
+    command = [sys.executable, "-m", "benchmarks.speed.peers", system, broker.server, prefix]
+    if system == "pliant":
         command = [*PLIANT, "run", "--log", broker.url, "--config", str(config)]
     states: defaultdict[str, Event] = defaultdict(dict)
     expected: list[Event] = []
@@ -61,10 +61,11 @@ def rate(broker: Broker, scratch: Path, who: str, dialogues: int, a_record: int 
     def work_through(numbers: range) -> int:
         batches = make_dialogues(numbers)
         for topic, events in zip((Topic.DIALOGUE_TURNS, Topic.FEEDBACK), batches, strict=True):
-            expected.extend(out for each in events for out in step(states[each["dialogue"]], each))
-            _write(log, topic, events, a_record)
-            wait_for(lambda: sum(log.ends(outputs).values()) >= len(expected), who, 900, 0.2)
-        wait_for(lambda: who != "pliant" or is_drained(read_progress(log)), "the steward", 900, 0.2)
+            expected.extend(out for e in events for out in step(states[e["dialogue"]], e))
+            _write(log, topic, events, per_record)
+            wait_for(lambda: sum(log.ends(outputs).values()) >= len(expected), system, 900, 0.2)
+        if system == "pliant":
+            wait_for(lambda: is_drained(read_progress(log)), "the controller", 900, 0.2)
         return sum(map(len, batches))
 
     with closing(open_log(broker.url, load_settings(config))) as log:
@@ -72,20 +73,21 @@ def rate(broker: Broker, scratch: Path, who: str, dialogues: int, a_record: int 
         outputs = log.partitions(*_OUTPUTS)
         with (
             closing(BatchProducer(log.connection)) as writer,
-            (scratch / f"{who}.log").open("w") as output,
+            (scratch / f"{system}.log").open("w") as output,
             subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output) as worker,
         ):
             log.write = writer.write  # so fast that every worker meets a backlog
             try:
                 work_through(range(-200, 0))
-                wait_for(lambda: _is_quiet(worker.pid), f"{who} to finish starting", 300)
+                wait_for(lambda: _is_quiet(worker.pid), f"{system} to finish starting", 300)
                 before = cpu_seconds(worker.pid)
                 events = work_through(range(dialogues))
                 seconds = cpu_seconds(worker.pid) - before
             finally:
                 worker.kill()
-        if _gist(each for topic in _OUTPUTS for each in tail(log, topic)) != _gist(expected):
-            raise RuntimeError(f"{who} did not give the job's results")
+        actual = (event for topic in _OUTPUTS for event in tail(log, topic))
+        if _comparable(actual) != _comparable(expected):
+            raise RuntimeError(f"{system} did not give the expected rewards and limits")
     return events / seconds
 
 
@@ -97,8 +99,8 @@ def measure(scratch: Path, dialogues: int) -> list[Target]:
             "Quix Streams": rate(broker, scratch, "quix", dialogues),
             "plain Faust": rate(broker, scratch, "faust", dialogues // 5),
         }
-    for name, each in rates.items():
-        print(f"{name}: {each:,.0f} events a CPU-second", flush=True)
+    for name, events in rates.items():
+        print(f"{name}: {events:,.0f} events a CPU-second", flush=True)
     own, packed, quix, faust = rates.values()
     return [
         at_least("scoring, times Quix Streams' rate", own / quix, 2),
@@ -113,7 +115,7 @@ def _is_quiet(pid: int) -> bool:
     return cpu_seconds(pid) - before < 0.3
 
 
-def _write(log: Log, topic: Topic, events: Sequence[Event], a_record: int) -> None:
+def _write(log: Log, topic: Topic, events: Sequence[Event], per_record: int) -> None:
     by_partition: defaultdict[Partition, list[Event]] = defaultdict(list)
     for event in events:
         by_partition[partition_for(topic, event["dialogue"], PARTITIONS)].append(event)
@@ -121,15 +123,15 @@ def _write(log: Log, topic: Topic, events: Sequence[Event], a_record: int) -> No
         [
             Message(
                 partition,
-                msgspec.json.encode(own[n] if a_record == 1 else own[n : n + a_record]),
+                msgspec.json.encode(own[n] if per_record == 1 else own[n : n + per_record]),
                 own[n]["dialogue"].encode(),
             )
             for partition, own in by_partition.items()
-            for n in range(0, len(own), a_record)
+            for n in range(0, len(own), per_record)
         ]
     )
 
 
-def _gist(events: Iterable[Event]) -> set[tuple[object, ...]]:
+def _comparable(events: Iterable[Event]) -> set[tuple[object, ...]]:
     fields = ("dialogue", "turn", "reward", "revision", "entity", "relation")
-    return {tuple(map(each.get, fields)) for each in events}
+    return {tuple(map(event.get, fields)) for event in events}

@@ -1,4 +1,4 @@
-"""A Bot's replies, and how soon it has a new version, on Kafka under load."""
+"""Measures a bot's reply time, and how soon it gets a new version, on Kafka under load."""
 
 import statistics
 import threading
@@ -26,12 +26,13 @@ from pliant.streams.log.producer import check, send
 from pliant.streams.log.topics import Topic
 from tests.harness.processes import Broker, running_worker, wait_for
 
-_DIALOGUES_A_SECOND = 300
+_DIALOGUES_PER_SECOND = 300
 _TOPICS = (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
 
 
 @contextmanager
 def repeating(step: Callable[[int], object], seconds: float) -> Iterator[None]:
+    """Call `step` in a background thread, with pauses, while the block runs."""
     stop = threading.Event()
 
     def repeat() -> None:
@@ -50,46 +51,47 @@ def repeating(step: Callable[[int], object], seconds: float) -> Iterator[None]:
 
 
 def delays(log: Log, bot: Bot, world: World) -> list[float]:
-    """Each new relation gets its examples in three rounds, each of which calls for a row."""
+    """Return the seconds from feedback to the bot's swap, over three refits of each relation."""
 
     def add_traffic(number: int) -> None:
-        size = _DIALOGUES_A_SECOND // 10
+        size = _DIALOGUES_PER_SECOND // 10
         batches = make_dialogues(range(number * size, (number + 1) * size))
         for topic, events in zip(_TOPICS, batches, strict=True):
-            send(log, [check(topic, each, UTC) for each in events])
+            send(log, [check(topic, event, UTC) for event in events])
 
-    found = []
+    times = []
     with repeating(add_traffic, 0.1):
         for first, last in ((0, 8), (8, 16), (16, 32)):
             for relation in world.new:
                 before = bot.version
                 events = as_past_dialogues(map(world.need, world.live[relation][:last]))
-                for topic, some, each in zip(_TOPICS, events, (2, 1), strict=True):
+                for topic, some, per_dialogue in zip(_TOPICS, events, (2, 1), strict=True):
                     started = time.monotonic()
-                    send(log, [check(topic, event, UTC) for event in some[each * first :]])
+                    unsent = some[per_dialogue * first :]
+                    send(log, [check(topic, event, UTC) for event in unsent])
                 while bot.version == before and time.monotonic() - started < 5:
                     time.sleep(0.005)
                 if bot.version == before and published_versions(log)[-1].stage == "rejected":
                     continue
                 wait_for(lambda old=before: bot.version != old, "a version", pause=0.005)  # type: ignore[misc]
-                found.append(time.monotonic() - started)
+                times.append(time.monotonic() - started)
                 time.sleep(0.3)
-    return found
+    return times
 
 
 def milliseconds(call: Callable[[str], object], questions: Iterable[str]) -> list[float]:
-    found = []
+    times = []
     for question in questions:
         started = time.perf_counter()
         call(question)
-        found.append(1000 * (time.perf_counter() - started))
-    return found
+        times.append(1000 * (time.perf_counter() - started))
+    return times
 
 
 def measure(questions: Path, scratch: Path) -> list[Target]:
     world, config = World(questions, 0, Shape()), scratch / "serving.yaml"
     config.write_text("{}")
-    asked = [each.text for each in world.old_probes + world.new_probes]
+    asked = [q.text for q in world.old_probes + world.new_probes]
     with Broker(scratch / "serving") as broker:
         publish(broker.url, config, Topic.GRAPH_DELTAS, world.deltas(world.new))
         load_history(broker.url, config, world)
@@ -98,13 +100,10 @@ def measure(questions: Path, scratch: Path) -> list[Target]:
             Bot(broker.url, record=False) as bot,
             closing(open_log(broker.url, Settings())) as log,
         ):
-            first, (turns, feedback) = (
-                bot.version,
-                as_past_dialogues(map(world.need, world.old_live)),
-            )
-            for topic, events in zip(_TOPICS, (turns, feedback), strict=True):
-                renamed = (each | {"dialogue": f"warm-{each['dialogue']}"} for each in events)
-                send(log, [check(topic, each, UTC) for each in renamed])
+            first, warm_up = bot.version, as_past_dialogues(map(world.need, world.old_live))
+            for topic, events in zip(_TOPICS, warm_up, strict=True):
+                renamed = (e | {"dialogue": f"warm-{e['dialogue']}"} for e in events)
+                send(log, [check(topic, event, UTC) for event in renamed])
             wait_for(lambda: bot.version != first and is_idle(log), "the worker to warm up", 300)
             waits = delays(log, bot, world)
 

@@ -1,4 +1,4 @@
-"""Steady traffic on the embedded log, with windows of minutes in place of days."""
+"""A soak test: steady traffic on the embedded log, with retention of minutes in place of days."""
 
 import statistics
 import time
@@ -11,16 +11,16 @@ from benchmarks.targets import Target, at_most
 from pliant.streams.log.topics import Topic
 from tests.harness.processes import running_worker
 
-_DIALOGUES_A_SECOND = 400
+_DIALOGUES_PER_SECOND = 400
 _SETTINGS = """
 encoder: ngram
 retention_days: 0.002
-scorer: {silence_minutes: 0.5, feedback_hours: 0.02}
+joiner: {silence_minutes: 0.5, feedback_hours: 0.02}
 """
 
 
 def measure(scratch: Path, minutes: float) -> list[Target]:
-    """The first third fills the windows. The last is then set against the second."""
+    """Compare memory and disk in the last third with the second. The first fills the windows."""
     folder, config = scratch / "soak", scratch / "soak.yaml"
     config.write_text(_SETTINGS)
     facts = (
@@ -33,8 +33,8 @@ def measure(scratch: Path, minutes: float) -> list[Target]:
     with running_worker(str(folder), config, scratch / "soak.log") as worker:
         started = time.monotonic()
         for second in range(int(60 * minutes)):
-            first = second * _DIALOGUES_A_SECOND
-            turns, feedback = make_dialogues(range(first, first + _DIALOGUES_A_SECOND))
+            first = second * _DIALOGUES_PER_SECOND
+            turns, feedback = make_dialogues(range(first, first + _DIALOGUES_PER_SECOND))
             send(folder, Topic.DIALOGUE_TURNS, turns)
             send(folder, Topic.FEEDBACK, feedback)
             if worker.poll() is not None:
@@ -46,10 +46,7 @@ def measure(scratch: Path, minutes: float) -> list[Target]:
     targets = []
     for name, series in samples.items():
         third = len(series) // 3
-        second_third, last = (
-            statistics.median(series[third:-third]),
-            statistics.median(series[-third:]),
-        )
+        second_third, last = map(statistics.median, (series[third:-third], series[-third:]))
         print(f"{name}: {second_third:.0f} → {last:.0f} MB", flush=True)
         growth = 100 * (last / second_third - 1)
         targets.append(at_most(f"a soak of {minutes:g} min: % growth of {name}", growth, 5))

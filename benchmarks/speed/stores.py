@@ -1,4 +1,4 @@
-"""Loading timestamped facts, and one hop at a time T. Each store has a process of its own."""
+"""Compares graph stores on loading dated facts, and on following one relation at a given time."""
 
 import gc
 import random
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import networkx as nx
 from pyoxigraph import NamedNode, Quad, Store
 
-from benchmarks.speed.graphs import FACTS_AN_ENTITY, Timed, make_facts, make_names
+from benchmarks.speed.graphs import FACTS_PER_ENTITY, TimedFact, make_facts, make_names
 from benchmarks.speed.usage import resident_bytes
 from benchmarks.targets import Target, at_least, at_most, under
 from pliant.models.graph.elements import Fact
@@ -23,26 +23,26 @@ from pliant.models.time import Period
 Hop = Callable[[str, str, int], Sized]
 
 _HOPS = 5000
-_ROUNDS = 3  # in turns, since a shared machine changes pace
+_ROUNDS = 3  # the stores take turns, since a shared machine's speed varies
 
 
 class Cost(NamedTuple):
-    facts_a_second: float
-    bytes_a_fact: float
+    facts_per_second: float
+    bytes_per_fact: float
     first_hop_us: float
     """The median. Pliant puts a subject's facts in order when they are first read."""
     hop_us: float
     mean_hop_us: float
-    """Hubs weigh on the mean."""
+    """The mean, which hubs raise far more than the median."""
 
 
-def pliant(facts: list[Timed]) -> Hop:
+def pliant(facts: list[TimedFact]) -> Hop:
     graph = Graph()
-    graph.update((1, Fact(*each)) for each in facts)
+    graph.update((1, Fact(*fact)) for fact in facts)
     return lambda subject, relation, at: graph.neighbours(subject, relation, Period(at, at + 1))
 
 
-def networkx(facts: list[Timed]) -> Hop:
+def networkx(facts: list[TimedFact]) -> Hop:
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     for subject, relation, object_, start, end in facts:
         graph.add_edge(subject, object_, (relation, start), end=end)
@@ -53,19 +53,20 @@ def networkx(facts: list[Timed]) -> Hop:
     ]
 
 
-def pyoxigraph(facts: list[Timed]) -> Hop:
-    """It has no times, so it does less."""
+def pyoxigraph(facts: list[TimedFact]) -> Hop:
+    """Load the facts without their times, which pyoxigraph cannot hold. So it does less work."""
     store, node = Store(), cache(lambda name: NamedNode("x:" + name.replace(" ", "_")))
-    store.bulk_extend(Quad(*map(node, each[:3])) for each in facts)
+    store.bulk_extend(Quad(*map(node, fact[:3])) for fact in facts)
     return lambda subject, relation, _: list(
         store.quads_for_pattern(node(subject), node(relation), None)
     )
 
 
-def cost_of(load: Callable[[list[Timed]], Hop], count: int) -> Cost:
-    facts = list(make_facts(count, make_names(count // FACTS_AN_ENTITY)))
+def cost_of(load: Callable[[list[TimedFact]], Hop], count: int) -> Cost:
+    """Measure one store. This needs a process of its own, since it reads the resident memory."""
+    facts = list(make_facts(count, make_names(count // FACTS_PER_ENTITY)))
     asked = random.Random(0).sample(facts, _HOPS)
-    load(facts[:10])  # whatever it imports is no cost of the facts
+    load(facts[:10])  # so that lazy imports are not measured
     gc.disable()  # which helps networkx the most
     size, started = resident_bytes(), time.process_time()
     hop = load(facts)
@@ -77,10 +78,8 @@ def cost_of(load: Callable[[list[Timed]], Hop], count: int) -> Cost:
             found = hop(subject, relation, start)
             micros.append(1e6 * (time.perf_counter() - started))
             assert len(found)
-    medians = map(statistics.median, rounds)
-    return Cost(
-        count / seconds, size / count, next(medians), next(medians), statistics.fmean(micros)
-    )
+    first, again = map(statistics.median, rounds)
+    return Cost(count / seconds, size / count, first, again, statistics.fmean(rounds[1]))
 
 
 def measure(count: int) -> list[Target]:
@@ -91,11 +90,10 @@ def measure(count: int) -> list[Target]:
     costs = [Cost(*map(statistics.median, zip(*runs[n::3], strict=True))) for n in range(3)]
     for load, cost in zip(loads, costs, strict=True):
         print(f"| {load.__name__} | {' | '.join(f'{n:,.1f}' for n in cost)} |", flush=True)
-    own, rival, _ = costs
+    own, baseline, _ = costs
+    speedup = own.facts_per_second / baseline.facts_per_second
     return [
-        at_least(
-            "loading facts, times networkx's rate", own.facts_a_second / rival.facts_a_second, 2
-        ),
-        at_most("bytes a fact", own.bytes_a_fact, 150),
-        under("one hop at a time, median µs, beside networkx", own.hop_us, rival.hop_us),
+        at_least("loading facts, times networkx's rate", speedup, 2),
+        at_most("bytes a fact", own.bytes_per_fact, 150),
+        under("one hop at a time, median µs, beside networkx", own.hop_us, baseline.hop_us),
     ]

@@ -1,5 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
+from benchmarks import ROOT
+from benchmarks.acceptance import mean_stages
 from benchmarks.datasets import Dated
 from benchmarks.queries import arrivals, cases, chinese, graphs, travel
 from benchmarks.queries.released import require_imports_from
@@ -107,8 +112,8 @@ def test_foreign_questions_are_those_of_other_graphs():
         {"graph": graph, "split": split, "turns": [{"question": f"about {graph}"}]}
         for graph, split in (("b", "validation"), ("a", "validation"), ("c", "train"))
     ]
-    trials = graphs.trials_of(talks, "validation")
-    assert [(trial.graph, sorted(trial.foreign)) for trial in trials] == [
+    sets = graphs.question_sets(talks, "validation")
+    assert [(questions.graph, sorted(questions.foreign)) for questions in sets] == [
         ("a", ["about b", "about c"]),
         ("b", ["about a", "about c"]),
     ]
@@ -120,7 +125,7 @@ def test_arrivals_may_get_worse_by_one_point_in_the_mean():
         {"new_0": {"right": 88, "right_at_once": 48, "wrong": 6}},
         {"new_0": {"right": 90, "right_at_once": 49, "wrong": 7}},
     ]
-    targets = arrivals.regression_targets("arrivals", released, arrivals.mean_stages(runs))
+    targets = arrivals.regression_targets("arrivals", released, mean_stages(runs))
     assert [(t.measured, t.met) for t in targets] == [(1, True), (1.5, False), (1.5, False)]
 
 
@@ -136,6 +141,16 @@ def test_the_baseline_is_cached_by_content_and_flags(tmp_path):
 def test_a_baseline_that_would_run_the_installed_code_is_refused(tmp_path):
     with pytest.raises(RuntimeError, match="does not run the code in"):
         require_imports_from(tmp_path, {"PYTHONPATH": str(tmp_path)})
+
+
+def test_what_runs_on_the_released_code_imports_no_internal_module():
+    listing = "import sys, benchmarks.queries.__main__; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split()
+    assert "benchmarks.queries.chinese" in modules
+    for module in modules:
+        path = ROOT / f"{module.replace('.', '/')}.py"
+        if module.startswith(("benchmarks.", "tests.")) and path.exists():
+            assert "from pliant." not in path.read_text(encoding="utf-8"), module
 
 
 def test_cases_keep_first_questions_without_small_talk():

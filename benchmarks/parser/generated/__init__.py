@@ -37,8 +37,8 @@ _TWISTS: list[Twist | None] = [None] * 81
 _TWISTS += ["pronoun"] * 8
 _TWISTS += ["unknown name"] * 4
 _TWISTS += ["absent relation"] * 4
-_ATTEMPTS_A_FORM = 4
-_FORMS_A_TWIST = 8
+_ATTEMPTS_PER_FORM = 4
+_FORMS_PER_TWIST = 8
 
 
 def generate(seed: int, language: Literal["en", "zh"], count: int) -> Corpus:
@@ -62,9 +62,9 @@ def _draw_sample(world: World, rng: Random) -> Sample | None:
         draft = Draft(world, rng, None)
         return Sample(finish(draft, draft.say("off topic")), None, _any_topic(draft), "relation")
     twist = rng.choice(_TWISTS)
-    for _ in range(_FORMS_A_TWIST):
+    for _ in range(_FORMS_PER_TWIST):
         form = rng.choice(_FORMS_WITH_TWIST if twist else _FORMS)
-        for _ in range(_ATTEMPTS_A_FORM):
+        for _ in range(_ATTEMPTS_PER_FORM):
             try:
                 return _write(Draft(world, rng, twist), form)
             except UnsuitableError:

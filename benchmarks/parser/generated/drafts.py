@@ -12,6 +12,7 @@ from pliant.models.graph.deltas import Object, Value
 from pliant.models.query.query import Column, Compare, Operator
 
 Twist = Literal["pronoun", "unknown name", "absent relation"]
+"""A change that makes a question depend on its topic, or makes it unanswerable."""
 PRONOUN = "§"
 """Stands for the topic until the sentence is whole, since its case depends on its place."""
 
@@ -74,7 +75,7 @@ class Draft:
         return self.pick([node for node in nodes if node not in self.named])
 
     def object(self, side: Side, witness: Object | None = None) -> Object:
-        """Draw an object of the relation: one of the witness, if that has any."""
+        """Draw an object of the relation, from those of the node `witness` if it has any."""
         objects = side.facts.get(witness or "") or self.pick(list(side.facts.values()))
         return self.pick(objects)
 

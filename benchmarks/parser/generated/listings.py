@@ -199,9 +199,8 @@ def grouped(draft: Draft) -> Question:
         having, slots["amount"] = _threshold(draft, _COUNT)
         query = Query(select=(key.column,), having=having)
     group = draw_few(draft, key.source, 0.2)
-    return draft.say(f"group {mode}", towards(key, is_up), group.slots, slots), query_of(
-        group, query
-    )
+    text = draft.say(f"group {mode}", towards(key, is_up), group.slots, slots)
+    return text, query_of(group, query)
 
 
 def set_operation(draft: Draft) -> Question:

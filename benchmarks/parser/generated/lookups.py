@@ -140,7 +140,7 @@ def several_columns(draft: Draft) -> Question:
 
 
 def two_questions(draft: Draft) -> Question:
-    """Two lookups of one entity in one breath: "where is X, and what does it cost"."""
+    """Two lookups of one entity in one sentence: "where is X, and what does it cost"."""
     kind = draft.kind()
     first, second = draft.side(kind, is_attribute), draft.side(kind, is_attribute)
     node = draft.subject(first)
@@ -199,9 +199,8 @@ def yes_or_no(draft: Draft) -> Question:
     witness = node if draft.chance(0.6) else draft.pick(kind.members)
     makers = conditions.ANY + (conditions.flag, conditions.against_entity, conditions.equality) * 25
     part = conditions.draw_filter(draft, kind, witness, makers)
-    if part.key in ("flag not", "is not", "neither", "has none", "linked not") and draft.chance(
-        0.85
-    ):
+    is_negative = part.key in ("flag not", "is not", "neither", "has none", "linked not")
+    if is_negative and draft.chance(0.85):
         raise UnsuitableError
     if part.key in ("is", "flag") and draft.chance(0.25):
         return draft.say(f"ask {part.key}", part.slots, x=name), about(ids(node), part.condition)

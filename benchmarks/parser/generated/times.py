@@ -13,17 +13,8 @@ from benchmarks.parser.generated.templates import UnsuitableError
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import Column, Compare, During, Order, Query
 
-_PERIODS: tuple[str, ...] = ("year",) * 6 + (
-    "month",
-    "month",
-    "day",
-    "day",
-    "before",
-    "after",
-    "since",
-    "between",
-)
-_PERIODS += ("last year", "this year", "ever", "ever", "now")
+_PERIODS: tuple[str, ...] = ("year",) * 6 + ("month", "month", "day", "day", "before", "after")
+_PERIODS += ("since", "between", "last year", "this year", "ever", "ever", "now")
 
 
 def _new_year(year: int) -> str:
@@ -113,9 +104,9 @@ def succession(draft: Draft) -> Question:
     held = draft.pick(spells).object
     text = draft.say(f"held {mode}", slots, v=draft.name(held, side.target))
     began = replace(query, select=(start,), where=equals(side.column, [held]))
-    if mode in ("start", "end"):
-        return text, began if mode == "start" else replace(
-            began, select=(Column(side.path, validity="end"),)
-        )
+    if mode == "start":
+        return text, began
+    if mode == "end":
+        return text, replace(began, select=(Column(side.path, validity="end"),))
     where = Compare(start, "<" if mode == "before" else ">", query=began)
     return text, replace(query, where=where, order=Order(start, mode == "before", top=1))
