@@ -113,9 +113,8 @@ def log_likelihoods(problem: Problem, rows: torch.Tensor) -> torch.Tensor:
     """Return, for each question, the log-probability of all its right derivations together."""
     of_derivations = _scores(problem, rows)[1]
     probabilities = of_derivations.clamp(min=-30).exp() * problem.is_right
-    totals = torch.zeros(int(problem.question.max()) + 1).index_add(
-        0, problem.question, probabilities
-    )
+    totals = torch.zeros(int(problem.question.max()) + 1)
+    totals = totals.index_add(0, problem.question, probabilities)
     return totals[totals > 0].log()
 
 
