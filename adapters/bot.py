@@ -46,6 +46,7 @@ def context_of(
     head: Head | None = None,
     bundle: ModelBundle | None = None,
 ) -> DialogueContext:
+    """Return what a dialogue needs. The graph, head and bundle default to the live ones."""
     bundle = bundle or subscription.bundle
     return DialogueContext(
         graph=subscription.graph if graph is None else graph,
@@ -59,19 +60,25 @@ def context_of(
 
 
 class Dialogue:
-    """One question, or one talk in stock replies. It keeps the version that it began with."""
+    """One question with its clarifications, or one conversation of stock replies.
+
+    Get one from `Bot.start`. It keeps the policy version that it began with. `Bot` has an example.
+
+    Attributes:
+        id: The id under which its turns and feedback are recorded.
+    """
 
     def __init__(
         self,
-        manager: DialogueManager | ResponseManager,
+        engine: DialogueManager | ResponseManager,
         record: _Record,
         about: dict[str, Any],
         read_query: Callable[[object], Query] = convert_query,
     ) -> None:
         self.id: str = about["dialogue"]
-        # The engine is dropped after the last reply: a server holds thousands of ended dialogues
-        # for their feedback, and an engine keeps its results.
-        self._manager: DialogueManager | ResponseManager | None = manager
+        # The manager holds query results, so it is dropped after the last reply. A server keeps
+        # thousands of ended dialogues for their feedback.
+        self._manager: DialogueManager | ResponseManager | None = engine
         self._turn_count = 0
         self._read_query = read_query
         self._record = record
@@ -80,19 +87,24 @@ class Dialogue:
 
     @property
     def options(self) -> list[Option]:
-        """Those of the last reply."""
+        """The options of the last reply."""
         manager = self._manager
         return manager.options if manager else []
 
     @property
     def last_turn(self) -> int:
-        """Its number, for feedback on one stock reply."""
+        """The number of the last turn, for feedback on one stock reply."""
         return self._turn_count - 1
 
     def say(self, text: str, limit: int | None = None) -> Reply:
-        """Ask the question, or respond to the last reply in words.
+        """Ask the question, or respond to the last reply in words, such as "the second one".
 
-        `limit` is the most answers and rows to return. `Reply.total` still counts them all.
+        Args:
+            text: What the user said, in at most 2,000 characters.
+            limit: The most answers and rows to return. `Reply.total` still counts them all.
+
+        Raises:
+            InputError: The dialogue has ended, or an argument is invalid.
         """
         _check_limit(limit)
         return self._step(
@@ -104,7 +116,15 @@ class Dialogue:
         )
 
     def choose(self, option: Option | None, limit: int | None = None) -> Reply:
-        """Take one of the last reply's options, or None for none. `limit` is as for `say`."""
+        """Pick one of the last reply's options.
+
+        Args:
+            option: One of `options`, or None for "none of these".
+            limit: As for `say`.
+
+        Raises:
+            InputError: The dialogue has ended, or the last reply did not offer the option.
+        """
         _check_limit(limit)
         return self._step(
             lambda manager: (
@@ -131,10 +151,25 @@ class Dialogue:
         time: str | float | None = None,
         seq: int | None = None,
     ) -> None:
-        """Record a user's thumb, or what a person who took over found was meant.
+        """Record a user's rating, or a correction by staff. The dialogue may have ended.
 
-        `answers`, or `rows` for several columns, give the right answer, and `query` the typed
-        query that was meant. `reply` names the right stock reply for a `turn`, by default the last.
+        Args:
+            success: Whether the answer was right.
+            source: "agent" marks feedback from staff, which outranks a user's.
+            entity: The id of the entity that was meant.
+            relation: The id of the relation that was meant.
+            path: The relations that were meant, if there are several hops.
+            answers: The right answer, as ids, names or values.
+            rows: The right answer, if it has several columns.
+            query: The typed query that was meant, as plain JSON data.
+            reply: The id of the right stock reply.
+            turn: The turn of stock replies that this is about. With `reply`, by default the last.
+            id: The event's id, so that sending it again changes nothing. By default a random one.
+            time: When it was given, in ISO 8601 or epoch seconds.
+            seq: Orders events that have the same time.
+
+        Raises:
+            InputError: An argument is invalid, or the bot is closed.
         """
         if isinstance(self._manager, ResponseManager):
             with self._lock:
@@ -160,6 +195,7 @@ class Dialogue:
         self._record(Topic.FEEDBACK, [event])
 
     def _step(self, step: Callable[[DialogueManager | ResponseManager], Reply]) -> Reply:
+        """Run the manager to its next reply, and record the turns that it took."""
         with self._lock:
             if (manager := self._manager) is None:
                 raise InputError("this dialogue has ended; start another for the next question")
@@ -179,21 +215,49 @@ def _check_limit(limit: object) -> None:
 
 
 class Bot:
-    """Reads the graph and the policy from a log, and then follows both. Safe between threads.
+    """Answers questions, and follows a log for new facts and policy versions. It is thread-safe.
 
     Args:
-        log: A folder, or `kafka://host:port`. By default PLIANT_LOG, else `pliant-data`.
-        config: The settings file.
-        record: Whether to publish turns and feedback, which is what the policy learns from.
+        log: A folder, or `kafka://host:port`. By default PLIANT_LOG, or else `pliant-data`.
+        config: The settings, or the path of their file. By default PLIANT_CONFIG, if it is set.
+        record: Whether to publish turns and feedback, which the models learn from.
         timeout: Seconds to wait for the log when opening, and for delivery when closing.
-        graph: Answer from this in place of the log's facts.
-        head: Choose actions with this in place of the version's head.
+        graph: A graph of your own to answer from, in place of the log's facts.
+        head: A dialogue policy of your own, in place of the version's.
+
+    Attributes:
+        settings: The settings in use.
+        subscription: The graph and the models, as read from the log so far.
+
+    Raises:
+        PliantError: The settings are invalid, or the log cannot be read within `timeout`.
+
+    Facts usually come from the log. This example brings its own, so that it needs no worker:
 
     >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     with Bot(folder, config=Settings(encoder="ngram")) as bot:
-    ...         bot.start().say("who scored Heat?").action  # the graph is still empty
-    'ask_slot'
+    >>> from pliant import Bot, Candidate, Entity, Neighbour, Settings
+    >>> CREW = {"composer": "Goldenthal", "director": "Mann"}
+    >>> class Films:
+    ...     def candidates(self, question, constraints):
+    ...         return [Candidate(Entity("Heat"), tuple(CREW))]
+    ...
+    ...     def neighbours(self, entity, relation, during):
+    ...         return [Neighbour(CREW[relation], CREW[relation])]
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> bot = Bot(folder.name, config=Settings(encoder="ngram"), graph=Films())
+    >>> dialogue = bot.start(user="u1")
+    >>> reply = dialogue.say("who worked on Heat?")
+    >>> options = {option.label: option for option in reply.options}
+    >>> reply.action, sorted(options)
+    ('clarify', ['composer of Heat', 'director of Heat'])
+    >>> reply = dialogue.choose(options["director of Heat"])
+    >>> reply.text, reply.answers
+    ('Heat, director: Mann.', ['Mann'])
+    >>> [(fact.subject, fact.relation, fact.object) for fact in reply.facts]
+    [('Heat', 'director', 'Mann')]
+    >>> dialogue.feedback(success=True)
+    >>> bot.close()
+    >>> folder.cleanup()
     """
 
     def __init__(
@@ -245,9 +309,16 @@ class Bot:
         conversation: str | None = None,
         domain: str | None = None,
     ) -> Dialogue:
-        """Begin a dialogue. `entity` carries a topic over, for questions like "who wrote it?".
+        """Begin a dialogue.
 
-        With a `domain`, the bot chooses among that domain's stock replies instead.
+        Args:
+            user: The user's id, for per-user quotas and for splitting traffic in a canary.
+            entity: The id of a topic to carry over, for questions like "who wrote it?".
+            conversation: An id that groups dialogues. Without a `user`, it decides the canary.
+            domain: Choose among this domain's stock replies, and do not answer from the graph.
+
+        Raises:
+            InputError: The version has no such domain, or the bot is closed.
         """
         self._require_open()
         about = {
@@ -257,14 +328,19 @@ class Bot:
         }
         context = self._context(str(user or conversation or about["dialogue"]))
         if domain is not None:
-            return Dialogue(self._reply_manager(context, str(domain)), self._record, about)
+            return Dialogue(self._response_manager(context, str(domain)), self._record, about)
         manager = DialogueManager(context, None if entity is None else str(entity))
         return Dialogue(manager, self._record, about, self._read_query)
 
     def query(self, query: Mapping[str, Any]) -> Reply:
-        """Run a typed query, given as plain JSON data such as `Reply.query`. Nothing is recorded.
+        """Run a typed query. Nothing is recorded. `SearchableGraphView` has an example.
 
-        An invalid query raises `InputError`, naming the part at fault and the nearest valid names.
+        Args:
+            query: Plain JSON data, such as `Reply.query`. `pliant schema query` prints its schema.
+
+        Raises:
+            InputError: The query is invalid. The message gives the fault and the nearest names.
+            PliantError: The query needs more work than its budget allows.
         """
         self._require_open()
         return answer_query(self._context(None), query, now())
@@ -277,22 +353,35 @@ class Bot:
         relations: Sequence[str] | None = None,
         user: str | None = None,
     ) -> Suggestion:
-        """What the policy would do first, with no dialogue and nothing recorded.
+        """Rank the relations that a question may mean. There is no dialogue, and no recording.
 
-        With `relations`, only those compete and no facts are needed. Only a `user` can be
-        in a canary.
+        Args:
+            text: The question.
+            entity: The id of the entity that the question is about, if you know it.
+            relations: Rank only these relations. The graph then needs no facts.
+            user: The user's id. Without one, the live version is used even during a canary.
+
+        Raises:
+            InputError: The text is too long, or the bot is closed.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     with Bot(folder, config=Settings(encoder="ngram")) as bot:
+        ...         found = bot.suggest("who is the composer?", relations=["director", "composer"])
+        >>> found.action, found.candidates[0].relation
+        ('answer', 'composer')
         """
         self._require_open()
         names = self.subscription.graph.entity(entity).names if entity else ()
         return suggest(self._context(user), text, now(), entity, names, relations)
 
     def flush(self) -> None:
-        """Wait until all that was recorded is in the log."""
+        """Wait until all that was recorded is in the log. Raise `PliantError` after `timeout`."""
         if self._producer:
             self._producer.flush(self._timeout)
 
     def close(self) -> None:
-        """Deliver all that was recorded, and stop following the log."""
+        """Flush, and stop following the log. Leaving a `with` block does the same."""
         if self._closed.is_set():
             return
         try:
@@ -313,7 +402,7 @@ class Bot:
             return parse_query(data, self.subscription.graph)
         return convert_query(data)
 
-    def _reply_manager(self, context: DialogueContext, domain: str) -> ResponseManager:
+    def _response_manager(self, context: DialogueContext, domain: str) -> ResponseManager:
         bundle = context.bundle
         if (selector := bundle.domains.get(domain_task(domain))) is None:
             known = ", ".join(task.partition(":")[2] for task in bundle.domains) or "none"
@@ -326,6 +415,7 @@ class Bot:
         )
 
     def _follow(self, address: Address, opened: Future[tuple[Log, Subscription]]) -> None:
+        """Open the log and report that in `opened`, and then follow the log until `close`."""
         log = None
         try:
             log = open_log(address, self.settings)

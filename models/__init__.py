@@ -1,1 +1,1 @@
-"""The subject itself: no Kafka, file or network code."""
+"""The graph, the models and their training. Nothing here uses Kafka, files or the network."""

@@ -1,4 +1,4 @@
-"""Turning text into vectors, before any learning."""
+"""Turning text into fixed vectors: a sentence encoder's output, beside hashed n-grams."""
 
 import zlib
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pliant.models.text import FUNCTION_WORDS, is_chinese, words
 
 Vectors = NDArray[np.float32]
+Weights = dict[str, Vectors]
 
 NGRAM = "ngram"
 NGRAM_WIDTH = 1024
@@ -21,7 +22,7 @@ class Encoder(Protocol):
 
     @property
     def name(self) -> str:
-        """What loads this very encoder again, with its revision."""
+        """The name and revision from which the same encoder can be loaded again."""
 
     @property
     def width(self) -> int: ...
@@ -30,7 +31,7 @@ class Encoder(Protocol):
 
 
 class NgramEncoder:
-    """Adds nothing to the n-grams that every policy reads, and so needs no download."""
+    """An encoder of width 0, which leaves `embed` with only its n-grams and needs no download."""
 
     name = NGRAM
     width = 0
@@ -40,7 +41,7 @@ class NgramEncoder:
 
 
 class CachingEncoder:
-    """For a training, which reads the same questions under several bases."""
+    """Remembers each text's vector, because training encodes the same questions many times."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.name, self.width = encoder.name, encoder.width
@@ -54,17 +55,17 @@ class CachingEncoder:
 
 
 def embed(texts: Sequence[str], encoder: Encoder) -> Vectors:
-    """Shape (texts, encoder.width + NGRAM_WIDTH). Each of the two parts has unit length.
+    """Return shape (texts, encoder.width + NGRAM_WIDTH). Each of the two parts has unit length.
 
-    The encoder knows synonyms. The n-grams keep apart wordings that it finds alike.
+    The encoder recognises synonyms. The n-grams tell apart wordings that the encoder finds alike.
     """
     split = [words(text) for text in texts]
-    sentences = ["".join(each) if is_chinese("".join(each)) else " ".join(each) for each in split]
+    sentences = [("" if is_chinese("".join(parts)) else " ").join(parts) for parts in split]
     ngrams = np.zeros((len(texts), NGRAM_WIDTH), dtype=np.float32)
-    for vector, each in zip(ngrams, split, strict=True):
-        _hash_ngrams(each, vector)
-    meanings = encoder.encode(sentences) if texts else ngrams[:, : encoder.width]
-    return np.hstack([unit(meanings.reshape(len(texts), encoder.width)), unit(ngrams)])
+    for vector, parts in zip(ngrams, split, strict=True):
+        _hash_ngrams(parts, vector)
+    encoded = encoder.encode(sentences) if texts else ngrams[:, : encoder.width]
+    return np.hstack([unit(encoded.reshape(len(texts), encoder.width)), unit(ngrams)])
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -74,6 +75,8 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def _hash_ngrams(sentence: list[str], vector: Vectors) -> None:
+    """Add the character 4-grams and the word pairs to `vector`, by signed feature hashing."""
+
     def add(gram: str, weight: float) -> None:
         code = zlib.crc32(gram.encode())
         vector[code % NGRAM_WIDTH] += weight if code >> 31 else -weight
@@ -85,6 +88,3 @@ def _hash_ngrams(sentence: list[str], vector: Vectors) -> None:
             add(gram, len(grams) ** -0.5 * (0.4 if word in FUNCTION_WORDS else 1.0))
     for first, second in pairwise(["^", *sentence, "$"]):
         add(f"{first} {second}", 0.5)
-
-
-Weights = dict[str, Vectors]

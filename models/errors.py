@@ -2,11 +2,22 @@
 
 
 class PliantError(Exception):
-    """Something that the user can put right."""
+    """The base class of the errors that a user can put right. `InputError` has an example."""
 
 
 class InputError(PliantError, ValueError):
-    """An event, file, setting or argument that cannot be used."""
+    """An event, file, setting or argument that cannot be used. The message names the fault.
+
+    >>> import tempfile
+    >>> from pliant import Bot, InputError, PliantError, Settings
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     with Bot(folder, config=Settings(encoder="ngram")) as bot:
+    ...         try:
+    ...             bot.start().say("?" * 3000)
+    ...         except PliantError as error:
+    ...             print(isinstance(error, InputError), error)
+    True the text has 3000 characters; the limit is 2000
+    """
 
 
 class FormatError(PliantError):

@@ -1,4 +1,4 @@
-"""The stored form of bases and rows: safetensors with a small JSON header."""
+"""The stored form of all weights: safetensors, with a small JSON header."""
 
 import json
 from collections.abc import Mapping
@@ -17,13 +17,14 @@ _HEADER = "header"
 
 
 def dump_tensors(tensors: Mapping[str, NDArray[Any]], **header: object) -> bytes:
-    """Equal contents give equal bytes, so that a hash can name them."""
+    """Serialise tensors. Equal contents give equal bytes, so a digest can identify them."""
     encoded = json.dumps({"format": FORMAT, **header}, sort_keys=True).encode()
     stored = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
     return safetensors.numpy.save(stored | {_HEADER: np.frombuffer(encoded, dtype=np.uint8)})
 
 
 def load_tensors(data: bytes, what: str) -> tuple[dict[str, NDArray[np.float32]], dict[str, Any]]:
+    """Return the tensors as float32, and the header. `what` names the data in error messages."""
     try:
         tensors = safetensors.numpy.load(data)
         header = json.loads(tensors.pop(_HEADER).tobytes())

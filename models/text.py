@@ -24,7 +24,13 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+ERASED = "[erased]"
+"""Replaces the question in the stored episodes of a user who was forgotten."""
+
+
 class Word(NamedTuple):
+    """A word without case, accents or full-width forms, and its place in the original text."""
+
     folded: str
     start: int
     end: int
@@ -35,7 +41,7 @@ def find_words(text: str) -> list[Word]:
 
 
 def words(text: str) -> list[str]:
-    """The words without case, accents or full-width forms.
+    """Return the words without case, accents or full-width forms.
 
     >>> words("Amélie's Ｘ１ 手机")
     ['amelie', 's', 'x1', '手', '机']
@@ -44,15 +50,15 @@ def words(text: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name have in common."""
-    if name.isascii():  # the same, several times faster
+    """Return a name's words joined together, so that "New-York" and "new york" are equal."""
+    if name.isascii():  # this gives the same key, several times faster
         return name.encode().translate(None, _NOT_ALPHANUMERIC).lower().decode()
     return "".join(words(name))
 
 
 def has_phrase(text: str, phrase: str) -> bool:
-    """Whether the phrase's words stand together in the text, and say more than "the" does."""
-    if name_key(phrase) not in _joined(text):  # a quick way to say no
+    """Return whether a text contains a phrase, which must be more than function words."""
+    if name_key(phrase) not in _joined(text):  # a cheap test that rejects most phrases
         return False
     wanted = words(phrase)
     return not FUNCTION_WORDS.issuperset(wanted) and f" {' '.join(wanted)} " in _spaced(text)
@@ -67,7 +73,7 @@ def pronoun_in(text: str) -> str:
 
 
 def mask(question: str, start: int, end: int, stand_in: str | None = None) -> str:
-    """Put a pronoun in place of a name: which relation is meant should not depend on it.
+    """Replace a name with a pronoun, so that relation classifiers do not depend on the name.
 
     >>> mask("who scored Heat?", 11, 15)
     'who scored it?'
@@ -79,7 +85,7 @@ def mask(question: str, start: int, end: int, stand_in: str | None = None) -> st
 
 
 def spell_out(identifier: str) -> str:
-    """The words in an id.
+    """Return the readable words in an id or a URI.
 
     >>> spell_out("http://schema.org/birthPlace"), spell_out("/film/film/directed_by")
     ('birth Place', 'directed by')
@@ -100,7 +106,3 @@ def _spaced(text: str) -> str:
 def _fold(word: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold())
     return unicodedata.normalize("NFC", bare)
-
-
-ERASED = "[erased]"
-"""What stands in a stored episode for the question of a user who was forgotten."""

@@ -23,13 +23,22 @@ _EPOCH_SECONDS = re.compile(r"-?\d{9,20}(\.\d+)?|0")
 
 
 class Period(NamedTuple):
-    """From `start` up to, but not including, `end`. By default, all time."""
+    """A span of time, in microseconds since the epoch. `Period()` is all time.
+
+    Attributes:
+        start: The first instant in the period.
+        end: The first instant after the period.
+
+    >>> Period.at(1_000_000)
+    Period(start=1000000, end=1000001)
+    """
 
     start: Instant = ALWAYS
     end: Instant = FOREVER
 
     @classmethod
     def at(cls, instant: Instant) -> Self:
+        """Return the period that holds only this instant."""
         return cls(instant, instant + 1)
 
 
@@ -61,7 +70,7 @@ def to_day(instant: Instant, zone: tzinfo) -> date:
 
 
 def format_instant(instant: Instant) -> str | None:
-    """ISO 8601 in UTC, or None for an unbounded end."""
+    """Return ISO 8601 in UTC, or None for `ALWAYS` and `FOREVER`."""
     if instant in (ALWAYS, FOREVER):
         return None
     return (_EPOCH + timedelta(microseconds=instant)).isoformat().replace("+00:00", "Z")

@@ -1,4 +1,7 @@
-"""Pliant keeps a knowledge-graph bot's dialogue policy fit while the graph changes."""
+"""Pliant answers questions from a knowledge graph, and keeps learning while the graph changes.
+
+`Bot` is the entry point. Its docstring has an example of a whole conversation.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,7 +11,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """On first use, so that a command imports only what it needs."""
+        """Import the public names on first use, so that a command imports only what it needs."""
         public = import_module("pliant.public")
         if name not in ("__all__", *public.__all__):
             raise AttributeError(f"module 'pliant' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The public names."""
+"""The names that `pliant` exports. A later release may add to them, but never removes any."""
 
 from pliant.adapters.bot import Bot, Dialogue
 from pliant.adapters.settings import Settings

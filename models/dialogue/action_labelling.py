@@ -1,4 +1,4 @@
-"""Giving actions to the turns of a log that has none, from what the bot did and what it said."""
+"""Labelling the turns of an imported log with actions, from what its bot did and said."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from pliant.models.embeddings import NgramEncoder, embed, unit
 from pliant.models.policy.actions import ActionKind
 
-_SEEDS: dict[ActionKind, tuple[str, ...]] = {
+_SEED_RESPONSES: dict[ActionKind, tuple[str, ...]] = {
     "hand_off": (
         "I can't answer that, so I'll pass you to a person",
         "sorry, I don't know. Let me transfer you to an agent",
@@ -31,11 +31,12 @@ _ASKS = re.compile(r"[?？]")
 
 
 def by_rule(turn: Mapping[str, Any]) -> ActionKind | None:
-    """
+    """Return the action that a turn's fields or wording clearly show, or else None.
+
     >>> by_rule({"response": "Did you mean the Birch 3?"}), by_rule({"relation": "price"})
     ('clarify', 'retrieve_relation')
     """
-    response = response_of(turn)
+    response = _response_of(turn)
     if turn.get("options"):
         return "clarify"
     if not response and turn.get("relation"):
@@ -49,22 +50,23 @@ def by_rule(turn: Mapping[str, Any]) -> ActionKind | None:
     return "clarify" if _ASKS.search(response) and _OFFERS.search(response) else None
 
 
-def response_of(turn: Mapping[str, Any]) -> str:
+def _response_of(turn: Mapping[str, Any]) -> str:
     response = turn.get("response")
     return response[:500].strip() if isinstance(response, str) else ""
 
 
 class Labeller:
-    """Rules first. The rest goes to the nearest centroid of the responses labelled so far."""
+    """Labels by rule, or else with a nearest-centroid classifier on the response's n-grams."""
 
     def __init__(self) -> None:
         self._sums = {
-            kind: embed(texts, NgramEncoder()).sum(axis=0) for kind, texts in _SEEDS.items()
+            kind: embed(texts, NgramEncoder()).sum(axis=0)
+            for kind, texts in _SEED_RESPONSES.items()
         }
 
     def label(self, turn: Mapping[str, Any]) -> ActionKind | None:
-        """A turn that has an action keeps it, and teaches the classifier."""
-        action, response = turn.get("action") or by_rule(turn), response_of(turn)
+        """Return a turn's action. One that is given, or found by rule, also updates a centroid."""
+        action, response = turn.get("action") or by_rule(turn), _response_of(turn)
         if not response:
             return action
         (features,) = embed([response], NgramEncoder())

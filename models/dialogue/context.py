@@ -1,4 +1,4 @@
-"""All that a dialogue runs on."""
+"""The graph, the models and the settings that one dialogue uses."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
@@ -25,7 +25,7 @@ class DialogueContext:
     zone: tzinfo = UTC
     repeat_limit: int = REPEAT_LIMIT
     parses_queries: bool = True
-    """False considers plain lookups alone, which is quicker for replaying logged ones."""
+    """If False, only plain lookups are considered, which makes replaying logged ones quicker."""
 
     def queryable(self) -> Graph | ExternalGraph:
         """Return the graph with all the calls that the executor makes, for one request."""

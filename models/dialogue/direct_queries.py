@@ -10,7 +10,7 @@ from pliant.models.time import Instant
 
 
 def answer_query(context: DialogueContext, data: object, at: Instant) -> Reply:
-    """Check and run a query. The names of a user's own graph cannot be checked."""
+    """Validate and run a query. On a user's own graph, the names in it cannot be checked."""
     graph = context.queryable()
     query = parse_query(data, graph) if isinstance(graph, Graph) else convert_query(data)
     result = Executor(graph, at, context.zone).run(query)

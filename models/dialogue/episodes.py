@@ -1,4 +1,4 @@
-"""What a finished dialogue teaches."""
+"""Summarising a finished dialogue as an `Episode`: its outcome, its reward and its labels."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,29 +17,33 @@ from pliant.models.time import Instant
 
 
 class _Meaning(NamedTuple):
+    """The entity and the `path_key` that a turn, an option or some feedback refers to."""
+
     entity: str | None = None
     key: str | None = None
 
     @classmethod
     def of(cls, said: Feedback | Offer | Turn) -> "_Meaning":
-        """Beside a query that is no plain lookup, a relation is only for display."""
+        """Read a meaning. It has no key if its query is more than a plain lookup."""
         key = path_key(said.path) if said.path else said.relation
         if said.query is None:
             return cls(said.entity, key)
         if (found := lookup_in(said.query)) is None:
             return cls(said.entity)
-        if isinstance(said, Offer) and (said.entity or key):  # only that was at issue
+        if isinstance(said, Offer) and (said.entity or key):  # an option settles only these
             return cls(said.entity, key)
         return cls(found[0], path_key(found[1]))
 
 
 class Episode(Struct, frozen=True, omit_defaults=True):
+    """All that the controller learns from one dialogue. It is stored by field name."""
+
     outcome: Literal["answer", "hand_off", "abandoned"]
     question: str | None = None
     mention: str | None = None
     entity: str | None = None
     label: str | None = None
-    """The `path_key` of what the user meant, if a person vouched for it."""
+    """The `path_key` of what the user meant, if a user or staff confirmed it."""
     answered: str | None = None
     """The `path_key` of what the bot answered with."""
     success: bool | None = None
@@ -53,11 +57,11 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     proposed: str | None = None
     """The `path_key` of the bot's first reading, which it offered first or answered with."""
     is_vouched: bool = False
-    """Whether the label is from a person who took over."""
+    """Whether `label` is staff-verified."""
     parse: ParserLabel | None = None
     """What the query parser may learn about `question`."""
     is_parse_vouched: bool = False
-    """Whether `parse` is from a person who took over."""
+    """Whether `parse` is staff-verified."""
     is_lookup: bool = False
     """Whether `parse` says that the question is a plain lookup."""
     is_parse_inferred: bool = False
@@ -67,7 +71,7 @@ class Episode(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_unresolved_failure(self) -> bool:
-        """Whether it went badly, and neither its query nor its right answer is known."""
+        """Whether the dialogue failed, and neither its query nor its right answer is known."""
         is_resolved = self.parse and (self.parse.query or self.parse.rows is not None)
         return self.success is False and not is_resolved
 
@@ -78,7 +82,7 @@ class Episode(Struct, frozen=True, omit_defaults=True):
 
     @property
     def cause(self) -> str:
-        """Of its failure, as far as the turns and the feedback tell."""
+        """Why the dialogue failed, if it did, as far as the turns and the feedback tell."""
         if self.outcome == "answer":
             return "misread" if self.label not in (None, self.answered) else "rated_wrong"
         if self.outcome == "abandoned":
@@ -94,23 +98,28 @@ def to_episode(
     weights: RewardWeights,
     user: str | None = None,
 ) -> Episode:
-    """Sum up a dialogue from its turns, in order, and its feedback, in any order."""
-    rating, gold, meant, resolution, is_vouched = None, None, None, None, False
+    """Summarise a dialogue from its turns, in order, and its feedback, in any order.
+
+    The label is the first of: feedback that says what was meant, the option that the user picked,
+    and an answer that got a thumb up.
+    """
+    rating, gold, meant, resolution, is_by_staff = None, None, None, None, False
     for event in by_authority(feedback):
-        rating = rating if event.success is None else event
-        gold = gold if event.answers is None and event.rows is None else event
+        if event.success is not None:
+            rating = event
+        if event.answers is not None or event.rows is not None:
+            gold = event
         if event.path or event.relation or event.query:
-            meant, resolution, is_vouched = event.query, _Meaning.of(event), event.source == "agent"
+            meant, resolution = event.query, _Meaning.of(event)
+            is_by_staff = event.source == "agent"
     thumb = rating.success if rating else None
 
-    ending, asked, reparsed, linked, version, offered = None, None, None, None, None, None
-    for turn in reversed(turns):  # the last entity counts, and of the rest the first
-        linked = linked or turn.entity
-        ending = turn if turn.action in ENDINGS else ending
-        asked = turn if turn.text else asked
-        reparsed = reparsed or (turn if turn.parsed else None)
-        version = version if turn.version is None else turn.version
-        offered = (_Meaning.of(turn.options[0]).key if turn.options else None) or offered
+    asked = next((turn for turn in turns if turn.text), None)
+    ending = next((turn for turn in turns if turn.action in ENDINGS), None)
+    reparsed = next((turn for turn in reversed(turns) if turn.parsed), None)
+    linked = next((turn.entity for turn in reversed(turns) if turn.entity), None)
+    offered = (_Meaning.of(turn.options[0]).key for turn in turns if turn.options)
+
     answer, quality, is_empty = None, None, False
     outcome: Literal["answer", "hand_off", "abandoned"] = "hand_off" if ending else "abandoned"
     if ending and ending.action == "answer":
@@ -132,7 +141,7 @@ def to_episode(
     relation_label = (entity, path_of(label.key)) if entity and label.key else None
     is_resolution = bool(resolution and resolution.key)
     parse = label_question(
-        turns, feedback, Confirmed(thumb, relation_label, is_resolution, is_vouched)
+        turns, feedback, Confirmed(thumb, relation_label, is_resolution, is_by_staff)
     )
     question = reparsed.parsed if reparsed else asked.text if asked else None
     return Episode(
@@ -148,9 +157,9 @@ def to_episode(
         utterances=count_utterances(turns),
         time=asked.time if asked else None,
         user=user,
-        version=version,
-        proposed=offered or (answer.key if answer else None),
-        is_vouched=is_vouched,
+        version=next((turn.version for turn in turns if turn.version is not None), None),
+        proposed=next(filter(None, offered), answer.key if answer else None),
+        is_vouched=is_by_staff,
         parse=parse.label if question else None,
         is_parse_vouched=parse.is_by_staff,
         is_lookup=parse.is_lookup,
@@ -171,8 +180,8 @@ def _mention(asked: Turn | None, reparsed: Turn | None, entity: str | None) -> s
 def _quality(results: Sequence[str], gold: Feedback, rating: Feedback | None) -> float:
     """Return the F1 of the results against the right answer, unless a rating overrules it.
 
-    Results are ids, while people may give names. So no overlap at all does not disprove a rating,
-    and nothing disproves the staff's own.
+    A rating by staff always overrules. A user's does so only if nothing overlaps, which may just
+    mean that the right answer was given as names, while results are ids.
     """
     first_column = (row[:1] for row in gold_rows(gold) or ())
     overlap = f1(normalise(zip(results)).cells, normalise(first_column).cells)
@@ -182,6 +191,7 @@ def _quality(results: Sequence[str], gold: Feedback, rating: Feedback | None) ->
 
 
 def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, Sequence[str]]:
+    """Return the meaning and the results of an answer, filling gaps from earlier retrievals."""
     retrievals = [turn for turn in turns if turn.action in RETRIEVALS and turn.turn < answer.turn]
     last = retrievals[-1] if retrievals else answer
     results = (last.results if answer.results is None else answer.results) or ()
@@ -197,20 +207,20 @@ def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, S
 
 
 def _chain(retrievals: Sequence[Turn]) -> list[Turn]:
-    """The last retrieval, after those that each found the entity for the next."""
+    """Return the hops behind an answer: the last retrievals, where each found the next entity."""
     chain: list[Turn] = []
     for turn in reversed([turn for turn in retrievals if turn.relation]):
         if not chain or (
             chain[0].entity in (turn.results or ()) and chain[0].entity != turn.entity
         ):
             chain.insert(0, turn)
-        if chain[0].text or len(chain) == MAX_PATH:  # what came before served another utterance
+        if chain[0].text or len(chain) == MAX_PATH:  # earlier ones were for another utterance
             break
     return chain
 
 
 def _chosen_option(turns: Sequence[Turn]) -> _Meaning | None:
-    """What the user picked, over one clarification or several, if that settles the relation."""
+    """Return what the user picked, over one or more clarifications, if it includes a relation."""
     entity = key = None
     for asking, replying in pairwise(turns):
         options, chosen = asking.options or (), replying.chosen

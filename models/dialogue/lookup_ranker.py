@@ -1,4 +1,7 @@
-"""Ranking plain lookups with the relation weights: one softmax over every entity and relation."""
+"""Ranking plain lookups with the relation classifiers, in one softmax over (entity, relation).
+
+A plain lookup follows a path of relations forward from one entity, with no condition.
+"""
 
 import math
 from collections.abc import Sequence
@@ -17,15 +20,16 @@ from pliant.models.relations.base_model import ABSENT
 from pliant.models.text import mask
 from pliant.models.time import Period
 
-_SHARPNESS = 6.0  # logits for each unit of a mention's strength
-_NOBODY_STRENGTH = 0.25  # a mention weaker than this is more likely a coincidence
+_LOGITS_PER_STRENGTH = 6.0
+_NO_ENTITY_STRENGTH = 0.25  # a mention weaker than this is more likely a coincidence
 _PATHS_CHECKED = 8  # learned paths that are tried on the graph, likeliest first
 _PRIOR_WEIGHT = 0.5
 _MAX_PRIOR = 3.0
-_PRIORS = 4
-_HALF_TRUST = 6  # the examples at which the weights are half trusted
+_MAX_PRIORS = 4
+_HALF_TRUST = 6  # the number of examples at which `trust` is 0.5
 
 Odds = NDArray[np.float64]
+"""The exponential of each classifier's logit."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class LookupRanker:
     traverser: Traverser
     now: Period
 
-    def believe(self, text: str, candidates: Sequence[Candidate], paths: bool = True) -> Belief:
+    def rank(self, text: str, candidates: Sequence[Candidate], paths: bool = True) -> Belief:
         """Return a belief over lookups. `paths` includes learned ones of several hops."""
         if not candidates:
             return Belief()
@@ -47,7 +51,7 @@ class LookupRanker:
         strongest = max(candidate.strength for candidate in candidates)
         readings, unknown_relation = [], 0.0
         for candidate, odds in zip(candidates, all_odds, strict=True):
-            link = math.exp(_SHARPNESS * (candidate.strength - strongest))
+            link = math.exp(_LOGITS_PER_STRENGTH * (candidate.strength - strongest))
             keys = [*candidate.relations, *(self._paths(candidate, odds, table) if paths else ())]
             weights = {path_of(key): float(odds[table.index[key]]) for key in keys}
             unknown = self._unknown(odds, sum(weights.values()))
@@ -58,7 +62,7 @@ class LookupRanker:
             ]
         readings.sort(key=lambda reading: (-reading.probability, reading.entity, reading.path))
         linked = unknown_relation + sum(reading.probability for reading in readings)
-        unknown_entity = linked * math.exp(_SHARPNESS * (_NOBODY_STRENGTH - strongest))
+        unknown_entity = linked * math.exp(_LOGITS_PER_STRENGTH * (_NO_ENTITY_STRENGTH - strongest))
         doubt = readings[0].candidate.doubt if readings else 0.0
         unknown_entity += linked * doubt / (1 - doubt)
         return Belief(tuple(readings), unknown_entity, unknown_relation).normalised()
@@ -66,16 +70,14 @@ class LookupRanker:
     @property
     def is_taught(self) -> bool:
         """Whether some relation has labelled dialogues or declared examples."""
-        classifiers, relations = self.bundle.classifiers.values(), self.taxonomy.relations.values()
-        return any(classifier.examples for classifier in classifiers) or any(
-            each.examples for each in relations
-        )
+        has_labels = any(classifier.examples for classifier in self.bundle.classifiers.values())
+        return has_labels or any(relation.examples for relation in self.taxonomy.relations.values())
 
     def trust(self, belief: Belief) -> float:
-        """Return how far to rely on a belief of these weights, from 0 to 1.
+        """Return how far to rely on a belief from `rank` rather than on the parser, from 0 to 1.
 
-        It grows with the examples of all the entity's relations. It is high at once if the weights
-        are sure of a relation that has examples, so that one taught wording counts.
+        Trust grows with the examples of all the entity's relations. It is high at once if the
+        classifiers are sure of a relation that has examples, so that one taught wording counts.
         """
         if not belief.readings:
             return 0.0
@@ -85,7 +87,7 @@ class LookupRanker:
         return max(examples / (examples + _HALF_TRUST), best.probability**2 if is_taught else 0)
 
     def priors(self, masked: str) -> dict[str, float]:
-        """Return logits for the parser, for the few relations whose weights recognise a question.
+        """Return logits for the parser, for the few relations whose classifiers accept a question.
 
         This is how a taught wording, and a new relation's parent, reach every kind of query.
         """
@@ -93,21 +95,20 @@ class LookupRanker:
         margins = table.logits(self.bundle.featurize([masked]))[0] - self.bundle.base.unknown[0]
         relations = list(table.index)
         return {
-            relations[classifier]: min(_MAX_PRIOR, _PRIOR_WEIGHT * float(margins[classifier]))
-            for classifier in np.argsort(-margins)[:_PRIORS].tolist()
-            if margins[classifier] > 0
+            relations[index]: min(_MAX_PRIOR, _PRIOR_WEIGHT * float(margins[index]))
+            for index in np.argsort(-margins)[:_MAX_PRIORS].tolist()
+            if margins[index] > 0
         }
 
     def examples(self, path: Path) -> int:
-        """Return how many labelled dialogues the least trained weights behind a path have seen."""
+        """Return a path's support size: that of its own classifier or of its weakest hop's."""
         classifiers = self.bundle.classifiers
-        seen = [
-            classifiers[key].examples if key in classifiers else 0
-            for key in (path_key(path), *path)
-        ]
-        return max(seen[0], min(seen[1:]))
+        keys = (path_key(path), *path)
+        own, *hops = (classifiers[key].examples if key in classifiers else 0 for key in keys)
+        return max(own, min(hops))
 
     def _paths(self, candidate: Candidate, odds: Odds, table: ClassifierTable) -> list[str]:
+        """Return the likeliest paths that have a classifier and lead somewhere from the entity."""
         learned = [key for key in table.paths if path_of(key)[0] in candidate.relations]
         learned.sort(key=lambda key: -odds[table.index[key]])
         return [

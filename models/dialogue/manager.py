@@ -1,4 +1,4 @@
-"""One dialogue, from the question to its end."""
+"""The dialogue manager, which conducts one dialogue from its question to its end."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.nlg.answers import plain, write_answer
 from pliant.models.dialogue.nlg.descriptions import describe
 from pliant.models.dialogue.option_matching import NONE_OF_THESE, read_choice, read_denial
-from pliant.models.dialogue.options import MAX_OPTIONS, Offered, OptionWriter
+from pliant.models.dialogue.options import MAX_OPTIONS, OfferedOption, OptionWriter
 from pliant.models.dialogue.reply import Option, Reply
 from pliant.models.dialogue.turns import ENDINGS, MAX_TEXT_LENGTH, Offer, Turn, checked_text
 from pliant.models.dialogue.understanding import Interpretation, Interpreter
@@ -34,13 +34,14 @@ from pliant.models.time import Instant, Period
 MAX_RESULTS_RECORDED = 200
 
 _NO_FEATURES = np.zeros(0, np.float32)
-_SURE = 0.99  # beyond this there is nothing to ask
+_SURE = 0.99  # a reading that is this likely is not ambiguous
 
 
 class DialogueManager:
-    """Offers the head the actions that make sense, carries out its choice, and keeps the turns.
+    """Tracks the dialogue's state, carries out the policy's actions, and records the turns.
 
-    `say` and `choose` run to the next reply. The steps that they take are public for rehearsals.
+    `say` and `choose` run to the next reply. Their steps are public so that training can drive
+    them: `hear` or `hear_choice`, and then `allowed`, `situation` and `take` until a reply comes.
     """
 
     _interpreter: Interpreter
@@ -50,27 +51,27 @@ class DialogueManager:
         self.turns: tuple[Turn, ...] = ()
         self._context = context
         self._topic = topic
-        self._first: Interpretation | None = None
+        self._first_question: Interpretation | None = None
         self._text = ""
         self._reply: Reply | None = None
-        self._offered: Sequence[Offered] = ()
-        self._refused: tuple[Offered, ...] = ()
-        self._excuse = ""  # why the query that was understood could not be run
+        self._offered: Sequence[OfferedOption] = ()
+        self._refused: tuple[OfferedOption, ...] = ()
+        self._failure_text = ""  # why the query that was understood could not be run
         self._confirmed: frozenset[Literal["entity", "relation"]] = frozenset()
         self._retrieved: tuple[Reading, Result] | None = None
         self._last_retrieval: Retrieval = "empty"
-        self._may_search = False
+        self._may_search_loosely = False
         self._utterances = 0
-        self._heard: dict[str, Any] = {}  # goes on the next turn
+        self._user_input: dict[str, Any] = {}  # fields to record on the next turn
 
     @classmethod
-    def having(
+    def after_question(
         cls, context: DialogueContext, interpreter: Interpreter, interpretation: Interpretation
     ) -> Self:
-        """As it stands after a first question that was understood so."""
+        """Return a manager whose first question has already been interpreted."""
         manager = cls(context)
         manager._interpreter, manager._utterances = interpreter, 1
-        manager._adopt(interpretation, 1.0)
+        manager._set_interpretation(interpretation, 1.0)
         return manager
 
     @property
@@ -79,6 +80,7 @@ class DialogueManager:
 
     @property
     def leading(self) -> Reading | None:
+        """The likeliest reading."""
         return next(iter(self._interpretation.belief.readings), None)
 
     def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
@@ -90,22 +92,24 @@ class DialogueManager:
         return self._act(limit)
 
     def fork(self) -> Self:
-        """Fields are replaced and never changed in place, so the two go their own ways."""
+        """Return an independent copy. It can be shallow, since no field is mutated in place."""
         return copy(self)
 
     def hear(self, text: str, at: Instant) -> None:
+        """Take in the user's words, which pick an option, deny one, or are text to interpret."""
         text, options = checked_text(text), self._open_options()
         labels = [option.label for option in options]
         self._begin_utterance(at, text=text)
         if options and (chosen := read_choice(text, labels)) is not None:
-            self._settle(chosen, self._offered)
+            self._apply_choice(chosen, self._offered)
         elif options and (denied := read_denial(text, labels)) is not None:
-            self._settle(NONE_OF_THESE, [self._offered[denied]])
+            self._apply_choice(NONE_OF_THESE, [self._offered[denied]])
         else:
             starts = {offer.reading.query.entities for offer in self._offered if options}
-            if len(starts) == 1:  # or else the entity is what the bot asked about
+            if len(starts) == 1:  # all options were about one entity, so it becomes the topic
                 self._topic = next(iter(starts.pop()), self._topic)
-            self._first = self._first or (self._interpretation if self._utterances > 1 else None)
+            if self._first_question is None and self._utterances > 1:
+                self._first_question = self._interpretation
             self._text = text
             self._search(loose=False)
 
@@ -116,9 +120,12 @@ class DialogueManager:
         if option is not None and option not in options:
             raise InputError(f"{option!r:.200} is not one of the last reply's options")
         self._begin_utterance(at)
-        self._settle(NONE_OF_THESE if option is None else options.index(option), self._offered)
+        self._apply_choice(
+            NONE_OF_THESE if option is None else options.index(option), self._offered
+        )
 
     def situation(self, subgraphs: int = SUBGRAPHS) -> Situation:
+        """Return the policy's input. With `subgraphs` 0, the costly features are left out."""
         belief, declared = self._interpretation.belief, self._context.taxonomy.relations.get
         return Situation(
             belief,
@@ -132,7 +139,7 @@ class DialogueManager:
         )
 
     def allowed(self) -> list[Action]:
-        """Of one kind, the likeliest comes first."""
+        """Return the actions that are not masked. Within a kind, the likeliest comes first."""
         readings, limit = self._interpretation.belief.readings, self._context.repeat_limit
         used = Counter(
             (t.entity, t.relation) for t in self.turns if t.action == "retrieve_relation"
@@ -140,35 +147,34 @@ class DialogueManager:
         possible = [
             Action("retrieve_relation", (reading,))
             for reading in readings[:SUBGRAPHS]
-            if all(used[pair] < limit for pair in self._pairs(reading))
+            if all(used[pair] < limit for pair in self._retrieval_pairs(reading))
         ]
-        if self._may_search:
+        if self._may_search_loosely:
             possible.append(Action("retrieve_entity"))
         if self._retrieved:
             possible.append(Action("answer", (self._retrieved[0],)))
         if readings:
             possible.append(Action("clarify", readings[:MAX_OPTIONS]))
         possible += [Action("ask_slot"), Action("hand_off")]
-        tags = self._tags()
-        return [each for each in possible if self._context.templates.admits(each.kind, tags)]
+        tags, templates = self._tags(), self._context.templates
+        return [action for action in possible if templates.allows(action.kind, tags)]
 
     def take(
         self, action: Action, probability: float = 1.0, limit: int | None = None
     ) -> Reply | None:
-        """None for a retrieval, after which the bot acts again."""
+        """Carry out an action. Return its reply, or None for a retrieval, which has none."""
         if action.kind == "retrieve_entity":
             self._search(loose=True, probability=probability)
         elif action.kind == "retrieve_relation":
             self._retrieve(action.readings[0], probability)
         else:
-            self._reply = self._speak(action, probability, limit)
+            self._reply = self._respond(action, probability, limit)
             return self._reply
         return None
 
     def _act(self, limit: int | None) -> Reply:
-        subgraphs = (
-            0 if type(self._context.head) is RuleHead else SUBGRAPHS
-        )  # it never looks at them
+        """Let the policy act until it replies."""
+        subgraphs = 0 if type(self._context.head) is RuleHead else SUBGRAPHS  # the rule reads none
         while True:
             allowed = self.allowed()
             action, probability = self._context.head.choose(self.situation(subgraphs), allowed)
@@ -182,13 +188,14 @@ class DialogueManager:
             raise InputError("this dialogue has ended; start another for the next question")
         return self.options
 
-    def _begin_utterance(self, at: Instant, **heard: str) -> None:
+    def _begin_utterance(self, at: Instant, **fields: str) -> None:
         if not self._utterances or at != self._interpreter.at:
             self._interpreter = Interpreter(self._context, at)
-        self._heard, self._utterances = heard, self._utterances + 1
+        self._user_input, self._utterances = fields, self._utterances + 1
 
-    def _settle(self, chosen: int, offered: Sequence[Offered]) -> None:
-        self._heard = self._heard | {"chosen": chosen}
+    def _apply_choice(self, chosen: int, offered: Sequence[OfferedOption]) -> None:
+        """Condition the belief on the option that the user picked, or on the refusal of all."""
+        self._user_input = self._user_input | {"chosen": chosen}
         belief = self._interpretation.belief
         if chosen == NONE_OF_THESE:
             self._refused += tuple(offered)
@@ -203,16 +210,19 @@ class DialogueManager:
         return any(offer.covers(reading) for offer in self._refused)
 
     def _search(self, loose: bool, probability: float = 1.0) -> None:
-        if self._first:
-            found = self._interpreter.addition(self._first, self._text, self._topic, loose)
-            self._heard = self._heard | {"parsed": found.text[:MAX_TEXT_LENGTH]}
+        """Interpret the latest text, which counts as a `retrieve_entity` action."""
+        if self._first_question:
+            found = self._interpreter.follow_up(
+                self._first_question, self._text, self._topic, loose
+            )
+            self._user_input = self._user_input | {"parsed": found.text[:MAX_TEXT_LENGTH]}
         else:
             found = self._interpreter.question(self._text, self._topic, loose)
-        self._heard = self._heard | {"topic": self._topic}
-        self._may_search = not loose
-        self._adopt(found, probability)
+        self._user_input = self._user_input | {"topic": self._topic}
+        self._may_search_loosely = not loose
+        self._set_interpretation(found, probability)
 
-    def _adopt(self, found: Interpretation, probability: float) -> None:
+    def _set_interpretation(self, found: Interpretation, probability: float) -> None:
         belief = found.belief.without(self._was_refused) if self._refused else found.belief
         self._interpretation, self._retrieved = found._replace(belief=belief), None
         self._last_retrieval = ("empty", "hit", "ambiguous")[min(2, len(found.entities))]
@@ -225,12 +235,11 @@ class DialogueManager:
         )
 
     def _tags(self) -> set[Tag]:
+        """Return the conditions that hold now, which decide the actions that are allowed."""
         belief = self._interpretation.belief
         best = belief.readings[0] if belief.readings else None
-        of_entity = sum(
-            each.probability for each in belief.readings if best and each.entity == best.entity
-        )
-        # If nothing of the entity in hand fits, its name may be in the question by coincidence.
+        of_entity = sum(r.probability for r in belief.readings if best and r.entity == best.entity)
+        # If none of the linked entity's relations fits, its name may have matched by coincidence.
         is_doubtful = bool(self._refused) or belief.unknown_relation > 0.5
         holding: dict[Tag, bool] = {
             "missing_slot": belief.unknown_entity > 0.1 or is_doubtful,
@@ -241,10 +250,10 @@ class DialogueManager:
         }
         return {tag for tag, holds in holding.items() if holds}
 
-    def _pairs(self, reading: Reading) -> list[tuple[str | None, str | None]]:
-        """Return each hop's relation, with the first entity that it leaves from.
+    def _retrieval_pairs(self, reading: Reading) -> list[tuple[str | None, str | None]]:
+        """Return an (entity, relation) pair for each hop. Each is recorded as one retrieval.
 
-        A query that is no lookup counts as one retrieval.
+        The entity is the first that the hop leaves from. A query that is no lookup has one pair.
         """
         if not reading.is_lookup:
             return [(_named_entity(reading), reading.relation or None)]
@@ -253,6 +262,7 @@ class DialogueManager:
         return list(zip(starts, reading.path, strict=True))
 
     def _retrieve(self, reading: Reading, probability: float) -> None:
+        """Run a reading's query, keep its result for an answer, and record each hop."""
         interpreter, context = self._interpreter, self._context
         try:
             result = Executor(interpreter.graph, interpreter.at, context.zone).run(reading.query)
@@ -265,20 +275,20 @@ class DialogueManager:
                 asked = describe(
                     reading.query, context.names(interpreter.graph), context.templates.language
                 )
-                self._excuse = context.templates.say_over_budget(asked)
+                self._failure_text = context.templates.say_over_budget(asked)
         self._last_retrieval = "hit" if result.rows else "empty"
-        *earlier, _ = pairs = self._pairs(reading)
+        *earlier, _ = pairs = self._retrieval_pairs(reading)
         hops = interpreter.traverser.walk(reading.entity, reading.path[: len(earlier)], self._now)
         reached = [
-            *(_results(edge.far.object for edge in hop) for hop in hops),
-            _results(result.answers),
+            *(_recorded_results(edge.far.object for edge in hop) for hop in hops),
+            _recorded_results(result.answers),
         ]
         for (entity, relation), results in zip(pairs, reached, strict=True):
             self._record(
                 "retrieve_relation", probability, entity=entity, relation=relation, results=results
             )
 
-    def _speak(self, action: Action, probability: float, limit: int | None) -> Reply:
+    def _respond(self, action: Action, probability: float, limit: int | None) -> Reply:
         templates, version = self._context.templates, self._context.bundle.version
         names = self._context.names(self._interpreter.graph)
         retrieved, self._retrieved = self._retrieved, None
@@ -289,8 +299,8 @@ class DialogueManager:
                 probability,
                 entity=_named_entity(reading),
                 relation=reading.relation or None,
-                path=_several(reading.path),
-                results=_results(result.answers),
+                path=_if_several_hops(reading.path),
+                results=_recorded_results(result.answers),
                 query=dump_query(reading.query),
             )
             return write_answer(reading.query, result, names, templates, version, limit)
@@ -304,19 +314,16 @@ class DialogueManager:
             text = templates.say_clarification([option.label for option in options])
             return Reply("clarify", text, version, options=options)
         self._record(action.kind, probability)
+        reason = self._explain_failure()
         if action.kind == "ask_slot":
-            return Reply(
-                "ask_slot", f"{self._what_is_lacking()} {templates.ask_slot}".lstrip(), version
-            )
-        return Reply(
-            "hand_off", f"{self._what_is_lacking()} {templates.hand_off}".lstrip(), version
-        )
+            return Reply("ask_slot", f"{reason} {templates.ask_slot}".lstrip(), version)
+        return Reply("hand_off", f"{reason} {templates.hand_off}".lstrip(), version)
 
-    def _what_is_lacking(self) -> str:
+    def _explain_failure(self) -> str:
         """Return a sentence on why there is no answer, if that is known."""
         belief, words = self._interpretation.belief, self._interpretation.lacking_words
-        if self._excuse or not words:
-            return self._excuse
+        if self._failure_text or not words:
+            return self._failure_text
         if belief.unknown_entity > belief.unknown_relation:
             return self._context.templates.say_unknown_name(words)
         return self._context.templates.say_unknown_relation(words)
@@ -326,25 +333,28 @@ class DialogueManager:
         return Period.at(self._interpreter.at)
 
     def _record(self, action: ActionKind, probability: float, **fields: Any) -> None:
-        heard, self._heard = self._heard, {}
+        user_input, self._user_input = self._user_input, {}
         fields |= {"probability": probability, "version": self._context.bundle.version}
-        self.turns += (Turn(turn=len(self.turns), action=action, **heard, **fields),)
+        self.turns += (Turn(turn=len(self.turns), action=action, **user_input, **fields),)
 
 
-def _results(objects: Iterable[Object | bool]) -> tuple[str, ...]:
+def _recorded_results(objects: Iterable[Object | bool]) -> tuple[str, ...]:
     first = islice(dict.fromkeys(objects), MAX_RESULTS_RECORDED)
     return tuple(dict.fromkeys(str(plain(object_))[:256] for object_ in first))
 
 
 def _named_entity(reading: Reading) -> str | None:
+    """Return the entity that a reading starts from, or None if it starts from a type."""
     return reading.entity if reading.is_lookup or reading.query.entities else None
 
 
-def _offer(offered: Offered) -> Offer:
+def _offer(offered: OfferedOption) -> Offer:
     option, reading = offered.option, offered.reading
     entity = option.entity and _named_entity(reading)
-    return Offer(entity, option.relation, _several(option.path or ()), dump_query(reading.query))
+    return Offer(
+        entity, option.relation, _if_several_hops(option.path or ()), dump_query(reading.query)
+    )
 
 
-def _several(path: Sequence[str]) -> tuple[str, ...] | None:
+def _if_several_hops(path: Sequence[str]) -> tuple[str, ...] | None:
     return tuple(path) if len(path) > 1 else None

@@ -1,4 +1,4 @@
-"""Reading which option a typed reply picks."""
+"""Working out which option of a clarification the user's words pick, in English or Chinese."""
 
 import re
 from collections.abc import Sequence
@@ -18,14 +18,12 @@ _NO = {"no", "n", "nope", "none", "neither", "nothing", "else"}
 _NEGATIONS = {"not", "t"}  # "isn't" splits into "isn" and "t"
 _FILLER = {"option", "number", "mean", "meant", "thanks", "those", "something", "above"}
 
-
 _ZH_PLACE = re.compile(
     "(?:我?(?:选|要|问的是)|就是|就|是)?第?([一二三123])(?:个|项|条|号|种)?[吧啊呀]?"
 )
 _ZH_LAST = re.compile("最后(?:一|那)?个?[吧啊呀]?")
 _ZH_YES = re.compile("(?:是|对|好|嗯|没错|可以|的|啊|呀|就是这个)+")
 _ZH_NO = re.compile("(?:都|全|也|不是|不对|不|没有|否|的|啊)+")
-
 
 _DENIAL = re.compile(
     r"\s*(?:no[, ]+)?(?:not\b|不是|不要)(?P<denied>[^,，;；]+)"
@@ -35,14 +33,14 @@ _DENIAL = re.compile(
 
 
 def read_denial(reply: str, labels: Sequence[str]) -> int | None:
-    """The option that a reply rules out without picking another, as in "not the director"."""
+    """Return the option that a reply rules out without picking another: "not the director"."""
     found = _DENIAL.fullmatch(reply)
     denied = read_choice(found["denied"], labels) if found and not found["meant"] else None
     return None if denied == NONE_OF_THESE else denied
 
 
 def read_choice(reply: str, labels: Sequence[str]) -> int | None:
-    """The index picked, NONE_OF_THESE, or None if the reply says something else.
+    """Return the index picked, `NONE_OF_THESE`, or None if the reply says something else.
 
     >>> labels = ["composer of Heat", "director of Heat"]
     >>> [read_choice(reply, labels) for reply in ("the second one", "composer", "neither", "why?")]

@@ -1,4 +1,4 @@
-"""The options of a clarification."""
+"""Building the options of a clarifying question from the likeliest readings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,18 +14,18 @@ from pliant.models.time import Period
 
 MAX_OPTIONS = 3
 
-_DOUBT = 0.1  # with less doubt than this, the entity is not at issue
+_DOUBT = 0.1  # if other entities are less likely than this, the options do not ask about the entity
 
 
 @dataclass(frozen=True)
-class Offered:
+class OfferedOption:
     """An option, and the reading that it stands for."""
 
     option: Option
     reading: Reading
 
     def covers(self, other: Reading) -> bool:
-        """Whether picking or refusing the option says the same of another reading."""
+        """Whether picking or refusing this option also picks or refuses another reading."""
         if not (self.reading.is_lookup and other.is_lookup):
             return self.reading.parsed == other.parsed
         is_entity = self.option.entity in (None, other.entity)
@@ -41,7 +41,7 @@ class OptionWriter:
     traverser: Traverser
     now: Period
 
-    def write(self, offered: Sequence[Reading], belief: Belief) -> list[Offered]:
+    def write(self, offered: Sequence[Reading], belief: Belief) -> list[OfferedOption]:
         entities, paths = {r.entity for r in offered}, {r.path for r in offered}
         doubt = belief.unknown_entity
         doubt += sum(r.probability for r in belief.readings if r.entity not in entities)
@@ -52,7 +52,7 @@ class OptionWriter:
         names = replace(self.names, title=lambda id_: titles.get(id_) or self.names.title(id_))
         labels = option_labels([reading.query for reading in offered], names, self.templates)
         return [
-            Offered(
+            OfferedOption(
                 Option(
                     label,
                     None if entity_settled else reading.entity,
@@ -66,7 +66,7 @@ class OptionWriter:
         ]
 
     def _entity_title(self, reading: Reading, offered: Sequence[Reading]) -> str:
-        """Return an entity's name, with what tells it from a namesake among the options."""
+        """Return an entity's name, with its type, a fact or its id if a namesake is offered."""
         entity = reading.candidate.entity
         others = {r.candidate.entity for r in offered if r.entity != entity.id and r.query.entities}
         namesakes = [other for other in others if other.title == entity.title]
@@ -75,13 +75,11 @@ class OptionWriter:
         if entity.type and all(other.type != entity.type for other in namesakes):
             return f"{entity.title} ({entity.type})"
         for relation in reading.candidate.relations:
-            own, *theirs = (
-                [
-                    edge.far.title
-                    for edge in self.traverser.walk(one.id, (relation,), self.now)[0][:1]
-                ]
-                for one in (entity, *namesakes)
-            )
-            if own and own not in theirs:
-                return f"{entity.title} ({self.names.taxonomy[relation].title}: {own[0]:.40})"
+            own, *theirs = (self._first_object(e.id, relation) for e in (entity, *namesakes))
+            if own is not None and own not in theirs:
+                return f"{entity.title} ({self.names.taxonomy[relation].title}: {own:.40})"
         return f"{entity.title} ({entity.id})"
+
+    def _first_object(self, entity: str, relation: str) -> str | None:
+        (edges,) = self.traverser.walk(entity, (relation,), self.now)
+        return edges[0].far.title if edges else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from pliant.models.dialogue.option_matching import NONE_OF_THESE
 from pliant.models.dialogue.turns import Feedback, Turn, by_authority
 from pliant.models.graph.paths import Path
 from pliant.models.nlu.labels import ParserLabel
@@ -11,7 +12,7 @@ from pliant.models.query.query import as_lookup, lookup
 from pliant.models.query.validation import dump_query, load_query
 
 _MAX_REFUSED = 12
-_MAX_REFUSED_LENGTH = 16_000  # characters of them all
+_MAX_REFUSED_LENGTH = 16_000  # characters, of all refused queries together
 
 Rows = tuple[tuple[str, ...], ...]
 
@@ -21,7 +22,7 @@ class Confirmed(NamedTuple):
 
     thumb: bool | None
     relation_label: tuple[str, Path] | None
-    """The entity and the relations that the relation weights learn from, if both are known."""
+    """The entity and the relations that the classifiers learn from, if both are known."""
     is_resolution: bool
     """Whether feedback named those relations, as opposed to a picked option or a thumb."""
     is_by_staff: bool
@@ -58,7 +59,8 @@ def label_question(
     """
     given, rows = None, None
     for event in by_authority(feedback):
-        given = event if event.query else given
+        if event.query:
+            given = event
         if event.source == "agent" and gold_rows(event) is not None:
             rows = gold_rows(event)
     as_relation = None
@@ -67,7 +69,7 @@ def label_question(
     picked, answered, refused = _recorded_queries(turns)
     has_queries = _has_queries(turns)
     if not has_queries and not confirmed.is_resolution:
-        picked = as_relation  # of a bot that records only entities and relations
+        picked = as_relation  # the turns are from a bot that records only entities and relations
     if confirmed.thumb is False:
         refused += filter(None, (picked, answered))
         picked = None
@@ -106,7 +108,7 @@ def _recorded_queries(turns: Sequence[Turn]) -> tuple[str | None, str | None, li
         options, chosen = asking.options or (), replying.chosen
         if replying.turn != asking.turn + 1 or chosen is None or not options:
             continue
-        if chosen == -1:
+        if chosen == NONE_OF_THESE:
             picked = None
             refused += (option.query for option in options if option.query)
         elif chosen < len(options):

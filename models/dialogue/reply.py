@@ -8,20 +8,35 @@ from pliant.models.query.question_types import QuestionType
 
 @dataclass(frozen=True)
 class Option:
-    """One thing to pick in a clarification. Entity or relation is None where not at issue."""
+    """One option of a clarifying question, for `Dialogue.choose`. `Bot` has an example.
+
+    Attributes:
+        label: The text to show.
+        entity: The entity's id. None if the bot is not asking which entity was meant.
+        relation: The last hop's relation. None if the bot is not asking which relation was meant.
+        path: The relation of each hop, if there are several.
+        query: The typed query that the option stands for, as plain JSON data.
+    """
 
     label: str
     entity: str | None
     relation: str | None
     path: list[str] | None = field(default=None, hash=False)
-    """Only for several hops. The relation is then the last."""
     query: dict[str, Any] | None = field(default=None, hash=False, compare=False)
-    """The typed query that the option stands for, as plain JSON data."""
 
 
 @dataclass(frozen=True)
 class Citation:
-    """A fact that an answer rests on."""
+    """A fact that an answer rests on. `Bot` has an example.
+
+    Attributes:
+        subject: The subject's id.
+        relation: The relation's id.
+        object: An entity's id, or a value.
+        unit: The value's unit.
+        valid_from: When the fact began, in ISO 8601. None if it has always held.
+        valid_to: When the fact ends, in ISO 8601. None if it has no end.
+    """
 
     subject: str
     relation: str
@@ -33,27 +48,42 @@ class Citation:
 
 @dataclass(frozen=True)
 class Reply:
+    """What the bot says back. `Bot` has an example.
+
+    Attributes:
+        action: `answer` and `hand_off` end the dialogue. `clarify` offers `options`, and `ask_slot`
+            asks for a name. A dialogue of stock replies has only `reply` and `hand_off`, and goes
+            on after both.
+        text: The words to show.
+        version: The policy version that replied.
+        answers: Ids and values, or one bool for a yes or no. With several columns, the first.
+        options: Up to three things that the user may have meant.
+        entity: What the answer is about. Pass it to `Bot.start` to carry the topic over.
+        relation: The last relation of `path`.
+        path: The relation of each hop that the answer followed.
+        facts: The facts that the answer rests on.
+        type: The kind of question that was answered.
+        reply: The id of the stock reply.
+        suggestions: The likeliest stock replies and their probabilities, also after a hand-off.
+        names: `answers` as people read them: each entity by its name, and each value as it is.
+        rows: One tuple of ids and values for each item, if several columns were asked for.
+        total: The number of answers, or of rows if there are several columns, before any limit.
+        query: The typed query that was answered, as plain JSON data.
+    """
+
     action: Literal["answer", "clarify", "ask_slot", "hand_off", "reply"]
     text: str
     version: int
     answers: list[str | int | float | bool] = field(default_factory=list)
-    """Ids and values, or one bool for a yes or no. With several columns, those of the first."""
     options: list[Option] = field(default_factory=list)
     entity: str | None = None
-    """What an answer is about. Pass it to `Bot.start` to carry the topic over."""
     relation: str | None = None
     path: list[str] = field(default_factory=list)
     facts: list[Citation] = field(default_factory=list)
     type: QuestionType | None = None
     reply: str | None = None
-    """The id of a stock reply."""
     suggestions: dict[str, float] = field(default_factory=dict)
-    """The likeliest stock replies and their chances, also for a person who takes the turn."""
     names: list[str | int | float | bool] = field(default_factory=list)
-    """`answers` as people read them: each entity by its name, and each value as it is."""
     rows: list[tuple[str | int | float | None, ...]] = field(default_factory=list)
-    """One tuple of ids and values for each item, if several columns were asked for."""
     total: int = 0
-    """The number of answers, or of rows if there are several columns, before any limit."""
     query: dict[str, Any] | None = field(default=None, hash=False)
-    """The typed query that was answered, as plain JSON data."""

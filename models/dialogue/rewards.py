@@ -1,4 +1,4 @@
-"""Rewards and limits, computed from a dialogue's turns in order."""
+"""Computing a dialogue's rewards and retrieval limits from its turns, which must be in order."""
 
 from collections.abc import Collection, Sequence
 from typing import Annotated
@@ -15,13 +15,13 @@ class RewardWeights(Struct, frozen=True, forbid_unknown_fields=True):
     brevity: Weight = 0.25
     novelty: Weight = 0.15
     wrong_cost: Weight = 1.0
-    """Without it a wrong answer is priced like a hand-off, and guessing always pays."""
+    """At 0, a wrong answer would earn as much as a hand-off, so guessing would always pay."""
     abandoned_cost: Weight = 0.5
     turn_budget: Annotated[int, Meta(ge=1, le=50)] = 6
 
 
 def process_rewards(turns: Sequence[Turn]) -> dict[int, float]:
-    """For each retrieval, the share of its results that no earlier one returned."""
+    """Map each retrieval's turn number to the share of its results that are new."""
     seen: set[str] = set()
     rewards = {}
     for turn in turns:
@@ -33,7 +33,7 @@ def process_rewards(turns: Sequence[Turn]) -> dict[int, float]:
 
 
 def used_up(turns: Sequence[Turn]) -> list[tuple[str, str]]:
-    """The (entity, relation) pairs that may not be retrieved again."""
+    """Return the (entity, relation) pairs that may not be retrieved again."""
     retrieved: dict[tuple[str, str], int] = {}
     for turn in turns:
         if turn.action in RETRIEVALS and turn.entity is not None and turn.relation is not None:
@@ -54,7 +54,10 @@ def f1(answered: Collection[str], gold: Collection[str]) -> float:
 def dialogue_reward(
     turns: Sequence[Turn], outcome: str, quality: float | None, weights: RewardWeights
 ) -> float | None:
-    """None for an answer that nobody rated. `quality` is the answer's F1."""
+    """Return the outcome's reward, plus bonuses for brevity and for retrievals with new results.
+
+    `quality` is the answer's F1. If it is None because nobody rated the answer, so is the reward.
+    """
     if outcome == "answer":
         if quality is None:
             return None

@@ -1,4 +1,4 @@
-"""The policy as a tool: which relation a question means, for a bot that holds its own dialogue."""
+"""Ranking the relations that a question may mean, for a bot that conducts its own dialogues."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,20 +17,39 @@ MAX_RANKED = 10
 
 @dataclass(frozen=True)
 class Ranked:
+    """One candidate of a `Suggestion`.
+
+    Attributes:
+        relation: The id of the last hop's relation.
+        label: The label of the relation, or of the whole path.
+        entity: The entity that the path starts from, if one is known.
+        confidence: The probability. What all candidates leave of 1 is that none is right.
+        examples: The example questions that the relation was declared with.
+        path: The relation of each hop.
+    """
+
     relation: str
     label: str
     entity: str | None
     confidence: float
-    """What is missing from 1 over all candidates is the chance that none is right."""
     examples: tuple[str, ...]
-    """Those that the relation was declared with."""
     path: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """What Pliant would do first with a question. `Bot.suggest` has an example.
+
+    Attributes:
+        action: `answer` with the first candidate, `clarify` among the first three, `ask_slot` or
+            `hand_off`.
+        candidates: Up to ten, likeliest first. Each has a `relation`, `label`, `entity`,
+            `confidence`, `examples` and `path`.
+        mention: The words of the question that name the entity, if any do.
+        version: The policy version that was used.
+    """
+
     action: str
-    """`answer` with the first candidate, `clarify` among three, `ask_slot` or `hand_off`."""
     candidates: list[Ranked]
     mention: str | None
     version: int
@@ -44,7 +63,7 @@ def suggest(
     names: Sequence[str] = (),
     relations: Sequence[str] | None = None,
 ) -> Suggestion:
-    """`names` are the entity's, so that it can be masked."""
+    """Do the work of `Bot.suggest`. `names` are those of `entity`, to be masked in the text."""
     text = checked_text(text)
     interpreter = Interpreter(context, at)
     if relations is None:
@@ -53,24 +72,24 @@ def suggest(
         candidate = Candidate(
             Entity(entity or ""), tuple(dict.fromkeys(relations)), locate(text, names)
         )
-        found = interpreter.among(text, candidate)
+        found = interpreter.rank_relations(text, candidate)
 
-    manager = DialogueManager.having(context, interpreter, found)
-    allowed = [each for each in manager.allowed() if each.kind != "retrieve_entity"]
+    manager = DialogueManager.after_question(context, interpreter, found)
+    allowed = [action for action in manager.allowed() if action.kind != "retrieve_entity"]
     kind = context.head.choose(manager.situation(), allowed)[0].kind
     ranked = [
         Ranked(
-            each.relation,
-            context.taxonomy[each.key].title,
-            next(iter(each.query.entities), None) or None,
-            round(each.probability, 4),
-            context.taxonomy[each.relation].examples,
-            each.path,
+            reading.relation,
+            context.taxonomy[reading.key].title,
+            next(iter(reading.query.entities), None) or None,
+            round(reading.probability, 4),
+            context.taxonomy[reading.relation].examples,
+            reading.path,
         )
-        for each in found.belief.readings[:MAX_RANKED]
-        if each.path
+        for reading in found.belief.readings[:MAX_RANKED]
+        if reading.path
     ]
     action = "answer" if kind == "retrieve_relation" else kind
     if action == "answer" and not found.belief.readings[0].path:
-        action = "hand_off"  # it asks about no relation, as "how many phones?" does
+        action = "hand_off"  # a question such as "how many phones?" has no relation to suggest
     return Suggestion(action, ranked, text[slice(*found.mention)] or None, context.bundle.version)

@@ -1,4 +1,4 @@
-"""What is recorded of a dialogue."""
+"""The records of a dialogue: the bot's turns, and people's feedback."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -22,7 +22,7 @@ MAX_TEXT_LENGTH = 2000
 
 
 def checked_text(text: object) -> str:
-    """What a user said, less any lone surrogate, which could not be recorded."""
+    """Validate a user's text, and replace any lone surrogate, which could not be recorded."""
     if not isinstance(text, str):
         raise InputError(f"the text must be a string, not {type(text).__name__}")
     if len(text) > MAX_TEXT_LENGTH:
@@ -31,7 +31,7 @@ def checked_text(text: object) -> str:
 
 
 class Offer(Struct, frozen=True, omit_defaults=True):
-    """One option of a clarification. A field is None where it was not at issue."""
+    """One option of a clarification, as recorded. What the option does not ask about is None."""
 
     entity: str | None = None
     relation: str | None = None
@@ -41,7 +41,7 @@ class Offer(Struct, frozen=True, omit_defaults=True):
 
 
 class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """One action of the bot."""
+    """One action of the bot. `text` or `chosen` is what the user said just before it."""
 
     turn: int
     action: TurnAction
@@ -56,7 +56,7 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     version: int | None = None
     path: Path | None = None
     time: Instant | None = None
-    """Only if its source gave one."""
+    """Set only if the sender gave a time."""
     domain: str | None = None
     reply: str | None = None
     query: str | None = None
@@ -68,13 +68,15 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def is_stock(self) -> bool:
-        """Whether it gave a stock reply, or left that to a person."""
+        """Whether the turn gave a stock reply, or left the choice of one to staff."""
         return self.domain is not None and (
             self.action in ("reply", "hand_off") or bool(self.reply)
         )
 
 
 class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A user's rating, or what staff (`source` "agent") found to be right."""
+
     stamp: Stamp
     success: bool | None = None
     source: str | None = None
@@ -91,5 +93,5 @@ class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 def by_authority(feedback: Iterable[Feedback]) -> list[Feedback]:
-    """The latest word counts, but a person who took over outranks the user's thumb."""
-    return sorted(feedback, key=lambda each: (each.source == "agent", each.stamp))
+    """Sort feedback so that later entries override earlier ones: by time, with staff's last."""
+    return sorted(feedback, key=lambda event: (event.source == "agent", event.stamp))

@@ -24,17 +24,18 @@ from pliant.models.time import ALWAYS, DAY, Instant, Period
 
 _PRONOUN = re.compile(r"\b(?:it|he|she|him|this one|that one)\b|[它他她]", re.I)
 _AROUND_A_NAME = FUNCTION_WORDS | {"mean", "meant", "called", "sorry", "no", "叫", "说", "指", "就"}
-_ASKED_ANEW = 0.5  # an addition that is this well understood by itself replaces the question
+_NEW_QUESTION = 0.5  # a follow-up that is this well understood by itself replaces the question
 _WORTH_RANKING = 0.08  # if a lookup is less likely than this, the encoder is not run
-_REFUSED = 0.6  # from here on, the readings that are left would be an unrelated menu
+_REFUSED = 0.6  # if "not in the graph" is likelier than this, the readings are too poor to offer
 _FUSION = Fusion()
 
 
 class Interpretation(NamedTuple):
     belief: Belief
     text: str
-    """What was parsed."""
+    """The text that was parsed, which may join the question with a name that was given later."""
     entities: tuple[str, ...] = ()
+    """The ids of the candidates that entity linking found."""
     lacking_words: str = ""
     """The words that name what the graph lacks, if the parser found such."""
 
@@ -46,7 +47,10 @@ class Interpretation(NamedTuple):
 
 
 class Interpreter:
-    """The graph as of one moment. What it looks up, it remembers."""
+    """Combines the query parser with the relation classifiers, on the graph as of one moment.
+
+    It caches facts, so make one for each utterance.
+    """
 
     def __init__(self, context: DialogueContext, at: Instant) -> None:
         self.at = at
@@ -57,24 +61,25 @@ class Interpreter:
         self._subgraphs: dict[tuple[str, str], Subgraph] = {}
 
     def question(self, text: str, topic: str | None, loose: bool = False) -> Interpretation:
+        """Interpret a question. `topic` is an entity carried over, and `loose` relaxes linking."""
         return self._understand(text, topic, self._candidates(text, topic, loose))
 
-    def among(self, text: str, candidate: Candidate) -> Interpretation:
+    def rank_relations(self, text: str, candidate: Candidate) -> Interpretation:
         """Rank only the candidate's relations, for a caller that has facts of its own."""
-        belief = self._ranker.believe(text, [candidate], paths=False)
+        belief = self._ranker.rank(text, [candidate], paths=False)
         belief = Belief(belief.readings, 0.0, belief.unknown_relation).normalised()
         return Interpretation(belief, text, (candidate.entity.id,))
 
-    def addition(
+    def follow_up(
         self, first: Interpretation, text: str, topic: str | None, loose: bool
     ) -> Interpretation:
-        """Read what the user added: a new question, or the name that the first one lacked."""
+        """Interpret a later utterance: as a new question, or as the name that the first lacked."""
         candidates = self._candidates(text, topic, loose)
         named = [candidate for candidate in candidates if candidate.mention != (0, 0)]
         start, end = named[0].mention if named else (0, 0)
         if not _AROUND_A_NAME.issuperset(words(f"{text[:start]} {text[end:]}")):
             alone = self._understand(text, topic, candidates)
-            if sum(r.probability for r in alone.belief.readings[:3] if r.path) >= _ASKED_ANEW:
+            if sum(r.probability for r in alone.belief.readings[:3] if r.path) >= _NEW_QUESTION:
                 return alone
         if not named:
             return self._understand(f"{first.text} {text}", topic, candidates)
@@ -86,29 +91,29 @@ class Interpreter:
         return self._understand(before + text[start:end] + after, None, moved)
 
     def features(self, interpretation: Interpretation) -> Vectors:
+        """Return the feature vector of the question, with its entity's name masked."""
         bundle = self._context.bundle
         if not interpretation.belief.readings:
             return np.zeros(bundle.base.width, np.float32)
-        features: Vectors = bundle.featurize([mask(interpretation.text, *interpretation.mention)])[
-            0
-        ]
+        masked = mask(interpretation.text, *interpretation.mention)
+        features: Vectors = bundle.featurize([masked])[0]
         return features
 
     def subgraph(self, reading: Reading) -> Subgraph:
-        name, bundle = (reading.entity, reading.key), self._context.bundle
+        key, bundle = (reading.entity, reading.key), self._context.bundle
         if not reading.path:
             return Subgraph(np.zeros(bundle.base.width, np.float32), None, None)
-        if name not in self._subgraphs:
-            rows = bundle.table(self._context.taxonomy, reading.path).classifiers
-            direction = unit(np.stack([rows[hop].weights for hop in reading.path])).mean(axis=0)
+        if key not in self._subgraphs:
+            classifiers = bundle.table(self._context.taxonomy, reading.path).classifiers
+            weights = np.stack([classifiers[hop].weights for hop in reading.path])
             hops = self.traverser.walk(reading.entity, reading.path, Period.at(self.at))
             began = min((edge.far.start for edge in hops[0]), default=ALWAYS)
-            self._subgraphs[name] = Subgraph(
-                direction,
+            self._subgraphs[key] = Subgraph(
+                unit(weights).mean(axis=0),
                 hops[-1][0].far.type if hops[-1] else None,
                 None if began == ALWAYS else max(0, self.at - began) / DAY,
             )
-        return self._subgraphs[name]
+        return self._subgraphs[key]
 
     def _candidates(self, text: str, topic: str | None, loose: bool) -> list[Candidate]:
         found = self.graph.candidates(text, Constraints(Period.at(self.at), topic, loose=loose))
@@ -117,15 +122,16 @@ class Interpreter:
     def _understand(
         self, text: str, topic: str | None, candidates: Sequence[Candidate]
     ) -> Interpretation:
+        """Parse the text, and fuse in the classifiers' belief if it may be a plain lookup."""
         entities = tuple(dict.fromkeys(candidate.entity.id for candidate in candidates))
         parse = self._parse(text, topic, candidates) if self._context.parses_queries else None
         if parse is None:
-            return Interpretation(self._ranker.believe(text, candidates), text, entities)
+            return Interpretation(self._ranker.rank(text, candidates), text, entities)
 
         parsed = readings_of(parse, self.graph.entity, self._ranker.examples)
         may_be_lookup = 1 - sum(r.probability for r in parsed if not r.is_lookup)
         if candidates and may_be_lookup > _WORTH_RANKING:
-            ranked = self._ranker.believe(text, candidates)
+            ranked = self._ranker.rank(text, candidates)
             trust = max(self._ranker.trust(ranked), foreignness(parse))
             belief = _FUSION.fuse(parse, parsed, ranked, trust)
         else:

@@ -1,4 +1,4 @@
-"""The changes that a graph accepts, once they are validated and stamped."""
+"""The changes that a graph accepts, after ingest has validated and stamped them."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -8,7 +8,7 @@ from pliant.models.time import Instant
 
 
 class Stamp(NamedTuple):
-    """Sorts events into recorded order."""
+    """An event's place in recorded order: by time, then by the sender's `seq`, then by id."""
 
     time: Instant
     seq: int
@@ -16,7 +16,15 @@ class Stamp(NamedTuple):
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False):
-    """A number, date or text in the place of an object."""
+    """A number, date or text as the object of a fact. A plain `str` object is an entity's id.
+
+    Attributes:
+        value: A number, a text, or a date in ISO 8601.
+        unit: The unit of a number, such as "kg". Queries convert between related units.
+
+    >>> str(Value(190, "g"))
+    '190 g'
+    """
 
     value: int | float | str
     unit: str | None = None
@@ -41,7 +49,7 @@ class FactDelta(Struct, frozen=True, array_like=True, tag="fact"):
 
 
 class Declaration(Struct, frozen=True, array_like=True, tag="declaration"):
-    """Some fields of an entity, a relation or a reply. A field that is None is being cleared."""
+    """Sets some fields of an entity, a relation or a stock reply. None clears a field."""
 
     stamp: Stamp
     op: Literal["entity", "relation", "reply"]

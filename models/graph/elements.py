@@ -8,6 +8,18 @@ from pliant.models.time import Instant
 
 
 class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind", gc=False):
+    """A thing that facts are about.
+
+    Attributes:
+        id: The identifier that facts and answers use.
+        name: The name that people use.
+        aliases: Other names that a question may use.
+        type: The kind of thing, such as "film", for questions about all things of a kind.
+
+    >>> Entity("m1", "Heat", aliases=("Heat (1995)",), type="film").names
+    ('Heat', 'Heat (1995)')
+    """
+
     id: str
     name: str | None = None
     aliases: tuple[str, ...] = ()
@@ -15,14 +27,18 @@ class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind
 
     @property
     def title(self) -> str:
+        """The name that replies show: `name`, or else the id, or the last part of a URI."""
         return self.name or (spell_out(self.id) if "://" in self.id else self.id)
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The title and the aliases."""
         return (self.title, *self.aliases)
 
 
 class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="kind"):
+    """A kind of fact. Its label, parent and example questions give its classifier a prior."""
+
     id: str
     label: str | None = None
     parent: str | None = None
@@ -34,7 +50,7 @@ class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="
 
 
 class StockReply(Struct, frozen=True, array_like=True):
-    """Declared like an entity, but no part of the graph."""
+    """A reply with fixed text. Deltas declare it like an entity, but it is not in the graph."""
 
     id: str
     """The `path_key` of its domain and its own id."""
@@ -42,9 +58,9 @@ class StockReply(Struct, frozen=True, array_like=True):
 
 
 class Fact(Struct, frozen=True, array_like=True, tag="fact", tag_field="kind", gc=False):
-    """Holds over [start, end). Subject, relation, object and start identify it.
+    """A triple that holds over [start, end). Its subject, relation, object and start identify it.
 
-    A later version may move the end, or withdraw the fact by ending it at its start.
+    A later revision may move the end, or withdraw the fact by ending it at its start.
     """
 
     subject: str

@@ -1,4 +1,7 @@
-"""Finding the names of entities in a question."""
+"""Entity linking for plain lookups: finding the names of entities in a question, by heuristics.
+
+The query parser has a linker of its own in `nlu/mentions.py`, which leaves the choice to its model.
+"""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -18,17 +21,20 @@ _MAX_APPROXIMATE_WORDS = 8
 _MAX_APPROXIMATE_SPANS = 96
 _MAX_MENTIONS = 3  # each costs a pass through the encoder
 _STRENGTH_MARGIN = 1.1
-_OTHER_CODE_DOUBT = 0.6
 _LOOSE_SIMILARITY = 0.6
 _MISSPELLING_COST = 2.5
 _EXACT_ADVANTAGE = 0.2
-_RUN_ON_DOUBT = 0.35
-_LEFT_TOPIC_DOUBT = 0.6
+# Values of `Candidate.doubt`, the probability that the question is about an entity not in the graph
+_OTHER_CODE_DOUBT = 0.6
+_LONGER_NAME_DOUBT = 0.35
+_NEW_TOPIC_DOUBT = 0.6
 _DIGITS = re.compile(r"\d+")
 _PRONOUNS = frozenset("it its this that they them their he his him she her 它 他 她 这".split())  # noqa: SIM905
 
 
 class Mention(NamedTuple):
+    """The characters `start` to `end` of a question, matched to the name that has this key."""
+
     strength: float
     key: str
     start: int
@@ -44,54 +50,59 @@ class _Span(NamedTuple):
 def find_mentions(
     question: str, names: NameIndex[str], schema_words: Container[str], loose: bool = False
 ) -> list[Mention]:
-    """Each name that the question may hold, at its best place, strongest first.
+    """Return the best mention of each name that the question may contain, strongest first.
 
-    Large graphs have an entity for nearly any word, so words count for little if they are
-    function words or occur in the labels of relations.
+    A mention's strength is the total weight of its words, reduced if it is misspelt. Function words
+    and the words of relation labels weigh little, since a large graph has an entity for nearly any
+    word. `loose` accepts less similar spellings.
     """
     found = find_words(question)
     if not found:
         return []
-    least, cost = (_LOOSE_SIMILARITY, 0.0) if loose else (MIN_SIMILARITY, _MISSPELLING_COST)
+    min_similarity, cost = (
+        (_LOOSE_SIMILARITY, 0.0) if loose else (MIN_SIMILARITY, _MISSPELLING_COST)
+    )
     weights = [_weigh(word.folded, schema_words) for word in found]
 
-    def mention(span: _Span, key: str, similarity: float = 1.0, handicap: float = 0.0) -> Mention:
+    def mention(span: _Span, key: str, similarity: float = 1.0, penalty: float = 0.0) -> Mention:
         weight = sum(weights[span.first : span.last + 1])
-        strength = weight * similarity**2 - cost * (1 - similarity) - handicap
+        strength = weight * similarity**2 - cost * (1 - similarity) - penalty
         return Mention(strength, key, found[span.first].start, found[span.last].end)
 
     spans = _spans(found, MAX_NAME_WORDS)
     mentions = [mention(span, span.key) for span in spans if names.exact(span.key)]
-    spelled_out = {exact.key for exact in mentions}
+    exact_keys = {exact.key for exact in mentions}
     best = max((exact.strength for exact in mentions), default=0.0)
-    doubtful = [
+    promising = [
         span
         for span in _spans(found, _MAX_APPROXIMATE_WORDS)
         if found[span.last].folded not in FUNCTION_WORDS
         and sum(weights[span.first : span.last + 1]) > best
     ]
-    doubtful = sorted(doubtful, key=lambda span: span.last - span.first)[:_MAX_APPROXIMATE_SPANS]
+    promising = sorted(promising, key=lambda span: span.last - span.first)[:_MAX_APPROXIMATE_SPANS]
     # "Model 3 weight" must not pass for a misspelt "Model 3 Sport" while there is a Model 3.
-    handicap = _EXACT_ADVANTAGE * best
-    for span, keys in zip(doubtful, names.nearest([span.key for span in doubtful], 8), strict=True):
+    penalty = _EXACT_ADVANTAGE * best
+    for span, keys in zip(
+        promising, names.nearest([span.key for span in promising], 8), strict=True
+    ):
         for key in keys:
-            if key not in spelled_out and (ratio := _similarity(span.key, key)) >= least:
-                mentions.append(mention(span, key, ratio, handicap))
-    # Of two equal places the later wins: "which album is Album on?"
-    strongest = {each.key: each for each in sorted(mentions) if each.strength > 0}
+            if key not in exact_keys and (ratio := _similarity(span.key, key)) >= min_similarity:
+                mentions.append(mention(span, key, ratio, penalty))
+    # Of two equally strong mentions the later one wins, as in "which album is Album on?"
+    strongest = {match.key: match for match in sorted(mentions) if match.strength > 0}
     return sorted(strongest.values(), reverse=True)
 
 
 def shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates whose mention is strong enough to matter, strongest first."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.strength)
-    close = [each for each in ranked if each.strength >= ranked[0].strength - _STRENGTH_MARGIN]
-    mentions = list(dict.fromkeys(each.mention for each in close))[:_MAX_MENTIONS]
-    return [each for each in close if each.mention in mentions]
+    close = [c for c in ranked if c.strength >= ranked[0].strength - _STRENGTH_MARGIN]
+    mentions = list(dict.fromkeys(candidate.mention for candidate in close))[:_MAX_MENTIONS]
+    return [candidate for candidate in close if candidate.mention in mentions]
 
 
 def locate(question: str, names: Iterable[str]) -> tuple[int, int]:
-    """Where a question gives one of these names, however roughly. Empty if it does not.
+    """Return the span in which a question gives one of these names, even misspelt, or (0, 0).
 
     >>> locate("who wrote the Hobit?", ["The Hobbit"])
     (10, 19)
@@ -113,13 +124,13 @@ def locate(question: str, names: Iterable[str]) -> tuple[int, int]:
 
 
 def doubt_about(question: str, start: int, end: int, schema_words: Container[str]) -> float:
-    """The chance that a question names something else than the entity found at this place.
+    """Return the probability that the question is not about the entity linked at this span.
 
-    The name may run on ("Lark 1 Max"), or a topic that is carried over may have been left for a
-    name that the graph lacks.
+    The real name may be longer than the span ("Lark 1 Max"). An empty span stands for a topic that
+    was carried over, which the user may have left for a name that the graph lacks.
     """
     found = find_words(question)
-    strange = [
+    unknown = [
         word
         for word in found
         if word.folded not in FUNCTION_WORDS and word.folded not in schema_words
@@ -133,24 +144,19 @@ def doubt_about(question: str, start: int, end: int, schema_words: Container[str
         )
 
     if start < end:
-        following = (
-            word for word in strange if word.start >= end and not question[end : word.start].strip()
-        )
-        return (
-            _RUN_ON_DOUBT if any(map(is_name_like, following)) and not question.isupper() else 0.0
-        )
+        adjacent = (w for w in unknown if w.start >= end and not question[end : w.start].strip())
+        is_longer = any(map(is_name_like, adjacent)) and not question.isupper()
+        return _LONGER_NAME_DOUBT if is_longer else 0.0
     if any(word.folded in _PRONOUNS for word in found):
         return 0.0
-    owned = {b for a, b in pairwise(found) if a.folded == "of"} | {
-        a for a, b in pairwise(found) if b.folded == "的"
-    }
-    return (
-        _LEFT_TOPIC_DOUBT if any(word in owned or is_name_like(word) for word in strange) else 0.0
-    )
+    possessors = {word for before, word in pairwise(found) if before.folded == "of"}
+    possessors |= {word for word, after in pairwise(found) if after.folded == "的"}
+    has_new_name = any(word in possessors or is_name_like(word) for word in unknown)
+    return _NEW_TOPIC_DOUBT if has_new_name else 0.0
 
 
 def doubt_about_code(said: str, names: Sequence[str]) -> float:
-    """Return the chance that a name is another thing, if it has a code that these names lack."""
+    """Return the probability that `said` is another entity, if it has a code that `names` lack."""
     known = {part for name in names for part in (*words(name), name_key(name))}
     if name_key(said) in known:
         return 0.0
@@ -159,27 +165,27 @@ def doubt_about_code(said: str, names: Sequence[str]) -> float:
 
 
 def as_said(question: str, names: Sequence[str]) -> str:
-    """The name as the question spells it, or else the first of them."""
+    """Return an entity's name as the question spells it, or else the first of its names."""
     return question[slice(*locate(question, names))] or names[0]
 
 
 def mask_entity(
     question: str, mention: str | None, names: Iterable[str], stand_in: str | None = None
 ) -> str:
-    """Mask a logged question by its recorded mention, or else by its entity's names."""
+    """Mask the entity in a logged question: at its recorded mention, or else at one of `names`."""
     if mention and (start := question.find(mention)) >= 0:
         return mask(question, start, start + len(mention), stand_in)
     return mask(question, *locate(question, names), stand_in)
 
 
 def _similarity(said: str, name: str) -> float:
-    """People misspell names, and also shorten them: "Acme" for "Acme Holdings"."""
+    """Return a similarity from 0 to 1 that allows for typos and short forms of a name."""
     ratio = fuzz.ratio(said, name) / 100
-    if len(said) >= 4 and (name.startswith(said) or name.endswith(said)):
+    if len(said) >= 4 and (name.startswith(said) or name.endswith(said)):  # "Acme [Holdings]"
         ratio = 0.75 + 0.25 * ratio
     if ratio >= _LOOSE_SIMILARITY and set(_DIGITS.findall(said)) <= set(_DIGITS.findall(name)):
         return ratio
-    return 0.0  # another number is another model, not a slip
+    return 0.0  # a different number means a different product, not a typo
 
 
 def _weigh(word: str, schema_words: Container[str]) -> float:
@@ -203,7 +209,7 @@ def is_code(word: str) -> bool:
 
 
 def keeps_codes(said: Sequence[str], name: Sequence[str]) -> bool:
-    """Whether two spellings agree in their codes. Another code is another thing, not a slip.
+    """Return whether two spellings have the same codes. A different code is never a typo.
 
     >>> keeps_codes(["manul", "rev", "a"], ["manual", "rev", "a"])
     True

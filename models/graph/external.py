@@ -1,4 +1,4 @@
-"""Running and parsing queries on a user's own `GraphView`, with the calls that it offers."""
+"""Adapting a user's own `GraphView` to what the query parser and the executor need."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -21,14 +21,14 @@ from pliant.models.time import Period
 
 _CANDIDATES_SAMPLED = 8
 _MEMBERS_SAMPLED = 100
-_ENTITIES_A_HOP = 8
-_FACTS_A_RELATION = 50
+_ENTITIES_PER_HOP = 8
+_FACTS_PER_RELATION = 50
 _RELATIONS_FOLLOWED_BACK = 64
 _HOPS = 3
 
 
 class ExternalGraph:
-    """A `QueryableGraph` over a `GraphView`. It remembers entities, so it serves one request."""
+    """A `QueryableGraph` over a `GraphView`. It caches entities, so make one for each request."""
 
     def __init__(self, view: GraphView) -> None:
         self._view = view
@@ -42,18 +42,19 @@ class ExternalGraph:
             type_ = candidate.entity.id
             members = [replace(member, type=member.type or type_) for member in candidate.members]
             self._entities |= {entity.id: entity for entity in members or [candidate.entity]}
-            self._members |= {members[0].type or type_: [m.id for m in members]} if members else {}
+            if members:
+                self._members[members[0].type or type_] = [member.id for member in members]
         return found
 
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
-        return self._remembered(self._view.neighbours(entity, relation, during))
+        return self._cache_entities(self._view.neighbours(entity, relation, during))
 
     def inverse_neighbours(
         self, object_: Object, relation: str, during: Period
     ) -> Sequence[Neighbour]:
         if not isinstance(self._view, SearchableGraphView):
             raise UnsupportedError("a hop back needs a graph with `inverse_neighbours`")
-        return self._remembered(self._view.inverse_neighbours(object_, relation, during))
+        return self._cache_entities(self._view.inverse_neighbours(object_, relation, during))
 
     def members(self, type_: str) -> Collection[str]:
         if isinstance(self._view, SearchableGraphView):
@@ -73,9 +74,9 @@ class ExternalGraph:
         return self._entities.get(entity) or Entity(entity)
 
     def sample(self, question: str, topic: str | None, taxonomy: Taxonomy) -> Graph:
-        """Return the surroundings of what a question names, as the parser's schema and names.
+        """Return the facts near what a question names, to give the parser a schema and names.
 
-        Queries do not run on the sample, which is incomplete, but on the view itself.
+        The sample is incomplete, so queries run on the view itself.
         """
         found = self.candidates(question, Constraints(Period(), topic, several=True))
         strongest = sorted(found, key=lambda candidate: -candidate.strength)[:_CANDIDATES_SAMPLED]
@@ -87,6 +88,7 @@ class ExternalGraph:
     def _surroundings(
         self, question: str, candidates: Sequence[Candidate], taxonomy: Taxonomy
     ) -> Iterator[Element]:
+        """Walk breadth-first from the candidates, going on from one object of each relation."""
         frontier: dict[str, Sequence[str]] = {}
         for candidate in candidates:
             entity, said = candidate.entity, question[slice(*candidate.mention)]
@@ -103,11 +105,11 @@ class ExternalGraph:
             onward: dict[str, str] = {}
             for subject, relations in frontier.items():
                 for relation in relations:
-                    for far in self.neighbours(subject, relation, Period())[:_FACTS_A_RELATION]:
+                    for far in self.neighbours(subject, relation, Period())[:_FACTS_PER_RELATION]:
                         yield Fact(subject, relation, far.object, far.start, far.end)
                         if isinstance(far.object, str) and far.object not in seen:
                             onward.setdefault(relation, far.object)
-            reached = list(onward.values())[:_ENTITIES_A_HOP] if hop < _HOPS else []
+            reached = list(onward.values())[:_ENTITIES_PER_HOP] if hop < _HOPS else []
             frontier = {entity: self._relations_of(entity) for entity in reached}
             seen.update(frontier)
         yield from list(self._entities.values())
@@ -119,10 +121,11 @@ class ExternalGraph:
                 yield Fact(str(subject.object), relation, object_, subject.start, subject.end)
 
     def _relations_of(self, entity: str) -> Sequence[str]:
+        """Look an entity up by id. A `GraphView` has no call for that, but returns its `topic`."""
         found = self.candidates("", Constraints(Period(), entity))
         return next((c.relations for c in found if c.entity.id == entity), ())
 
-    def _remembered(self, found: Sequence[Neighbour]) -> Sequence[Neighbour]:
+    def _cache_entities(self, found: Sequence[Neighbour]) -> Sequence[Neighbour]:
         for far in found:
             if isinstance(far.object, str) and far.object not in self._entities:
                 self._entities[far.object] = Entity(far.object, far.title, type=far.type)

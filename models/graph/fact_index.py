@@ -1,4 +1,4 @@
-"""A compact index of versioned facts."""
+"""A compact in-memory index of facts by subject."""
 
 import struct
 from array import array
@@ -19,14 +19,14 @@ from pliant.models.time import ALWAYS, FOREVER, Instant, Period
 _RELATION, _OBJECT, _START, _REVISION, _END = range(5)
 _WIDTH = 5
 _BATCH = 500
-_FEW = 48 * _WIDTH  # up to here, plain Python is quicker than a call into NumPy
+_FEW = 48 * _WIDTH  # for an array up to this length, plain Python is quicker than NumPy
 
 _pack = struct.Struct(f"{_WIDTH}q").pack
 _Row = tuple[int, int, int, int, int]
 
 
 class _Numbers(dict[Object, int]):
-    """Indexing by a term that is new gives it the next number."""
+    """Numbers the terms (ids and values) as they are first looked up."""
 
     def __init__(self) -> None:
         self.terms: list[Object] = []
@@ -37,28 +37,28 @@ class _Numbers(dict[Object, int]):
 
 
 class FactIndex:
-    """Five integers for each version of a fact, in one array for each subject.
+    """Stores each revision of a fact as five integers, in one flat array for each subject.
 
-    Versions may come in any order and more than once: the highest revision counts. They are only
-    appended, and a subject's are put in order when it is next read.
+    Revisions may arrive in any order and more than once, and the highest one counts. A write only
+    appends. A subject's array is sorted and compacted when it is next read.
     """
 
     def __init__(self) -> None:
-        self._versions: dict[str, array[int]] = {}
-        self._tidy_lengths: dict[str, int] = {}
+        self._by_subject: dict[str, array[int]] = {}
+        self._compacted_lengths: dict[str, int] = {}
         self._numbers = _Numbers()
         self.terms = self._numbers.terms
         self.by_object = ObjectIndex()
         self.dated_relations: set[str] = set()
 
     def __contains__(self, subject: str) -> bool:
-        return subject in self._versions
+        return subject in self._by_subject
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._versions)
+        return iter(self._by_subject)
 
     def put(self, facts: Iterable[tuple[int, Fact]]) -> list[str]:
-        """Each comes with its revision. Returns the subjects that are new."""
+        """Add (revision, fact) pairs. Return the subjects that had no fact before."""
         remaining, new = iter(facts), []
         while batch := list(islice(remaining, _BATCH)):
             new += self._put_batch(*zip(*batch, strict=True))
@@ -73,31 +73,29 @@ class FactIndex:
         return self._numbers[term]
 
     def relations(self, subject: str, during: Period) -> list[str]:
-        return sorted(str(self.terms[each]) for each in self._distinct(subject, during, _RELATION))
+        numbers = self._distinct(subject, during, _RELATION)
+        return sorted(str(self.terms[number]) for number in numbers)
 
     def objects(self, subject: str, during: Period, limit: int) -> list[Object]:
-        """Under any relation."""
+        """Return up to `limit` of a subject's objects, under any relation."""
         numbers = self._distinct(subject, during, _OBJECT, limit)
         return sorted((self.terms[number] for number in numbers), key=str)
 
     def intervals(
         self, subject: str, relation: str, during: Period
     ) -> list[tuple[Object, Instant, Instant]]:
-        versions, number = self._tidy(subject), self._numbers.get(relation, -1)
-        with memoryview(versions)[::_WIDTH] as relations:
+        """Return the object, start and end of each fact that overlaps the period."""
+        packed, number = self._compacted(subject), self._numbers.get(relation, -1)
+        with memoryview(packed)[::_WIDTH] as relations:
             first, last = bisect_left(relations, number), bisect_left(relations, number + 1)
-        found = [
-            (self.terms[object_], start, end)
-            for _, object_, start, _, end in _holding(
-                versions[first * _WIDTH : last * _WIDTH], during
-            )
-        ]
-        return sorted(found, key=lambda each: (str(each[0]), each[1])) if found[1:] else found
+        rows = _rows_during(packed[first * _WIDTH : last * _WIDTH], during)
+        found = [(self.terms[object_], start, end) for _, object_, start, _, end in rows]
+        return sorted(found, key=lambda fact: (str(fact[0]), fact[1])) if found[1:] else found
 
     def facts(self, subject: str, at: Instant) -> list[Fact]:
-        """The facts that hold, each with the whole unbroken interval around that time."""
+        """Return the facts that hold at a time, with adjoining intervals merged into one."""
         merged: defaultdict[tuple[int, int], list[list[int]]] = defaultdict(list)
-        for relation, object_, start, _, end in _rows(self._tidy(subject)):
+        for relation, object_, start, _, end in _rows(self._compacted(subject)):
             intervals = merged[relation, object_]
             if intervals and start <= intervals[-1][1]:
                 intervals[-1][1] = max(end, intervals[-1][1])
@@ -112,71 +110,72 @@ class FactIndex:
         return sorted(facts, key=lambda fact: (fact.relation, str(fact.object)))
 
     def _put_batch(self, revisions: Sequence[int], facts: Sequence[Fact]) -> list[str]:
-        """Column by column: a large index misses the cache, and tight loops overlap the waits."""
+        """Add facts column by column, since tight loops overlap a large index's cache misses."""
         subjects, relations, objects, starts, ends = zip(*map(astuple, facts), strict=True)
         numbers = [[*map(self._numbers.__getitem__, terms)] for terms in (relations, objects)]
         self.by_object.add([*map(self._numbers.__getitem__, subjects)], *numbers)
         if starts.count(ALWAYS) + ends.count(FOREVER) < 2 * len(facts):
             dated = (fact for fact in facts if fact.start != ALWAYS or fact.end != FOREVER)
             self.dated_relations.update(fact.relation for fact in dated)
-        new = [*dict.fromkeys(filterfalse(self._versions.__contains__, subjects))]
-        self._versions.update((subject, array("q")) for subject in new)
+        new = [*dict.fromkeys(filterfalse(self._by_subject.__contains__, subjects))]
+        self._by_subject.update((subject, array("q")) for subject in new)
         rows = map(_pack, *numbers, starts, revisions, ends)
-        deque(map(array.frombytes, [*map(self._versions.__getitem__, subjects)], rows), 0)
+        # A deque of length 0 runs the appends without a Python loop.
+        deque(map(array.frombytes, [*map(self._by_subject.__getitem__, subjects)], rows), 0)
         return new
 
     def _distinct(
         self, subject: str, during: Period, column: int, limit: int | None = None
     ) -> list[int]:
-        versions = self._tidy(subject)
-        if len(versions) <= _FEW:
-            return sorted({row[column] for row in _holding(versions, during)})[:limit]
-        table = _table(versions)
+        packed = self._compacted(subject)
+        if len(packed) <= _FEW:
+            return sorted({row[column] for row in _rows_during(packed, during)})[:limit]
+        table = _table(packed)
         numbers = table[_overlaps(table, during), column]
         if column == _OBJECT:
             numbers.sort()
         distinct: list[int] = numbers[np.diff(numbers, prepend=-1) != 0][:limit].tolist()
         return distinct
 
-    def _tidy(self, subject: str) -> "array[int]":
-        """Sorted, and with only the highest revision of each fact."""
-        versions = self._versions.get(subject)
-        if versions is None or self._tidy_lengths.get(subject) == len(versions):
-            return versions or array("q")
-        if len(versions) <= _FEW:
-            latest = {row[:_REVISION]: row for row in sorted(_rows(versions))}
-            versions = array("q", list(chain.from_iterable(latest.values())))
+    def _compacted(self, subject: str) -> "array[int]":
+        """Return a subject's array, sorted and with only the highest revision of each fact."""
+        packed = self._by_subject.get(subject)
+        if packed is None or self._compacted_lengths.get(subject) == len(packed):
+            return packed or array("q")
+        if len(packed) <= _FEW:
+            latest = {row[:_REVISION]: row for row in sorted(_rows(packed))}
+            packed = array("q", list(chain.from_iterable(latest.values())))
         else:
-            table = _table(versions)
+            table = _table(packed)
             table = table[np.lexsort(table.T[::-1])]
             is_last = np.append((table[1:, :_REVISION] != table[:-1, :_REVISION]).any(axis=1), True)
-            versions = array("q", table[is_last].tobytes())
-        self._versions[subject], self._tidy_lengths[subject] = versions, len(versions)
-        return versions
+            packed = array("q", table[is_last].tobytes())
+        self._by_subject[subject], self._compacted_lengths[subject] = packed, len(packed)
+        return packed
 
 
-def _rows(versions: "array[int]") -> Iterator[_Row]:
-    each = iter(versions)
-    return zip(each, each, each, each, each, strict=False)
+def _rows(packed: "array[int]") -> Iterator[_Row]:
+    numbers = iter(packed)
+    return zip(numbers, numbers, numbers, numbers, numbers, strict=False)
 
 
-def _table(versions: "array[int]") -> NDArray[np.int64]:
-    """A view. The array cannot grow while it is kept."""
-    return np.frombuffer(versions, np.int64).reshape(-1, _WIDTH)
+def _table(packed: "array[int]") -> NDArray[np.int64]:
+    """Return a view of shape (rows, _WIDTH). The array cannot grow while the view exists."""
+    return np.frombuffer(packed, np.int64).reshape(-1, _WIDTH)
 
 
 def _overlaps(table: NDArray[np.int64], during: Period) -> NDArray[np.bool]:
     return np.maximum(table[:, _START], during.start) < np.minimum(table[:, _END], during.end)
 
 
-def _holding(versions: "array[int]", during: Period) -> list[_Row]:
-    if len(versions) > _FEW:
-        table = _table(versions)
+def _rows_during(packed: "array[int]", during: Period) -> list[_Row]:
+    if len(packed) > _FEW:
+        table = _table(packed)
         rows: list[_Row] = table[_overlaps(table, during)].tolist()
         return rows
     since, until = during
     return [
         row
-        for row in (_rows(versions) if since < until else ())
+        for row in (_rows(packed) if since < until else ())
         if row[_START] < until and row[_END] > since and row[_START] < row[_END]
     ]

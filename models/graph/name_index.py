@@ -1,4 +1,4 @@
-"""Entities by exact or approximate name."""
+"""An index of entities by exact or approximate name."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
@@ -17,64 +17,65 @@ Named = TypeVar("Named")
 
 
 class NameIndex(Generic[Named]):
-    """Keyed by `name_key`. A name's sketch is one bit for each of its character pairs and triples.
+    """Maps a `name_key` to the entities that have that name, and finds similar keys.
 
-    faiss finds the nearest sketches by Hamming distance, but reads them all. So beyond
-    `_MAX_SKETCHED`, names move to two sorted lists, and a search looks only at those that begin
-    or end most like the one wanted.
+    A key's sketch is a bit vector of its hashed character pairs and triples. faiss finds the
+    nearest sketches by Hamming distance, but it scans them all. So beyond `_MAX_SKETCHED`, keys
+    move to two sorted lists, where a search compares only those that begin or end alike.
     """
 
     def __init__(self) -> None:
         import faiss  # slow to import, and most commands look up no name
 
-        self._entities: dict[str, Named | dict[Named, None]] = {}  # most names have one bearer
+        self._entities: dict[str, Named | dict[Named, None]] = {}  # most names have one entity
         self._keys: list[str] = []  # by position in the faiss index
         self._sketches = faiss.IndexBinaryFlat(_BITS)
         self._by_start: list[str] = []
-        self._by_end: list[str] = []  # each spelt backwards
+        self._by_end: list[str] = []  # of keys spelt backwards
         self._sketched_by_start: list[str] = []
         self._sketched_by_end: list[str] = []
 
     def add(self, entity: Named, keys: Iterable[str]) -> None:
         for key in filter(None, keys):
-            bearers = self._entities.get(key)
-            if bearers is None:
+            named = self._entities.get(key)
+            if named is None:
                 self._keys.append(key)
                 self._entities[key] = entity
-            elif isinstance(bearers, dict):
-                bearers[entity] = None
-            elif bearers != entity:
-                self._entities[key] = dict.fromkeys((bearers, entity))
+            elif isinstance(named, dict):
+                named[entity] = None
+            elif named != entity:
+                self._entities[key] = dict.fromkeys((named, entity))
 
     def remove(self, entity: Named, keys: Iterable[str]) -> None:
         for key in keys:
-            if isinstance(bearers := self._entities.get(key), dict):
-                bearers.pop(entity, None)
-            elif bearers == entity:
+            if isinstance(named := self._entities.get(key), dict):
+                named.pop(entity, None)
+            elif named == entity:
                 self._entities[key] = {}
 
     def exact(self, key: str) -> Collection[Named]:
-        if (bearers := self._entities.get(key)) is None:
+        if (named := self._entities.get(key)) is None:
             return ()
-        return bearers if isinstance(bearers, dict) else (bearers,)
+        return named if isinstance(named, dict) else (named,)
 
     def nearest(self, keys: Sequence[str], count: int) -> list[list[str]]:
-        """For each key, some similar names that an entity still bears: `count` from each index."""
+        """Return, for each key, similar keys that are still in use: `count` from each index."""
         import faiss
 
         if not keys:
             return []
         self.warm()
-        # faiss's threads would spin on after so small a search, and slow the encoder that is next.
+        # After so small a search, faiss's idle threads would spin and slow down the encoder.
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
         _, positions = self._sketches.search(_sketch(keys), count)
         faiss.omp_set_num_threads(threads)
         # faiss pads with -1 when it has too few names.
         found = [[self._keys[n] for n in row if n >= 0] for row in positions.tolist()]
-        for key, row in zip(keys, found, strict=True) if self._by_start else ():
-            row += _likest_around(key, self._by_start, count)
-            row += (each[::-1] for each in _likest_around(key[::-1], self._by_end, count))
+        if self._by_start:
+            for key, row in zip(keys, found, strict=True):
+                row += _most_similar_nearby(key, self._by_start, count)
+                row += (name[::-1] for name in _most_similar_nearby(key[::-1], self._by_end, count))
         return [[key for key in dict.fromkeys(row) if self._entities[key]] for row in found]
 
     def extending(self, key: str, count: int) -> list[str]:
@@ -107,14 +108,14 @@ def _beginning_with(key: str, ordered: list[str], count: int) -> list[str]:
     return [name for name in ordered[place : place + count] if name.startswith(key)]
 
 
-def _likest_around(key: str, ordered: list[str], count: int) -> list[str]:
+def _most_similar_nearby(key: str, ordered: list[str], count: int) -> list[str]:
     place = bisect_left(ordered, key)
     around = ordered[max(0, place - _AROUND) : place + _AROUND]
     return [name for name, *_ in process.extract(key, around, scorer=fuzz.ratio, limit=count)]
 
 
 def _sketch(keys: Sequence[str]) -> NDArray[np.uint8]:
-    """All keys at once, as one row of code points."""
+    """Return shape (keys, _BITS / 8). The keys are joined, so that NumPy hashes all at once."""
     text = "".join(f"<{key}>" for key in keys) + "<<"
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     owners = np.repeat(np.arange(len(keys) + 1), [*(len(key) + 2 for key in keys), 2])

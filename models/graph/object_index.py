@@ -22,6 +22,8 @@ class Triples(NamedTuple):
 
 
 class _Run(NamedTuple):
+    """Triples that are sorted by object and then by relation."""
+
     keys: Numbers  # the object in the high bits and the relation in the low ones, sorted
     subjects: NDArray[np.int32]
 

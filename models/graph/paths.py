@@ -1,31 +1,32 @@
-"""A path of relations under one name, so that it can be a task and have a row of its own."""
+"""Keys for paths of relations, so that a path can be a task and have a classifier of its own."""
 
 from collections.abc import Sequence
 
 MAX_PATH = 8
-"""In an event. Without a row of its own, a path of up to three hops is found."""
+"""The most hops that a path may have, in an event or a query."""
 
-_JOINT = "\x1f"  # the unit separator
+_SEPARATOR = "\x1f"  # ASCII's unit separator
 
 Path = tuple[str, ...]
 
 
 def path_key(path: Sequence[str]) -> str:
-    """A path of one hop is named as its relation is."""
-    return _JOINT.join(path)
+    """Return a path's key. The key of a single hop is its relation's id."""
+    return _SEPARATOR.join(path)
 
 
 def path_of(key: str) -> Path:
-    return tuple(key.split(_JOINT))
+    return tuple(key.split(_SEPARATOR))
 
 
 def is_path(key: str) -> bool:
-    return _JOINT in key
+    return _SEPARATOR in key
 
 
 def shown(key: str) -> str:
-    """
+    """Return a key in a form that can be printed.
+
     >>> shown(path_key(["sequel", "director"]))
     'sequel>director'
     """
-    return key.replace(_JOINT, ">")
+    return key.replace(_SEPARATOR, ">")

@@ -91,6 +91,7 @@ class SchemaInference:
         return list({self._type_of_group[g] for g in groups if g in self._type_of_group})
 
     def _types(self) -> dict[int, EntityType]:
+        """Return each group's type, merging the untyped groups by union-find."""
         from networkx.utils import UnionFind  # slow to import
 
         live = {group: name for name, group in self._groups.items() if self._sizes[group]}

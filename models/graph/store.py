@@ -23,15 +23,18 @@ from pliant.models.time import Instant, Period
 
 MAX_CANDIDATES = 64
 
-_ELEMENTS_A_LOCK = 500  # a reader waits for one batch at most
+_ELEMENTS_PER_LOCK = 500  # a reader waits for one batch at most
 _MAX_FAN_OUT = 200
 _MAX_NAME_LENGTH = 200  # a longer text is not something that a question spells out
-_CARRIED_TOPIC_STRENGTH = 0.9  # beats common words, and yields to any distinctive name
+_CARRIED_TOPIC_STRENGTH = 0.9  # more than a common word has, and less than a distinctive name
 _CONTEXT_BONUS = 0.8
 
 
 class Graph:
-    """A `GraphView` built from versioned elements. Safe to read while one thread writes."""
+    """The facts, with indexes by subject, object and name. Safe to read while one thread writes.
+
+    The indexes by object and by name, and the schema, are brought up to date by the next read.
+    """
 
     is_indexed_by_object = True
 
@@ -42,7 +45,7 @@ class Graph:
         self._object_names = NameIndex[Object]()  # of the other entities, and of text values
         self._named_terms = 0  # how many of the terms have been through `_name_new_terms`
         self._inference = SchemaInference(self._facts.terms)
-        self._retyped: list[int] = []
+        self._retyped: list[int] = []  # the terms whose type changed since the schema's last update
         self._members: dict[str, dict[str, None]] = {}
         self._entities: dict[str, tuple[int, Entity]] = {}
         self._relations: dict[str, tuple[int, Relation]] = {}
@@ -50,17 +53,18 @@ class Graph:
         self._lock = threading.RLock()
 
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
-        """Take (revision, element) pairs in any order. Of each element the highest counts."""
+        """Add (revision, element) pairs in any order. An element's highest revision counts."""
         relations_changed = False
         remaining = iter(versions)
-        while batch := list(islice(remaining, _ELEMENTS_A_LOCK)):
-            facts = [(revision, each) for revision, each in batch if isinstance(each, Fact)]
+        while batch := list(islice(remaining, _ELEMENTS_PER_LOCK)):
+            facts = [(revision, fact) for revision, fact in batch if isinstance(fact, Fact)]
             with self._lock:
-                for revision, element in batch if len(facts) < len(batch) else ():
-                    if isinstance(element, Entity):
-                        self._put_entity(element, revision)
-                    elif isinstance(element, Relation):
-                        relations_changed |= self._put_relation(element, revision)
+                if len(facts) < len(batch):
+                    for revision, element in batch:
+                        if isinstance(element, Entity):
+                            self._put_entity(element, revision)
+                        elif isinstance(element, Relation):
+                            relations_changed |= self._put_relation(element, revision)
                 for subject in self._facts.put(facts):
                     self._names.add(subject, map(name_key, self.entity(subject).names))
         if relations_changed:
@@ -87,7 +91,7 @@ class Graph:
         return self._entities[entity][1] if entity in self._entities else Entity(entity)
 
     def entities(self) -> list[Entity]:
-        """The entities that were declared."""
+        """Return the entities that were declared."""
         with self._lock:
             return [entity for _, entity in self._entities.values()]
 
@@ -106,7 +110,7 @@ class Graph:
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
         with self._lock:
             found = self._facts.intervals(entity, relation, during)
-        return [self._neighbour(*each) for each in found]
+        return [self._neighbour(*interval) for interval in found]
 
     def inverse_neighbours(
         self, object_: Object, relation: str, during: Period
@@ -114,10 +118,10 @@ class Graph:
         """Return the subjects that have this object under this relation."""
         with self._lock:
             self._index_new_facts()
-            far, link = self._facts.number(object_), self._facts.number(relation)
-            numbers = (
-                [] if far is None or link is None else self._facts.by_object.subjects(far, link)
-            )
+            object_number, relation_number = map(self._facts.number, (object_, relation))
+            if object_number is None or relation_number is None:
+                return []
+            numbers = self._facts.by_object.subjects(object_number, relation_number)
             return [
                 self._neighbour(subject, start, end)
                 for subject in sorted(str(self._facts.terms[number]) for number in numbers)
@@ -143,21 +147,21 @@ class Graph:
         return self._facts.number(entity) is not None
 
     def named(self, keys: Sequence[str]) -> list[list[Object]]:
-        """Return, for each `name_key`, the entities and text values that bear it."""
+        """Return, for each `name_key`, the entities and text values that have that name."""
         with self._lock:
             self._index_new_facts()
             subjects, objects = self._names.exact, self._object_names.exact
             return [[*dict.fromkeys([*subjects(key), *objects(key)])] for key in keys]
 
     def similar_names(self, keys: Sequence[str], count: int) -> list[list[str]]:
-        """Return, for each `name_key`, some that are spelt like it."""
+        """Return, for each `name_key`, some keys with a similar spelling."""
         with self._lock:
             self._index_new_facts()
             found = self._names.nearest(keys, count), self._object_names.nearest(keys, count)
             return [subjects + objects for subjects, objects in zip(*found, strict=True)]
 
     def longer_names(self, key: str, count: int) -> list[str]:
-        """Return some values of `name_key` that begin or end with this one."""
+        """Return some keys of longer names that begin or end with this `name_key`."""
         with self._lock:
             self._index_new_facts()
             found = self._names.extending(key, count) + self._object_names.extending(key, count)
@@ -191,19 +195,22 @@ class Graph:
             return next(iter(types), None), [*dict.fromkeys(filter(None, fields))]
 
     def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
+        """Return the subjects that a question may name, and the topic."""
         with self._lock:
-            return self._subjects_named(question, constraints)
+            return self._link_subjects(question, constraints)
 
     def _index_new_facts(self) -> None:
+        """Bring the index by object, the schema and the names of objects up to date."""
         by_object, known_terms = self._facts.by_object, self._named_terms
         added = by_object.flush()
         regrouped, self._retyped = self._retyped, []
         regrouped += self._inference.group_subjects(added) if added else []
         # The schema knows nothing yet of a term that is new, so there is nothing to correct.
         stale = [term for term in regrouped if term < known_terms]
-        for triples in by_object.touching(stale) if stale else ():
-            self._inference.group_subjects(triples)
-            self._inference.observe(triples)
+        if stale:
+            for triples in by_object.touching(stale):
+                self._inference.group_subjects(triples)
+                self._inference.observe(triples)
         if added:
             self._inference.observe(added)
         self._name_new_terms()
@@ -217,18 +224,18 @@ class Graph:
             elif term not in self._facts and len(term) <= _MAX_NAME_LENGTH:
                 self._object_names.add(term, map(name_key, self.entity(term).names))
 
-    def _subjects_named(self, question: str, constraints: Constraints) -> list[Candidate]:
-        places: dict[str, tuple[tuple[int, int], float]] = {}
+    def _link_subjects(self, question: str, constraints: Constraints) -> list[Candidate]:
+        linked: dict[str, tuple[tuple[int, int], float]] = {}
         for mention in find_mentions(question, self._names, self._schema_words, constraints.loose):
-            for entity in nsmallest(MAX_CANDIDATES - len(places), self._names.exact(mention.key)):
-                places.setdefault(entity, ((mention.start, mention.end), mention.strength))
+            for entity in nsmallest(MAX_CANDIDATES - len(linked), self._names.exact(mention.key)):
+                linked.setdefault(entity, ((mention.start, mention.end), mention.strength))
         if constraints.topic is not None:
-            span, strength = places.get(constraints.topic, ((0, 0), 0.0))
-            places[constraints.topic] = (span, strength + _CARRIED_TOPIC_STRENGTH)
-        namesakes = Counter(span for span, _ in places.values())
+            span, strength = linked.get(constraints.topic, ((0, 0), 0.0))
+            linked[constraints.topic] = (span, strength + _CARRIED_TOPIC_STRENGTH)
+        namesakes = Counter(span for span, _ in linked.values())
         doubts = {span: doubt_about(question, *span, self._schema_words) for span in namesakes}
         candidates = []
-        for entity, ((start, end), strength) in places.items():
+        for entity, ((start, end), strength) in linked.items():
             if namesakes[start, end] > 1:
                 rest = f"{question[:start]} {question[end:]}"
                 strength += self._context_bonus(entity, rest, constraints.during)
@@ -239,7 +246,7 @@ class Graph:
         return candidates
 
     def _context_bonus(self, entity: str, rest_of_question: str, during: Period) -> float:
-        """Tell namesakes apart by a type or a nearby entity that the question also names."""
+        """Return extra strength for a namesake whose type or neighbour the question also names."""
         clues = [
             (self._title(node), hops) for node, hops in self._distances(entity, during).items()
         ]
@@ -248,12 +255,12 @@ class Graph:
         return _CONTEXT_BONUS / min(named) if named else 0.0
 
     def _distances(self, entity: str, during: Period) -> dict[Object, int]:
-        """Within two hops, cut short at hubs."""
+        """Return the number of hops to each object within two hops, with a cap on the fan-out."""
         near = self._facts.objects(entity, during, _MAX_FAN_OUT)
         distances = dict.fromkeys(near, 1)
-        for each in near:
-            if isinstance(each, str) and each in self._facts and len(distances) < _MAX_FAN_OUT:
-                further = self._facts.objects(each, during, _MAX_FAN_OUT)
+        for node in near:
+            if isinstance(node, str) and node in self._facts and len(distances) < _MAX_FAN_OUT:
+                further = self._facts.objects(node, during, _MAX_FAN_OUT)
                 distances = dict.fromkeys(further, 2) | distances
         distances.pop(entity, None)
         return distances
@@ -268,10 +275,10 @@ class Graph:
         return self.entity(object_).title if isinstance(object_, str) else str(object_)
 
     def _put_relation(self, relation: Relation, revision: int) -> bool:
-        if is_news := revision > self._relations.get(relation.id, (-1,))[0]:
+        if is_newer := revision > self._relations.get(relation.id, (-1,))[0]:
             self._relations[relation.id] = (revision, relation)
             self._schema_words.update(words(relation.title))
-        return is_news
+        return is_newer
 
     def _put_entity(self, entity: Entity, revision: int) -> None:
         if revision <= self._entities.get(entity.id, (-1,))[0]:

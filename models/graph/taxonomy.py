@@ -1,4 +1,4 @@
-"""Relations, and how they descend from one another."""
+"""The declared relations, and the hierarchy that their parents form."""
 
 import difflib
 from collections.abc import Callable, Iterable
@@ -13,7 +13,10 @@ GENERAL = "general"
 
 
 class Taxonomy:
-    """Immutable, so that what is derived from it can be cached. Parents may form cycles."""
+    """Relations by id. It is immutable, so that what is derived from it can be cached.
+
+    Parents may form cycles.
+    """
 
     def __init__(self, relations: Iterable[Relation] = ()) -> None:
         self.relations = {relation.id: relation for relation in relations}
@@ -23,7 +26,7 @@ class Taxonomy:
                 self._children.setdefault(child.parent, set()).add(child.id)
 
     def __getitem__(self, relation: str) -> Relation:
-        """A path of several hops is named after them.
+        """Return a relation, even an undeclared one. A path gets a label from its hops.
 
         >>> from pliant.models.graph.paths import path_key
         >>> Taxonomy()[path_key(["sequel", "director"])].title
@@ -36,13 +39,13 @@ class Taxonomy:
         return self.relations.get(relation) or Relation(relation)
 
     def find(self, name: str) -> str:
-        """The relation that a person means, by its id or its label."""
+        """Return the id of the relation that a person names by id or label, or raise InputError."""
         if name in self.relations:
             return name
         fitting = [
-            each.id
-            for each in self.relations.values()
-            if name_key(name) in (name_key(each.id), name_key(each.title))
+            relation.id
+            for relation in self.relations.values()
+            if name_key(name) in (name_key(relation.id), name_key(relation.title))
         ]
         if len(fitting) == 1:
             return fitting[0]
@@ -51,26 +54,28 @@ class Taxonomy:
         raise InputError(f"{name!r:.100} does not name one relation of the graph: {hint}")
 
     def kin(self, relation: str) -> list[list[str]]:
-        """Each ancestor with its other children, nearest first.
+        """Return the siblings: for each ancestor, nearest first, itself and its other children.
 
         >>> crew = [Relation("composer", parent="crew"), Relation("editor", parent="crew")]
         >>> Taxonomy(crew).kin("composer")
         [['crew', 'editor']]
         """
-        ancestors = _line_of(relation, self.relations.get)[1:]
-        return [sorted({each, *self._children[each]} - {relation}) for each in ancestors]
+        ancestors = _lineage(relation, self.relations.get)[1:]
+        return [sorted({parent, *self._children[parent]} - {relation}) for parent in ancestors]
 
 
 def cluster_of(key: str, declared: Callable[[str], Relation | None]) -> str:
-    """The part of the graph that a relation or path is in: the top ancestor of its first hop."""
-    line = _line_of(path_of(key)[0], declared)
-    return line[-1] if len(line) > 1 else GENERAL
+    """Return the cluster of a relation or a path, which is the top ancestor of its first hop."""
+    lineage = _lineage(path_of(key)[0], declared)
+    return lineage[-1] if len(lineage) > 1 else GENERAL
 
 
-def _line_of(name: str, declared: Callable[[str], Relation | None]) -> list[str]:
-    """A relation and then its ancestors, up to any cycle."""
-    line = {name: None}
-    while (relation := declared(name)) and relation.parent and relation.parent not in line:
-        name = relation.parent
-        line[name] = None
-    return list(line)
+def _lineage(relation_id: str, declared: Callable[[str], Relation | None]) -> list[str]:
+    """Return a relation and then its ancestors, stopping at a cycle."""
+    lineage = {relation_id: None}
+    while (
+        (relation := declared(relation_id)) and relation.parent and relation.parent not in lineage
+    ):
+        relation_id = relation.parent
+        lineage[relation_id] = None
+    return list(lineage)

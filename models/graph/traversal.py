@@ -1,4 +1,4 @@
-"""Following paths through a `GraphView`, with its two calls alone."""
+"""Following a path of relations forward from one entity. Whole queries are run in `query/`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,28 +8,30 @@ from pliant.models.graph.view import GraphView, Neighbour
 from pliant.models.time import Period
 
 MAX_FRONTIER = 2000
-"""A walk that passes through more entities than this is given up, and not cut short."""
+"""A walk through more entities than this finds nothing, since a partial answer would mislead."""
 
 
 class Edge(NamedTuple):
+    """One fact. `far` is its object, with the fact's interval."""
+
     subject: str
     relation: str
     far: Neighbour
 
 
 class Traverser:
-    """Remembers what it has looked up, so it serves one utterance and no more."""
+    """Walks paths in a graph. It caches facts, so make one for each utterance."""
 
     def __init__(self, graph: GraphView) -> None:
         self._graph = graph
         self._edges: dict[tuple[str, str, Period], list[Edge]] = {}
 
     def walk(self, subject: str, path: Path, during: Period) -> list[list[Edge]]:
-        """The edges of each hop. The last list is empty if the path leads nowhere."""
+        """Return the edges of each hop. The last list is empty if the path leads nowhere."""
         hops, frontier = [], [subject]
         for relation in path:
             frontier = frontier if len(frontier) <= MAX_FRONTIER else []
-            hops.append([edge for each in frontier for edge in self._step(each, relation, during)])
+            hops.append([edge for node in frontier for edge in self._step(node, relation, during)])
             frontier = entities_reached(hops[-1])
         return hops
 
@@ -42,4 +44,4 @@ class Traverser:
 
 def entities_reached(edges: Sequence[Edge]) -> list[str]:
     objects = (edge.far.object for edge in edges)
-    return list(dict.fromkeys(each for each in objects if isinstance(each, str)))
+    return list(dict.fromkeys(object_ for object_ in objects if isinstance(object_, str)))

@@ -1,7 +1,7 @@
-"""The graph rules: how the deltas of one subject and relation become intervals.
+"""Turning the deltas of one subject and relation into the intervals in which its facts hold.
 
-The result depends on the set of deltas, never on their order of arrival. docs/reference/events.md states
-the rules; tests/graph/test_rules.py checks this file against a literal reading of them.
+The result depends on the set of deltas, never on their order of arrival. The rules are in
+docs/reference/events.md, and tests/models/graph/test_rules.py checks this module against them.
 """
 
 from collections.abc import Iterable
@@ -17,40 +17,41 @@ _recorded = attrgetter("stamp")
 
 
 class Timeline:
-    """Takes a delta that comes in order in constant time, and starts over for a late one."""
+    """Applies a delta that arrives in order in constant time, and recomputes all for a late one."""
 
     def __init__(self) -> None:
         self._deltas: list[FactDelta] = []
-        self._past = _Past()
+        self._starts = _StartResolver()
         self._sweep = _Sweep()
 
     def extend(self, deltas: Iterable[FactDelta]) -> Ends:
-        """Take more deltas, and return the intervals that changed."""
+        """Add deltas, and return the intervals that changed. A withdrawn one ends at its start."""
         arrived = sorted(deltas, key=_recorded)
         self._deltas += arrived
         changed: Ends = {}
         for delta in arrived:
-            start = self._past.start_of(delta)
-            if not self._comes_last(delta, start):
-                return changed | self._start_over()
-            self._past.record(delta)
+            start = self._starts.start_of(delta)
+            if not self._can_append(delta, start):
+                return changed | self._rebuild()
+            self._starts.record(delta)
             changed |= self._sweep.apply(delta, start)
         return changed
 
-    def _comes_last(self, delta: FactDelta, start: Instant) -> bool:
-        if self._past.latest is not None and delta.stamp < self._past.latest:
+    def _can_append(self, delta: FactDelta, start: Instant) -> bool:
+        """Return whether applying the delta last gives the same result as a rebuild would."""
+        if self._starts.latest is not None and delta.stamp < self._starts.latest:
             return False
-        nothing_can_end_it = delta.op == "add" and not self._past.may_have_ended(delta.object)
+        nothing_can_end_it = delta.op == "add" and not self._starts.may_have_ended(delta.object)
         return nothing_can_end_it or start >= self._sweep.last_cut
 
-    def _start_over(self) -> Ends:
+    def _rebuild(self) -> Ends:
         before = self._sweep.ends
-        self._past, self._sweep = _Past(), _Sweep()
+        self._starts, self._sweep = _StartResolver(), _Sweep()
         self._deltas.sort(key=_recorded)
         started = []
         for delta in self._deltas:
-            started.append((self._past.start_of(delta), delta))
-            self._past.record(delta)
+            started.append((self._starts.start_of(delta), delta))
+            self._starts.record(delta)
         for start, delta in sorted(started, key=lambda pair: pair[0]):
             self._sweep.apply(delta, start)
         after = self._sweep.ends
@@ -58,8 +59,8 @@ class Timeline:
         return withdrawn | {key: end for key, end in after.items() if before.get(key) != end}
 
 
-class _Past:
-    """What was recorded so far, which decides when an undated delta starts."""
+class _StartResolver:
+    """Decides when a delta without `valid_from` starts, from the deltas recorded before it."""
 
     def __init__(self) -> None:
         self.latest: Stamp | None = None
@@ -84,14 +85,15 @@ class _Past:
 
 
 class _Sweep:
-    """Applies deltas in the order of their starts."""
+    """A sweep over valid time, in which each set or remove ends the open intervals it covers."""
 
     def __init__(self) -> None:
         self.ends: Ends = {}
         self.last_cut = ALWAYS
-        self._uncut: dict[Object, list[Instant]] = {}
+        self._open_starts: dict[Object, list[Instant]] = {}
 
     def apply(self, delta: FactDelta, start: Instant) -> Ends:
+        """Apply the delta with the next start, and return the intervals that changed."""
         changed: Ends = {}
         if delta.op != "add":
             self.last_cut = start
@@ -100,20 +102,21 @@ class _Sweep:
         if delta.op != "remove" and delta.object is not None:
             key = (delta.object, start)
             end = FOREVER if delta.valid_to is None else max(start, delta.valid_to)
-            self._uncut.setdefault(delta.object, []).append(start)
+            self._open_starts.setdefault(delta.object, []).append(start)
             if self.ends.get(key) != end:
                 changed[key] = self.ends[key] = end
         return changed
 
     def _covered_by(self, delta: FactDelta) -> list[Object]:
+        """Return the objects whose facts a set or a remove ends."""
         if delta.op == "set":
-            return [other for other in self._uncut if other != delta.object]
-        return list(self._uncut) if delta.object is None else [delta.object]
+            return [other for other in self._open_starts if other != delta.object]
+        return list(self._open_starts) if delta.object is None else [delta.object]
 
     def _cut(self, object_: Object, at: Instant) -> Ends:
-        starts = self._uncut.pop(object_, [])
+        starts = self._open_starts.pop(object_, [])
         if later := [start for start in starts if start > at]:
-            self._uncut[object_] = later
+            self._open_starts[object_] = later
         cut = {(object_, start): at for start in starts if start <= at < self.ends[object_, start]}
         self.ends |= cut
         return cut

@@ -1,4 +1,4 @@
-"""The two calls through which the policy sees a graph."""
+"""The interface through which a bot reads a graph, whether Pliant's or a user's own."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol, runtime_checkable
@@ -16,32 +16,51 @@ class UnsupportedError(InputError):
 
 
 class Constraints(Struct, frozen=True):
+    """What `GraphView.candidates` should look for. `GraphView` has an example.
+
+    Attributes:
+        during: Only facts that hold at some time in this period count.
+        topic: The id of an entity to return even if the question does not name it.
+        several: Whether to also return types, and entities that are only objects of facts.
+        loose: Whether to accept less similar names, because a first search found nothing useful.
+    """
+
     during: Period
     topic: str | None = None
-    """An entity that is a candidate even though the question may not name it."""
     several: bool = False
-    """The question may set entities side by side, so types and mere objects are wanted too."""
     loose: bool = False
-    """The first search was no help, so names that are less alike are wanted too."""
 
 
 class Candidate(Struct, frozen=True):
-    """An entity that a question may be about, with the relations that leave it."""
+    """An entity that a question may be about. `GraphView` has an example.
+
+    Attributes:
+        entity: The entity.
+        relations: The relations of which the entity is the subject.
+        mention: The start and end of its name in the question, in characters, or (0, 0).
+        strength: The link score, which is about 1 for each distinctive word of the mention.
+        doubt: The probability, below 1, that the question is about an entity not in the graph.
+        members: If the question names a type, such as "phones", all the entities of that type.
+    """
 
     entity: Entity
     relations: tuple[str, ...]
     mention: tuple[int, int] = (0, 0)
-    """Where the question names it, in characters. Empty if it does not."""
     strength: float = 1.0
-    """How much of the question the name accounts for: about 1 for each distinctive word."""
     doubt: float = 0.0
-    """The chance, below 1, that the question is about an entity that the graph lacks."""
     members: tuple[Entity, ...] = ()
-    """If the question names a type, such as "phones": all the entities that have it."""
 
 
 class Neighbour(Struct, frozen=True):
-    """The far end of one fact."""
+    """The other end of one fact, as seen from an entity. `GraphView` has an example.
+
+    Attributes:
+        object: An entity's id, or a `Value`.
+        title: The text that a reply shows for the object.
+        start: When the fact began, in microseconds since the epoch. By default it has always held.
+        end: When the fact ended. By default it still holds.
+        type: The object's type, if it is an entity that has one.
+    """
 
     object: Object
     title: str
@@ -51,29 +70,75 @@ class Neighbour(Struct, frozen=True):
 
 
 class GraphView(Protocol):
-    """Implement this to answer from a database of your own."""
+    """Implement this protocol to answer from a database of your own.
 
-    def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]: ...
+    >>> import tempfile
+    >>> from pliant import Bot, Candidate, Constraints, Entity, Neighbour, Period, Settings, Value
+    >>> class Shop:
+    ...     def candidates(self, question: str, constraints: Constraints):
+    ...         kettle, relations = Entity("sku1", "Kettle"), ("price", "weight")
+    ...         if (start := question.find("Kettle")) >= 0:
+    ...             return [Candidate(kettle, relations, mention=(start, start + 6))]
+    ...         return [Candidate(kettle, relations)] if constraints.topic == "sku1" else []
+    ...
+    ...     def neighbours(self, entity: str, relation: str, during: Period):
+    ...         value = {"price": Value(30, "EUR"), "weight": Value(1.2, "kg")}.get(relation)
+    ...         return [Neighbour(value, str(value))] if value else []
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     with Bot(folder, config=Settings(encoder="ngram"), graph=Shop()) as bot:
+    ...         print(bot.start().say("what is the price of the Kettle?").text)
+    ...         print(bot.start(entity="sku1").say("what is its weight?").text)
+    Kettle, price: 30 EUR.
+    Kettle, weight: 1.2 kg.
+    """
+
+    def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
+        """Return the entities that a question may name, and `constraints.topic` if it is set.
+
+        The bot also calls this with an empty question, to look the topic up by its id.
+        """
 
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
-        """The facts that hold at any time in the period."""
+        """Return the objects that an entity has under a relation at any time in the period."""
 
 
 @runtime_checkable
 class SearchableGraphView(GraphView, Protocol):
-    """Two optional calls, with which a `GraphView` also answers reverse questions."""
+    """A `GraphView` that also lets queries follow facts backwards and start from a type.
+
+    >>> import tempfile
+    >>> from pliant import Bot, Neighbour, SearchableGraphView, Settings
+    >>> MAKERS = {"Kettle": "Acme", "Toaster": "Bolt"}
+    >>> class Shop(SearchableGraphView):
+    ...     def candidates(self, question, constraints):
+    ...         return []  # typed queries need no entity linking
+    ...
+    ...     def neighbours(self, entity, relation, during):
+    ...         return [Neighbour(MAKERS[entity], MAKERS[entity])]
+    ...
+    ...     def inverse_neighbours(self, object_, relation, during):
+    ...         return [Neighbour(item, item) for item in MAKERS if MAKERS[item] == object_]
+    ...
+    ...     def members(self, type_):
+    ...         return list(MAKERS)
+    >>> made = {"path": [{"relation": "maker", "inverse": True}]}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     with Bot(folder, config=Settings(encoder="ngram"), graph=Shop()) as bot:
+    ...         bot.query({"entities": ["Acme"], "select": [made]}).answers
+    ['Kettle']
+    """
 
     def inverse_neighbours(
         self, object_: Object, relation: str, during: Period
     ) -> Sequence[Neighbour]:
-        """The subjects that have this object under this relation at any time in the period."""
+        """Return the subjects that have an object under a relation at any time in the period."""
 
     def members(self, type_: str) -> Collection[str]:
-        """The ids of all entities of a type."""
+        """Return the ids of all entities of a type."""
 
 
 class QueryableGraph(SearchableGraphView, Protocol):
-    """All that the executor reads."""
+    """Every call that the query executor makes."""
 
     is_indexed_by_object: bool
     """Whether `inverse_neighbours` works."""
@@ -81,4 +146,4 @@ class QueryableGraph(SearchableGraphView, Protocol):
     def entity(self, entity: str) -> Entity: ...
 
     def subjects_of(self, relation: str) -> Collection[str]:
-        """The ids of the entities that have had this relation at some time."""
+        """Return the ids of the entities that have had this relation at some time."""

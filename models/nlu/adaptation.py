@@ -1,7 +1,7 @@
 """The weights that adapt the shipped parser to one graph.
 
-Each keyword, type and relation gets a row of weights, whose product with some features of a
-decision is added to that action's logit. Once there are enough labels, the network changes too.
+Each keyword, type and relation gets a weight vector (a "row"), whose product with the features of
+a decision is added to that action's logit. With enough labels, the network is fine-tuned too.
 """
 
 import zlib
@@ -71,7 +71,7 @@ class AdapterInputs:
 
 
 def quantised(change: Vectors) -> tuple[NDArray[np.int8], np.float32]:
-    """Return a tensor as 8-bit levels, and the size of one level. That is a power of two."""
+    """Return a tensor as 8-bit levels, and the size of one level, which is a power of two."""
     size = np.float32(2.0 ** np.ceil(np.log2(max(float(np.abs(change).max()), 1e-9) / 127)))
     return np.round(change / size).astype(np.int8), size
 

@@ -39,7 +39,11 @@ Node = Token | Item | Operand
 
 @dataclass(frozen=True, eq=False)
 class Annotated:
-    """The nodes that the parser can point at: tokens, then items of the schema, then operands."""
+    """A question linked to a graph.
+
+    Its nodes are what the parser can point at: its tokens, then items (the schema's types and
+    fields), and then operands (the names, numbers and dates that it contains).
+    """
 
     text: str
     lexicon: Lexicon
@@ -66,17 +70,17 @@ class Annotated:
     def sure_operands(self) -> list[Operand]:
         """The numbers and dates of the question, and the names that it spells almost exactly."""
         placed = (operand for operand in self.operands if operand.first >= 0)
-        return [one for one in placed if isinstance(one, Constant) or one.similarity > 0.9]
+        return [o for o in placed if isinstance(o, Constant) or o.similarity > 0.9]
 
     def join(self, start: EntityType, end: EntityType) -> tuple[Hop, ...]:
         """Return the shortest path between two types, by the links that the question names best."""
         if (start, end) not in self._joins:
             schema = self.lexicon.schema
             parallel = map(schema.parallel, schema.joins(start)[end])
-            self._joins[start, end] = tuple(max(hops, key=self._naming) for hops in parallel)
+            self._joins[start, end] = tuple(max(hops, key=self._match_score) for hops in parallel)
         return self._joins[start, end]
 
-    def _naming(self, hop: Hop) -> float:
+    def _match_score(self, hop: Hop) -> float:
         """Return how well the question names a hop, in steps so coarse that noise is a tie."""
         if (forward := Hop(hop.field)) not in self.items:
             return 0.0

@@ -1,4 +1,4 @@
-"""What a question may mean, with probabilities."""
+"""Readings, which are interpretations of a question, and the belief: a distribution over them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from pliant.models.query.question_types import QuestionType, question_type
 
 @dataclass(frozen=True)
 class Reading:
-    """One thing that the user may be asking for."""
+    """One interpretation of a question, with its probability."""
 
     candidate: Candidate
     """The first entity that the query starts from, or else its type."""
@@ -19,7 +19,7 @@ class Reading:
     """The relations of the query's main path. Empty if it only lists or counts its items."""
     probability: float
     examples: int
-    """How many labelled dialogues the youngest row behind it has seen."""
+    """The number of labelled dialogues that the least trained classifier behind it has seen."""
     parsed: Query | None = None
     """The query, unless it is the plain lookup of `path` from the candidate."""
     is_empty: bool = False
@@ -41,7 +41,7 @@ class Reading:
 
     @property
     def relation(self) -> str:
-        """Of the last hop."""
+        """The relation of the last hop, or "" if the path is empty."""
         return self.path[-1] if self.path else ""
 
     @property
@@ -59,20 +59,32 @@ class Reading:
 
 @dataclass(frozen=True)
 class Belief:
-    """The readings, likeliest first, and the two ways in which none is right. They sum to 1."""
+    """The readings, likeliest first, and the probabilities that none is right. All sum to 1.
+
+    `unknown_entity` is the probability that the question is about an entity that was not found, and
+    `unknown_relation` that it asks for something that the graph lacks.
+    """
 
     readings: tuple[Reading, ...] = ()
     unknown_entity: float = 1.0
     unknown_relation: float = 0.0
 
     def given(self, holds: Callable[[Reading], bool]) -> "Belief":
-        """After the user confirmed something."""
+        """Return the belief after the user confirmed that `holds` is true of the right reading."""
         return Belief(tuple(filter(holds, self.readings)), 0.0, 0.0).normalised()
 
     def without(self, refuted: Callable[[Reading], bool]) -> "Belief":
-        """After the user ruled something out."""
+        """Return the belief after the user ruled out the readings for which `refuted` is true."""
         kept = tuple(reading for reading in self.readings if not refuted(reading))
         return replace(self, readings=kept).normalised()
+
+    def emptied(self, reading: Reading) -> "Belief":
+        """Return the belief with one reading's probability moved to `unknown_relation`.
+
+        Pliant does not call this, but a user's own dialogue policy may.
+        """
+        kept = tuple(other for other in self.readings if other is not reading)
+        return Belief(kept, self.unknown_entity, self.unknown_relation + reading.probability)
 
     def normalised(self) -> "Belief":
         total = self.unknown_entity + self.unknown_relation

@@ -33,7 +33,7 @@ _CLOSENESS = np.array([0, 1, 0.8, 0.5, 0.25, 0], np.float32)  # by distance in w
 REACH = 6
 """Distances between tokens are told apart up to here."""
 _DISTANCES = 2 * REACH + 1
-# Pairs are numbered by: the two kinds of node, then three kinds of distance, then the schema.
+# A pair of nodes is numbered by their two kinds, or their distance, or their link in the schema.
 _KINDS = 4
 FIRST_DISTANCE = _KINDS * _KINDS
 _OWNS, _OWNED, _LEADS_TO, _LED_TO, _SIBLING, _JOINED, _ONWARD, _BACK, _HOLDS, _HELD, _SELF = range(
@@ -218,6 +218,7 @@ def _operand_flags(question: Annotated, operand: Operand) -> list[float]:
 
 
 def _pairs(question: Annotated, first_hop: int, holds: Any) -> Any:
+    """Return how each pair of nodes is related, with shape (nodes, nodes), to bias attention."""
     tokens, first_operand, count = len(question.tokens), question.first_operand, len(question.nodes)
     kinds = np.searchsorted([tokens, first_hop, first_operand], np.arange(count), side="right")
     pairs = (kinds[:, None] * _KINDS + kinds).astype(np.uint8)

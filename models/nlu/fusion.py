@@ -1,7 +1,7 @@
-"""Merging the parser's queries and the relation weights' lookups into one belief.
+"""Merging the parser's queries and the relation classifiers' lookups into one belief.
 
-The parser decides whether a question is more than a plain lookup. Among lookups both have a say,
-and the relation weights have more of it the more labelled dialogues they have seen.
+The parser decides whether a question is more than a plain lookup. Both models score lookups, and
+the classifiers count for more (their `trust` grows) as they see more labelled dialogues.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -18,9 +18,7 @@ from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.parser import Hypothesis, Parse, answer_key
 from pliant.models.query.query import Query, as_lookup, lookup, main_path
 
-SEASONED = 1000
-"""Stands for the examples behind a reading that no relation's weights decided."""
-
+_MANY_EXAMPLES = 1000  # given to a reading that uses no classifier, so that it is never cold-start
 _LEAST_SPELLING = 0.6
 
 _Lookup = tuple[str, Path]
@@ -28,23 +26,23 @@ _Lookup = tuple[str, Path]
 
 @dataclass(frozen=True)
 class Fusion:
-    """How the parser is weighed against the relation weights. Tuned on validation questions."""
+    """How the parser is weighed against the classifiers. Tuned on validation questions."""
 
     least_exponent: float = 0.13
-    """Of untrusted weights, and of the parser beside fully trusted ones, in their product."""
+    """The exponent, in the product of the two beliefs, of the model that is not trusted."""
     floor: float = 0.04
-    """The least share that the parser gives a lookup, so that trusted weights can overrule it.
+    """The least share that the parser gives a lookup, so that trusted classifiers can overrule it.
 
-    Untrusted weights share one floor among all lookups, by their own belief. With a floor for
+    Without trust, all lookups share one floor, split by the classifiers' belief. With a floor for
     each, two models that agree would together be less sure than either.
     """
     refusal_share: float = 0.5
-    """Of the parser's refusals, the most that untrusted weights get: enough to offer only."""
+    """The most of a refusal's probability that untrusted classifiers get: too little to answer."""
     lookup_odds: float = 12.0
-    """How much likelier a lookup becomes if fully trusted weights are sure of it."""
+    """How much likelier a lookup becomes if fully trusted classifiers are sure of it."""
 
     def fuse(self, parse: Parse, parsed: Sequence[Reading], ranked: Belief, trust: float) -> Belief:
-        """Return one belief, from the readings of a parse and the weights' own belief."""
+        """Return one belief, from the parser's readings and the classifiers' belief `ranked`."""
         known = {(reading.entity, reading.path) for reading in ranked.readings}
         lookups: dict[_Lookup, Reading] = {}
         others = []
@@ -56,7 +54,7 @@ class Fusion:
             else:
                 others.append(reading)
 
-        # Where the parser is lost, the weights take over. A likely larger query prevents that.
+        # The classifiers take over what the parser gave to no query, unless a non-lookup is likely.
         of_other = trust * (1 - max((reading.probability for reading in others), default=0)) ** 4
         of_refused = of_other
         if self._may_rescue(parse, ranked):
@@ -79,16 +77,16 @@ class Fusion:
     def _pooled(self, parsed: Mapping[_Lookup, Reading], ranked: Belief, trust: float) -> Belief:
         """Return the weighted product of two beliefs over lookups (logarithmic pooling).
 
-        The parser's may sum to less than 1, and then it counts for less. A lookup that only the
-        parser has, such as one with no answer, takes its share of the weights' "unknown".
+        The parser's belief may sum to less than 1, and then it counts for less. A lookup that only
+        the parser has, such as one with no answer, takes its share of the classifiers' "unknown".
         """
         opinion = sum(reading.probability for reading in parsed.values())
         of_parser = opinion * (1 - (1 - self.least_exponent) * trust)
-        of_weights = 1 - opinion * (1 - self.least_exponent) * (1 - trust)
+        of_classifiers = 1 - opinion * (1 - self.least_exponent) * (1 - trust)
 
-        def product(by_weights: float, by_parser: float) -> float:
-            floor = self.floor * (trust + (1 - trust) * by_weights)
-            return float(by_weights**of_weights * (by_parser + floor) ** of_parser)
+        def product(by_classifiers: float, by_parser: float) -> float:
+            floor = self.floor * (trust + (1 - trust) * by_classifiers)
+            return float(by_classifiers**of_classifiers * (by_parser + floor) ** of_parser)
 
         left, readings = dict(parsed), []
         for reading in ranked.readings:
@@ -107,7 +105,7 @@ class Fusion:
         ).normalised()
 
     def _may_rescue(self, parse: Parse, ranked: Belief) -> bool:
-        """Whether the weights' best lookup may be what the parser failed to recognise.
+        """Whether the classifiers' best lookup may be what the parser failed to recognise.
 
         If the question spells that relation out, the parser has refused some other part of it, as
         in "the phone of X's husband", and the lookup would answer only half.
@@ -139,7 +137,7 @@ def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
 def _spelt_out(question: Annotated) -> list[Item]:
     """Return the types and fields whose labels the question contains."""
     best = question.matches[..., SPELT_IN_FULL].max(axis=0)
-    return [item for item, one in zip(question.items, best, strict=True) if one > _LEAST_SPELLING]
+    return [item for item, fit in zip(question.items, best, strict=True) if fit > _LEAST_SPELLING]
 
 
 def readings_of(
@@ -148,7 +146,7 @@ def readings_of(
     """Return a reading for each different answer, with the probability of all its queries.
 
     Lookups are never merged with one another, since a thumb up would then teach one relation the
-    wording of the other. A lookup of a name that several entities bear becomes one for each.
+    wording of the other. A lookup of a name that several entities share becomes one for each.
     """
     readings: list[Reading] = []
     by_answer: dict[Hashable, int] = {}
@@ -162,7 +160,8 @@ def readings_of(
             simplest = own[0] if own[0].is_lookup and len(own) == 1 else first
             readings[by_answer[key]] = replace(simplest, probability=total)
         else:
-            by_answer |= {key: len(readings)} if len(own) == 1 and not first else {}
+            if len(own) == 1 and not first:
+                by_answer[key] = len(readings)
             readings += own
     return readings
 
@@ -183,7 +182,7 @@ def _split_by_namesake(
         return [Reading(one, path, share, examples(path), is_empty=is_empty) for one in named]
     about = named[0] if named else Candidate(Entity(query.type or query.subject_of[0]), ())
     assert as_lookup(query) is None
-    return [Reading(about, path, probability, SEASONED, query, is_empty, parse.is_tuned)]
+    return [Reading(about, path, probability, _MANY_EXAMPLES, query, is_empty, parse.is_tuned)]
 
 
 def _candidate(parse: Parse, entity: Entity) -> Candidate:
@@ -195,7 +194,7 @@ def _candidate(parse: Parse, entity: Entity) -> Candidate:
 def foreignness(parse: Parse) -> float:
     """Return 0 for English or Chinese, and 1 if most words that name nothing are unknown.
 
-    In a language that the parser lacks, the relation weights are trusted fully.
+    In a language that the parser lacks, the relation classifiers are trusted fully.
     """
     question = parse.question
     named = {n for operand in question.operands for n in range(operand.first, operand.last + 1)}

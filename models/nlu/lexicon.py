@@ -27,8 +27,8 @@ ENDS_WITH_BY = 2
 """The place of that flag among a label's shapes."""
 
 _MAX_LABEL_WORDS = 8
-_MAX_HINT_WORDS = 24
-_HINT_WEIGHT = 0.85
+_MAX_DESCRIPTION_WORDS = 24
+_DESCRIPTION_WEIGHT = 0.85
 _MAX_CATEGORIES = 16
 _MAX_CATEGORY_VALUES = 2000
 _MIN_RELATEDNESS = 0.62
@@ -51,7 +51,9 @@ class Lexicon:
         self._words: dict[str, int] = {"": 0}  # the empty word pads, and matches nothing
         labels = [self._label(item)[:_MAX_LABEL_WORDS] for item in self.items]
         self._labels = self._numbered(labels)
-        self._hints = self._numbered([self._hint(item)[:_MAX_HINT_WORDS] for item in self.items])
+        self._descriptions = self._numbered(
+            [self._description(item)[:_MAX_DESCRIPTION_WORDS] for item in self.items]
+        )
         self._units = self._numbered([self._unit_words(item) for item in self.items])
         self._word_vectors = np.stack([vectors.vector(word) for word in self._words])
         self._word_vectors[0] = 0
@@ -88,7 +90,7 @@ class Lexicon:
         nearest, spelt = (
             np.maximum(
                 measure[:, self._labels].max(axis=2),
-                _HINT_WEIGHT * measure[:, self._hints].max(axis=2),
+                _DESCRIPTION_WEIGHT * measure[:, self._descriptions].max(axis=2),
             )
             for measure in (cosines, spelling)
         )
@@ -98,7 +100,7 @@ class Lexicon:
             nearby[shift:] = np.maximum(nearby[shift:], spelling[:-shift] * (1.05 - shift / 20))
             nearby[:-shift] = np.maximum(nearby[:-shift], spelling[shift:] * (1.05 - shift / 20))
         covered = (nearby[:, self._labels] * self._shares).sum(axis=2)
-        best = np.maximum(whole, _HINT_WEIGHT * nearest)
+        best = np.maximum(whole, _DESCRIPTION_WEIGHT * nearest)
         lead = np.exp(10 * (best - best.max(axis=1, keepdims=True))) * np.maximum(best, 0)
         units = spelling[:, self._units].max(axis=2)
         numbers = np.array([self._words.get(word, -1) for word in said])
@@ -117,22 +119,20 @@ class Lexicon:
         if not (free and self._category_nodes):
             return
         cosines = self._category_vectors @ vectors[free].T
-        for row, (node, name) in enumerate(
-            zip(self._category_nodes, self._category_names, strict=True)
-        ):
+        categories = zip(self._category_nodes, self._category_names, strict=True)
+        for row, (node, name) in enumerate(categories):
             if len(name) == 1 and len(name[0]) == 1 and name[0].isascii():
                 places = [n for n, place in enumerate(free) if tokens[place].folded[0] == name[0]]
                 if places:
                     best = free[max(places, key=cosines[row].__getitem__)]
-                    yield from filter(
-                        None, [mention_of(graph, [node], (best, best), "initial", 0.3)]
-                    )
+                    if found := mention_of(graph, [node], (best, best), "initial", 0.3):
+                        yield found
             elif (cosine := float(cosines[row].max())) >= _MIN_RELATEDNESS:
                 best = free[cosines[row].argmax()]
-                if tokens[best].folded not in self.words:
-                    yield from filter(
-                        None, [mention_of(graph, [node], (best, best), "related", cosine)]
-                    )
+                if tokens[best].folded in self.words:
+                    continue
+                if found := mention_of(graph, [node], (best, best), "related", cosine):
+                    yield found
 
     def _split(self, text: str) -> list[str]:
         parts = [part for word in words(text) for part in self._vectors.split_compound(word)]
@@ -143,12 +143,12 @@ class Lexicon:
             return self._split(self.taxonomy[item.field.relation].title)
         return self._split(spell_out(item.name or ""))
 
-    def _hint(self, item: Item) -> list[str]:
+    def _description(self, item: Item) -> list[str]:
         """Return the other words that the graph has for an item: from its parent and examples."""
         if isinstance(item, Hop):
             declared = self.taxonomy[item.field.relation]
             texts = [self.taxonomy[declared.parent].title] if declared.parent else []
-            texts += declared.examples[:_MAX_HINT_WORDS]
+            texts += declared.examples[:_MAX_DESCRIPTION_WORDS]
         else:
             leading_here = [f for f in self.schema.fields if f.target == item and not item.name]
             texts = [self.taxonomy[field.relation].title for field in leading_here]

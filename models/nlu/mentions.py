@@ -37,9 +37,9 @@ class Mention:
     match: Match
     similarity: float
     by_type: dict[EntityType, tuple[str, ...]]
-    """The entities of each type that bear the name."""
+    """The entities of each type that have the name."""
     by_field: dict[Field, tuple[Object, ...]]
-    """The objects of each field that bear the name."""
+    """The objects of each field that have the name."""
 
 
 class _Span(NamedTuple):
@@ -149,7 +149,11 @@ def _inflected(spans: Sequence[_Span], graph: Graph) -> Iterator[Mention]:
 
 
 def _partial(tokens: Sequence[Token], spans: Sequence[_Span], graph: Graph) -> Iterator[Mention]:
-    """People shorten "Acme Holdings" to "Acme". "Model 3 Rev" is not short for "Rev A" before B."""
+    """Yield the shortened names, such as "Acme" for "Acme Holdings".
+
+    A span that is followed by a code is skipped: in "Model 3 Rev B", "Model 3 Rev" is not short for
+    "Model 3 Rev A".
+    """
     for span in spans:
         following = tokens[span.last + 1].folded if span.last + 1 < len(tokens) else "."
         is_continued = is_code(following) and following not in ("a", "s", "i")

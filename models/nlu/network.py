@@ -15,7 +15,7 @@ HEADS = 4
 ILLEGAL = -1e4
 
 Array = Any
-"""Of NumPy or of PyTorch. Each has a first axis for the batch."""
+"""A NumPy array or a PyTorch tensor, whose first axis is the batch."""
 
 
 class Memory(NamedTuple):

@@ -87,7 +87,7 @@ class Parse:
 
 
 class Parser:
-    """The shipped network and word vectors. It holds nothing of any one graph but caches."""
+    """The shipped network and word vectors. Apart from caches, it is the same for every graph."""
 
     def __init__(
         self,
@@ -138,7 +138,7 @@ class Parser:
 
     @cached_property
     def digest(self) -> str:
-        """Names this network. An adaptation only fits the network that it was made for."""
+        """A hash of the network. An adaptation only fits the network that it was made for."""
         return hashlib.sha256(self.to_bytes()).hexdigest()
 
     @property
@@ -200,9 +200,7 @@ class Parser:
         """Search for queries. `priors` are added to the logits of these relations' fields."""
         question, encoded = encoded.question, self.encoded_for(encoded, adaptation)
         bias = np.zeros(KEYWORDS + len(question.nodes), np.float32)
-        for action, item in enumerate(
-            question.items if priors else (), KEYWORDS + len(question.tokens)
-        ):
+        for action, item in enumerate(question.items, KEYWORDS + len(question.tokens)):
             if priors and isinstance(item, Hop):
                 bias[action] = priors.get(item.field.relation, 0.0)
         adjust: Callable[[Scores, Array], Array] = lambda scores, slots: bias  # noqa: E731
@@ -237,11 +235,14 @@ class Parser:
         adaptation: Adaptation | None = None,
         priors: Mapping[str, float] | None = None,
     ) -> Parse:
+        """Search for queries, run them, and turn the reranker's scores into probabilities."""
         encoded = self.encoded_for(encoded, adaptation)
         ranking = self.rank(encoded, self.derive(encoded, adaptation, priors), executor)
         weights = self.weights["reranker"] + (adaptation.reranker if adaptation else 0)
-        *chances, no_entity, no_relation, other = np.exp(log_softmax(ranking.signals @ weights))
-        hypotheses = [*map(Hypothesis, ranking.candidates, map(float, chances))]
+        *probabilities, no_entity, no_relation, other = np.exp(
+            log_softmax(ranking.signals @ weights)
+        )
+        hypotheses = [*map(Hypothesis, ranking.candidates, map(float, probabilities))]
         hypotheses.sort(key=lambda hypothesis: -hypothesis.probability)
         none = (float(no_entity), float(no_relation), float(other))
         is_tuned = bool(adaptation and len(adaptation.tuned_on) >= _LABELS_TO_CALIBRATE)

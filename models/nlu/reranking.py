@@ -62,7 +62,8 @@ UNTRAINED[SIGNALS.index("other")] = -3
 
 _PLACES = {name: place for place, name in enumerate(SIGNALS)}
 _NAMES_VALUE = MATCHES
-_VERB = re.compile(r"[a-z]+s|[a-z]+ (to|by|on|from|into)")
+# This is looser than `is_verbal`, which words replies. The shipped reranker was fitted with it.
+_MAY_BE_VERB = re.compile(r"[a-z]+s|[a-z]+ (to|by|on|from|into)")
 _CHOICE = re.compile(
     r"^(is|are|was|were|does|do|did) (?!there|any).* or (?!not|more|less|\w+er\b)|还 是"
 )
@@ -94,7 +95,7 @@ class Signals:
     """Measures the candidates for one question."""
 
     def __init__(self, question: Annotated, tags: Vectors, features: Features) -> None:
-        """`tags` are the chances of `Memory.tags`."""
+        """`tags` are the sigmoids of `Memory.tags`, with shape (nodes, 2)."""
         self._question, self._is_chinese = question, is_chinese(question.text)
         self._links = links = features.links
         self._is_rare = features.words[: len(question.tokens)] == 0
@@ -219,7 +220,7 @@ class Signals:
         if len(links) != 1 or "of" in self._question.words:
             return 0.0
         ((field, place),) = links.items()
-        if not _VERB.fullmatch(self._question.lexicon.taxonomy[field.relation].title):
+        if not _MAY_BE_VERB.fullmatch(self._question.lexicon.taxonomy[field.relation].title):
             return 0.0
         _, _, precedes, follows, *in_other_voice = word_order(self._question)[place]
         named_is_subject = (follows - precedes) * (-1 if any(in_other_voice) else 1)

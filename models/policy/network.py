@@ -1,4 +1,4 @@
-"""The learned head's network, written once for NumPy in bots and PyTorch in training."""
+"""The learned dialogue policy's network, written once for NumPy (bots) and PyTorch (training)."""
 
 from collections.abc import Mapping
 from types import ModuleType
@@ -28,7 +28,11 @@ _SHAPES = {
 def action_logits(
     weights: Mapping[str, Any], measures: Any, context: Any, subgraphs: Any, library: ModuleType
 ) -> Any:
-    """Shape (..., len(KINDS)), from the parts of one `State` or of a batch."""
+    """Return shape (..., len(KINDS)), from the three arrays of one `State` or of a batch.
+
+    The subgraphs are pooled by attention, and then pass with the other inputs through one hidden
+    layer. A skip connection leads from `measures` to the output. `library` is `numpy` or `torch`.
+    """
     tokens = library.tanh(subgraphs @ weights["subgraph"])
     attention = library.exp(tokens @ weights["attention"]) * subgraphs[..., 0]
     attention = attention / (attention.sum(axis=-1, keepdims=True) + 1e-6)
@@ -41,7 +45,7 @@ def action_logits(
 
 
 def untrained_weights() -> Weights:
-    """It begins blind to the context, so that a question type it never met changes nothing."""
+    """Return initial weights. Those of the context are 0, so an unseen question type is inert."""
     generator = np.random.default_rng(0)
     weights = {name: np.zeros(shape, np.float32) for name, shape in _SHAPES.items()}
     for name in ("subgraph", "hidden"):
@@ -51,11 +55,11 @@ def untrained_weights() -> Weights:
 
 
 def dump_weights(weights: Weights) -> bytes:
-    return dump_tensors({name: each.astype(np.float16) for name, each in weights.items()})
+    return dump_tensors({name: tensor.astype(np.float16) for name, tensor in weights.items()})
 
 
 def load_weights(data: bytes) -> Weights:
     weights, _ = load_tensors(data, "a head")
-    if {name: each.shape for name, each in weights.items()} != _SHAPES:
+    if {name: tensor.shape for name, tensor in weights.items()} != _SHAPES:
         raise FormatError("a head has weights of the wrong shapes")
     return weights

@@ -9,15 +9,18 @@ from pliant.models.policy.actions import Action, Situation
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
-_TUNED_SHARE = 0.9  # which keeps wrong answers about as frequent as before tuning
+_TUNED_SHARE = 0.9  # keeps wrong answers about as frequent as before the parser was fine-tuned
 
 
 class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
-    """Answer when sure, clarify while the options are promising, and else hand off."""
+    """Answers when sure, clarifies while the options are likely enough, and else hands off."""
 
     answer_above: Share = 0.72
     young_answer_above: Share = 0.85
-    """A confident wrong answer brings no label, so clarify more where a young row contends."""
+    """Applies if a leading reading's classifier has fewer than `young_examples` examples.
+
+    It is higher because a clarification gives that classifier a label, and a wrong answer does not.
+    """
     young_examples: Annotated[int, Meta(ge=0)] = 4
     clarify_above: Share = 0.05
     max_clarifications: Annotated[int, Meta(ge=0)] = 2
@@ -31,20 +34,21 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
         return min(fitting, key=lambda action: by_preference.index(action.kind)), 1.0
 
     def _fits(self, action: Action, situation: Situation) -> bool:
-        chance = sum(reading.probability for reading in action.readings)
+        probability = sum(reading.probability for reading in action.readings)
         match action.kind:
             case "answer" | "retrieve_relation":
                 if action.readings[0].is_tuned:
                     default = _TUNED_SHARE * self.answer_above
                     given = self.tuned_answer_above
-                    return chance >= (default if given is None else given)
+                    return probability >= (default if given is None else given)
                 contenders = (*action.readings, *situation.belief.readings[:2])
-                young = any(each.examples < self.young_examples for each in contenders)
-                return chance >= (self.young_answer_above if young else self.answer_above)
+                if any(reading.examples < self.young_examples for reading in contenders):
+                    return probability >= self.young_answer_above
+                return probability >= self.answer_above
             case "ask_slot":
-                lost = situation.belief.unknown_entity > 0.5
-                return lost and situation.taken.count("ask_slot") < self.max_slot_questions
+                lacks_entity = situation.belief.unknown_entity > 0.5
+                return lacks_entity and situation.taken.count("ask_slot") < self.max_slot_questions
             case "clarify":
                 has_budget = situation.taken.count("clarify") < self.max_clarifications
-                return has_budget and chance >= self.clarify_above
+                return has_budget and probability >= self.clarify_above
         return action.kind == "hand_off"

@@ -1,7 +1,8 @@
-"""A graph as the RDF that `to_sparql`'s queries run on. docs/reference/queries.md has the vocabulary.
+"""Exporting a graph as the RDF that `to_sparql`'s queries run on.
 
 Every entity, value and fact is a node. The node of an entity or a value carries the forms in which
 it is compared, such as an amount in its base unit, so that the queries need only SPARQL 1.1.
+docs/reference/queries.md lists the vocabulary.
 """
 
 import json
@@ -96,7 +97,8 @@ def node_of(object_: Object) -> str:
 
 
 def iri(kind: str, name: str) -> str:
-    """
+    """Return the IRI of a name.
+
     >>> iri("relation", "made by")
     '<urn:pliant:relation:made%20by>'
     """

@@ -22,7 +22,7 @@ class Result:
     total: int
     """The number of rows before `offset` and `limit`."""
     facts: list[Edge]
-    """Those of the first rows, each from its subject to its object, up to `MAX_FACTS_CITED`."""
+    """The facts behind the first rows, each from subject to object, up to `MAX_FACTS_CITED`."""
     lacking: tuple[str, str] | None = None
     """An entity that the query names, and a relation that the query needs of it but it lacks.
 

@@ -45,7 +45,7 @@ class Variables:
 
 
 class Traversal:
-    """Reads a graph, and remembers what it has read, so it must not outlive one request.
+    """Binds a query's variables in a graph. It caches facts, so make one for each request.
 
     The budget counts bindings of variables, which bounds both time and memory without a clock.
     """

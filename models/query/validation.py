@@ -24,7 +24,7 @@ from pliant.models.query.query import (
 from pliant.models.time import parse_instant
 
 MAX_QUERY_PARTS = 2000
-"""Of JSON objects, arrays and scalars together."""
+"""The most JSON objects, arrays and scalars that a query may have in all."""
 MAX_QUERY_DEPTH = 32
 MAX_QUERY_BYTES = 32_000
 

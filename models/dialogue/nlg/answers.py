@@ -42,7 +42,7 @@ def write_answer(
         path=path,
         facts=[_cite(edge) for edge in result.facts],
         type=question_type(query),
-        names=[names.title(one) if isinstance(one, str) else plain(one) for one in answers],
+        names=[names.title(cell) if isinstance(cell, str) else plain(cell) for cell in answers],
         rows=[
             tuple(None if cell is None else plain(cell) for cell in row)
             for row in rows
@@ -59,6 +59,7 @@ def plain(cell: Object | bool) -> str | int | float:
 
 
 def _topic(query: Query, result: Result) -> str | None:
+    """Return the one entity that the query names, or else the one that is its answer."""
     if len(query.entities) == 1:
         return query.entities[0]
     only = result.rows[0][0] if result.rows and result.total == 1 else None
@@ -103,7 +104,7 @@ def _write_text(
         text = templates.say_understood(question, templates.say_selection(said, unseen))
     if len(shown) < result.total:
         return templates.say_total(text, result.total)
-    is_one_hop = lookup and len(lookup[1]) == 1  # then the text already is the facts
+    is_one_hop = lookup and len(lookup[1]) == 1  # then the text already states the facts
     return text if is_one_hop else _with_facts(text, result, names, templates)
 
 

@@ -57,7 +57,7 @@ def describe_columns(query: Query, names: Names, language: str = "en") -> list[s
 
 
 class _Describer:
-    """Words one query. An `owner` of None stands for the item that a clause is about."""
+    """Puts one query into words. An `owner` of None stands for the item that a clause is about."""
 
     def __init__(self, query: Query, names: Names, language: str) -> None:
         self._query, self._names, self._language = query, names, language

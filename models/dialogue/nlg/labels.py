@@ -26,7 +26,7 @@ def option_label(query: Query, names: Names, templates: Templates) -> str:
     if found := as_lookup(query):
         entity, label = names.title(found[0]), names.taxonomy[path_key(found[1])].title
         has_default_wording = templates.option == LANGUAGES["en"].option
-        if not (is_verbal(label) and has_default_wording):  # which would say "reports to of Ada"
+        if not (is_verbal(label) and has_default_wording):  # avoids "reports to of Ada"
             return templates.say_option(entity, label)
     return describe(query, names, templates.language)
 

@@ -101,9 +101,11 @@ PHRASES = {
 }
 
 _VERBAL = re.compile(r"[a-z]+( [a-z]+)* (to|by|in|at|for|of|on|with|from)")
-_VERBS = """borders causes cites contains employs follows funds has includes knows leads likes loves
-makes manages mentors operates owns precedes produces replaces requires runs sells succeeds
-supervises supplies supports teaches treats uses"""
+_VERBS = frozenset(
+    """borders causes cites contains employs follows funds has includes knows leads likes loves
+    makes manages mentors operates owns precedes produces replaces requires runs sells succeeds
+    supervises supplies supports teaches treats uses""".split()  # noqa: SIM905
+)
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _UNCOUNTED = frozenset(["people", "staff", "data", "children", "men", "women"])
 _AUXILIARIES = {"is": "are", "was": "were", "has": "have"}
@@ -132,7 +134,7 @@ def plural(noun: str) -> str:
 
 def is_verbal(label: str) -> bool:
     """Return whether a label reads as a verb, as "owns", "reports to" and "directed by" do."""
-    return _VERBAL.fullmatch(label) is not None or label in _VERBS.split()
+    return _VERBAL.fullmatch(label) is not None or label in _VERBS
 
 
 def conjugate(label: str, is_plural: bool) -> str:

@@ -1,4 +1,4 @@
-"""The bot's words. Each template is filled by `string.Template`, so names stay plain text."""
+"""The templates of the bot's replies. `string.Template` fills them, so names stay plain text."""
 
 from collections.abc import Sequence, Set
 from string import Template
@@ -31,7 +31,7 @@ _PLACEHOLDERS = {
     "over_budget": {"question"},
 }
 
-_TAGS: dict[ActionKind, set[Tag]] = {
+_DEFAULT_TAGS: dict[ActionKind, set[Tag]] = {
     "retrieve_entity": {"missing_slot"},
     "retrieve_relation": set(),
     "ask_slot": {"missing_slot", "in_budget"},
@@ -42,6 +42,8 @@ _TAGS: dict[ActionKind, set[Tag]] = {
 
 
 class Templates(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `templates` section of the settings: the wording of replies, and the action mask."""
+
     answer: str = "$entity, $relation: $answers."
     selection: str = "$answers."
     nothing: str = "None that I know of."
@@ -56,7 +58,7 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     hand_off: str = "I can't answer that, so I'll pass you to a person."
     separator: str = ", "
     tags: dict[ActionKind, frozenset[Tag]] = {}
-    """For an action, what must hold for it to make sense. These replace its usual tags."""
+    """For an action, the conditions under which a policy may take it, in place of the defaults."""
     understood: str = "$question: $answer"
     affirmed: str = "Yes. I checked $question."
     denied: str = "No. I checked $question."
@@ -76,13 +78,13 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
                 continue
             allowed = _PLACEHOLDERS.get(name, set())
             if unknown := set(Template(text).get_identifiers()) - allowed:
-                has = ", ".join(f"${each}" for each in sorted(allowed)) or "none"
+                has = ", ".join(f"${placeholder}" for placeholder in sorted(allowed)) or "none"
                 raise ValueError(
                     f"template `{name}` has no placeholder ${min(unknown)} (it has {has})"
                 )
 
-    def admits(self, action: ActionKind, holding: Set[Tag]) -> bool:
-        return self.tags.get(action, _TAGS[action]) <= holding
+    def allows(self, action: ActionKind, holding: Set[Tag]) -> bool:
+        return self.tags.get(action, _DEFAULT_TAGS[action]) <= holding
 
     def say_answer(
         self, entity: str, relation: str, answers: Sequence[str], unseen: int = 0
@@ -112,9 +114,8 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     def say_unknown_name(self, name: str) -> str:
         return _fill(self.unknown_name, name=name)
 
-    def say_unknown_relation(self, words: str, entity: str | None = None) -> str:
-        """Say that no relation fits these words of the question. `entity` is a name."""
-        return self.say_lacking(entity, words) if entity else _fill(self.unknown_words, words=words)
+    def say_unknown_relation(self, words: str) -> str:
+        return _fill(self.unknown_words, words=words)
 
     def say_over_budget(self, question: str) -> str:
         """`question` is the description of the query that was stopped."""
@@ -125,9 +126,9 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
         return _fill(self.dated, fact=fact, start=start, end=end) if start or end else fact
 
     def say_because(self, answer: str, facts: Sequence[str]) -> str:
-        return (
-            _fill(self.because, answer=answer, facts=self._join(facts, "; ")) if facts else answer
-        )
+        if not facts:
+            return answer
+        return _fill(self.because, answer=answer, facts=self._join(facts, "; "))
 
     def say_option(self, entity: str, relation: str) -> str:
         return _fill(self.option, entity=entity, relation=relation)
@@ -172,7 +173,7 @@ LANGUAGES = {"en": Templates(), "zh": CHINESE}
 
 
 def in_language(language: str, given: Templates) -> Templates:
-    """The language's templates, but for those that were changed from the English defaults."""
+    """Return a language's templates, keeping those of `given` that differ from the defaults."""
     defaults = asdict(LANGUAGES["en"])
     changed = {name: value for name, value in asdict(given).items() if value != defaults[name]}
     return replace(LANGUAGES[language], **changed)

@@ -24,4 +24,4 @@ class Literal(NamedTuple):
     is_ordinal: bool = False
     dates: Dates | None = None
     implied_unit: str | None = None
-    """Of the first number in "100 to 200 kg": the unit that only the second has."""
+    """The unit that the first number of a range such as "100 to 200 kg" takes from the second."""
