@@ -85,7 +85,7 @@ def test_a_version_may_come_before_its_artifacts_and_its_facts(either):
 
 
 @pytest.mark.fault
-def test_a_relation_is_answered_before_its_row_is_published(system):
+def test_a_relation_is_answered_before_its_classifier_is_published(system):
     system.open_shop()
     bot, worker = system.bot(), system.make_worker()
     system.send_graph({"op": "set", "subject": "birch-3", "relation": "wheel_size", "value": 28})
@@ -138,11 +138,11 @@ def test_200_swaps_under_load_with_one_corrupt_artifact(system):
         asking.result()
     assert len(served) >= 50
     assert corrupt not in served
-    assert memory[1] - memory[0] < 200_000  # keeping the rows alone would take 370 KB
+    assert memory[1] - memory[0] < 200_000  # the classifiers alone would take 370 KB
 
 
 @pytest.mark.fault
-def test_a_base_of_five_megabytes_is_delivered(either):
+def test_a_base_model_of_five_megabytes_is_delivered(either):
     either.open_shop()
     bot, publisher = either.bot(), Publisher(either)
     base = BundledModels("ngram").built_in_base()

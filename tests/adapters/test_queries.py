@@ -82,7 +82,7 @@ def test_an_ended_dialogue_frees_its_results_and_still_takes_feedback(shop, bot)
     dialogue.feedback(source="agent", query=TABLE)
     dialogue.feedback(source="agent", rows=[("Lark", 1900), ("Wren", None)])
     bot.flush()
-    query, rows = (one for one in shop.tail(Topic.FEEDBACK) if one["dialogue"] == dialogue.id)
+    query, rows = (sent for sent in shop.tail(Topic.FEEDBACK) if sent["dialogue"] == dialogue.id)
     assert (query["query"], rows["rows"]) == (TABLE, [["Lark", 1900], ["Wren", None]])
 
 

@@ -30,7 +30,7 @@ GRAPH = graph_of(
     add("m3", "language", "$answers"),
 )
 PROVIDER = BundledModels("ngram")
-POLICY = ModelBundle(
+BUNDLE = ModelBundle(
     7, Featurizer(PROVIDER.built_in_base(), NgramEncoder()), {}, parser=PROVIDER.parser()
 )
 VAGUE = "who worked on Heat"
@@ -38,7 +38,7 @@ VAGUE = "who worked on Heat"
 
 def manager(topic=None, head=None, graph=GRAPH, templates=None):
     context = DialogueContext(
-        graph, GRAPH.taxonomy, POLICY, head or Settings().rule, templates or Templates(), 6
+        graph, GRAPH.taxonomy, BUNDLE, head or Settings().rule, templates or Templates(), 6
     )
     return DialogueManager(context, topic)
 
@@ -77,7 +77,8 @@ def test_a_missing_entity_is_asked_for_once():
     "question", ["will it rain on Heat tomorrow", "what is the language of Heat"]
 )
 def test_what_the_entity_does_not_have_is_not_answered_with_something_else(question):
-    assert manager().say(question, START).action != "answer"
+    assert manager().say(question, START).action == "clarify"
+    assert manager().say("what is the editor of Heat", START).answers == ["editor-1"]
 
 
 def test_a_fact_that_has_ended_is_not_an_answer():
@@ -109,7 +110,9 @@ def test_an_option_that_is_denied_by_name_is_ruled_out(reply):
     dialogue = manager()
     denied = dialogue.say(VAGUE, START).options[0].relation
     following = dialogue.say(reply.format(denied), START)
-    assert denied not in (following.relation, *(option.relation for option in following.options))
+    remaining = {following.relation, *(option.relation for option in following.options)} - {None}
+    assert remaining
+    assert denied not in remaining
 
 
 @pytest.mark.parametrize(
@@ -123,7 +126,7 @@ def test_an_option_that_is_denied_by_name_is_ruled_out(reply):
     ],
 )
 def test_an_entity_that_the_graph_lacks_is_not_answered_as_one_that_it_has(topic, question):
-    assert manager(topic).say(question, START).action != "answer"
+    assert manager(topic).say(question, START).action == "ask_slot"
     assert manager("m1").say("and the director?", START).answers == ["director-1"]
 
 
@@ -169,7 +172,7 @@ def test_no_head_can_retrieve_a_pair_a_third_time():
         manager(head=Cheating()).say("who scored Heat?", START)
 
 
-def test_any_database_can_stand_behind_the_two_calls():
+def test_any_database_can_stand_behind_a_graph_view():
     class Inventory:
         def candidates(self, question, constraints):
             return [Candidate(Entity("sku1", "Kettle"), ("price", "wattage"))]

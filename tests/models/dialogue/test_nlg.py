@@ -140,7 +140,7 @@ def test_a_lookup_is_answered_as_its_template_says():
     assert answer.query == json.loads(json.dumps(answer.query))
 
 
-def test_a_small_answer_says_what_was_interpretation_and_cites_its_facts():
+def test_a_small_answer_says_what_was_understood_and_cites_its_facts():
     answer = reply(phones(where=ACME), [("p1",)], [Edge("p1", "maker", Neighbour("Acme", "Acme"))])
     assert answer.text == "Phones whose maker is Acme: Lark. From the facts: Lark, maker: Acme."
     assert (answer.answers, answer.names, answer.entity) == (["p1"], ["Lark"], "p1")
@@ -187,7 +187,7 @@ def test_an_empty_answer_says_what_is_missing():
 def test_what_the_graph_lacks_is_named_as_text():
     assert Templates().say_unknown_name("$name") == "I know no $name."
     assert Templates().say_unknown_relation("fax") == "I know nothing about “fax”."
-    assert CHINESE.say_unknown_relation("传真", "云雀") == "我没有云雀的传真信息。"
+    assert CHINESE.say_lacking("云雀", "传真") == "我没有云雀的传真信息。"
 
 
 def test_an_option_equals_one_without_its_query():

@@ -53,4 +53,5 @@ def test_only_a_view_with_the_optional_calls_is_searchable():
 def test_a_hop_back_is_answered_only_if_the_view_offers_it():
     question = "whose author is Mei Arden"
     assert say(FourCalls(), question).answers == ["Glass Orchard", "Paper Moons"]
-    assert say(TwoCalls(), question).answers == []
+    unanswered = say(TwoCalls(), question)
+    assert (unanswered.action, unanswered.answers) == ("clarify", [])

@@ -1,5 +1,7 @@
 """The five question types, on a graph that no dialogue was ever about."""
 
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,12 +9,13 @@ from hypothesis import strategies as st
 from pliant import Citation, Settings
 from pliant.adapters.model_provider import BundledModels
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.direct_queries import answer_query
 from pliant.models.dialogue.episodes import to_episode
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.dialogue.turns import Feedback
 from pliant.models.embeddings import NgramEncoder
-from pliant.models.graph.deltas import Stamp
+from pliant.models.graph.deltas import Stamp, Value
 from pliant.models.graph.paths import path_key
 from pliant.models.registry.bundle import ModelBundle
 from pliant.models.relations.featurizer import Featurizer
@@ -88,10 +91,31 @@ def context():
     return DialogueContext(GRAPH, GRAPH.taxonomy, POLICY, Settings().rule)
 
 
-def answered(dialogue, question):
-    """The likeliest reading must be the right one, even where the bot would like it confirmed."""
-    reply = dialogue.say(question, NOW)
-    return dialogue.choose(reply.options[0], NOW) if reply.options else reply
+NEEDS_CONFIRMATION = {
+    "who directed the sequel of Alien?",
+    "who is Alien's sequel's director",
+    "birthplace of the director of the sequel of Alien",
+    "who is the sequel of Alien's director",
+    "东湖的周边景点的周边景点是什么",
+    "is Acme from Sweden or Norway?",
+    "was Heat directed by Scott or by Mann?",
+    # These follow the bot's request for a missing name.
+    "Acme",
+    "Alien",
+    "I mean Alien",
+    "who directed the sequel of Alien",
+    "东湖的周边景点是什么",
+}
+"""The utterances for which the bot offers the right reading first, but is too unsure to answer."""
+
+
+def answered(dialogue, text):
+    """Return the answer, which must come at once unless the text is listed above."""
+    reply = dialogue.say(text, NOW)
+    assert reply.action == ("clarify" if text in NEEDS_CONFIRMATION else "answer"), text
+    if text in NEEDS_CONFIRMATION:
+        reply = dialogue.choose(reply.options[0], NOW)
+    return reply
 
 
 @pytest.mark.parametrize(
@@ -156,15 +180,20 @@ def test_the_facts_used_are_shown(context):
 
 
 @pytest.mark.parametrize(
-    "question",
+    ("question", "lacking", "text", "present", "answers"),
     [
-        "who is the director of the sequel of Heat",
-        "which is cheaper, Lark or Albatross?",
-        "which is cheaper, Lark or Heat?",
+        ("who is the director of {}", "the sequel of Heat", "I have no director of sequel for Heat",
+         "Heat", ["Mann"]),
+        ("which is cheaper, Lark or {}?", "Albatross", "I know no Albatross", "Wren", ["Lark"]),
+        ("which is cheaper, Lark or {}?", "Heat", "I can't answer that", "Swift", ["Swift"]),
     ],
-)
-def test_half_of_a_question_is_not_answered_as_if_it_were_all(context, question):
-    assert DialogueManager(context).say(question, NOW).answers == []
+)  # fmt: skip
+def test_half_of_a_question_is_not_answered_as_if_it_were_all(
+    context, question, lacking, text, present, answers
+):
+    reply = DialogueManager(context).say(question.format(lacking), NOW)
+    assert (reply.answers, reply.text[: len(text)]) == ([], text)
+    assert answered(DialogueManager(context), question.format(present)).answers == answers
 
 
 def test_a_missing_slot_is_asked_for_in_any_type(context):
@@ -222,31 +251,57 @@ under between 1e9 2,000 kg cheaper oldest most when did phones Lark Wren Acme Al
 director chief it 它 的 和 比 哪个 最贵 两千 以上 2010年 没有 除了 云雀 手机 9999 ago years"""
 
 
-@given(
-    st.lists(st.sampled_from(_PIECES.split()), max_size=12),
-    st.sampled_from([None, "Lark", "nobody"]),
-)
-def test_any_jumble_of_cues_gets_a_reply(pieces, topic):
-    dialogue = DialogueManager(
-        DialogueContext(GRAPH, GRAPH.taxonomy, POLICY, Settings().rule), topic
+def assert_is_grounded(context, reply):
+    """Check that an answer follows from its query, and that the graph has each fact it cites."""
+    direct = answer_query(context, reply.query, NOW)
+    assert (direct.answers, direct.rows, direct.total) == (reply.answers, reply.rows, reply.total)
+    for cited in reply.facts:
+        at = parse_instant(cited.valid_from or "1900")
+        facts = [fact for fact in GRAPH.facts(cited.subject, at) if fact.relation == cited.relation]
+        assert {cited.object, Value(cited.object, cited.unit)} & {fact.object for fact in facts}
+
+
+def test_any_jumble_of_words_gets_a_grounded_answer_or_none(context):
+    seen = Counter()
+
+    @given(
+        st.lists(st.sampled_from(_PIECES.split()), max_size=12),
+        st.sampled_from([None, "Lark", "nobody"]),
+        st.booleans(),
     )
-    reply = dialogue.say(" ".join(pieces), NOW)
-    if reply.action in ("clarify", "ask_slot"):
-        reply = dialogue.say(" ".join(pieces[::-1]), NOW)
-    assert reply.text
-    assert [turn.turn for turn in dialogue.turns] == list(range(len(dialogue.turns)))
+    def converse(pieces, topic, picks_option):
+        dialogue = DialogueManager(context, topic)
+        reply = dialogue.say(" ".join(pieces), NOW)
+        if reply.action == "clarify" and picks_option:
+            option = reply.options[-1]
+            reply = dialogue.choose(option, NOW)
+            assert (reply.action, reply.query) in (("answer", option.query), ("hand_off", None))
+        elif reply.action in ("clarify", "ask_slot"):
+            reply = dialogue.say(" ".join(pieces[::-1]), NOW)
+        if reply.action == "answer":
+            assert_is_grounded(context, reply)
+        else:
+            assert (reply.answers, reply.facts, reply.query) == ([], [], None)
+        assert bool(reply.options) == (reply.action == "clarify")
+        assert [turn.turn for turn in dialogue.turns] == list(range(len(dialogue.turns)))
+        assert dialogue.turns[-1].action == reply.action
+        seen.update({reply.action: 1, "facts": len(reply.facts)})
+
+    converse()
+    assert min(seen["answer"], seen["facts"], seen["hand_off"]) >= 5  # so the checks above did run
 
 
 @pytest.mark.parametrize(
-    "question", ["is Acme from Sweden or Norway?", "was Heat directed by Scott or by Mann?"]
+    ("question", "answer"),
+    [
+        ("is Acme from Sweden or Norway?", "Sweden"),
+        ("was Heat directed by Scott or by Mann?", "Mann"),
+    ],
 )
-def test_a_choice_is_not_answered_with_yes_or_no(context, question):
-    reply = DialogueManager(context).say(question, NOW)
-    assert reply.answers not in ([True], [False])
-    assert reply.answers or reply.options
+def test_a_choice_is_not_answered_with_yes_or_no(context, question, answer):
+    assert answered(DialogueManager(context), question).answers == [answer]
 
 
 def test_a_relation_of_an_unknown_name_brings_a_question_and_no_list(context):
-    assert (
-        DialogueManager(context).say("what is the birthplace of betimol", NOW).action == "ask_slot"
-    )
+    reply = DialogueManager(context).say("what is the birthplace of betimol", NOW)
+    assert reply.action == "ask_slot"

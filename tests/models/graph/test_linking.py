@@ -111,17 +111,17 @@ def test_parents_may_form_a_cycle():
     assert (taxonomy.kin("a"), taxonomy.kin("c")) == ([["b"]], [])
 
 
-def test_among_very_many_names_a_slip_at_either_end_is_still_found(monkeypatch):
+def test_among_very_many_names_a_typo_at_either_end_is_still_found(monkeypatch):
     monkeypatch.setattr("pliant.models.graph.name_index._MAX_SKETCHED", 100)
     monkeypatch.setattr("pliant.models.graph.name_index._AROUND", 10)
-    index, keys = NameIndex(), [name_key(each) for each in make_names(1000)]
+    index, keys = NameIndex(), [name_key(name) for name in make_names(1000)]
     for key in keys:
         index.add(key, [key])
     index.warm()
     index.add("late", ["latecomer"])
     index.remove(keys[1], keys[1:2])
-    slips = [keys[0][1:], keys[0][:-1] + "x", "latcomer", keys[1]]
-    first, second, late, removed = index.nearest(slips, 3)
+    typos = [keys[0][1:], keys[0][:-1] + "x", "latcomer", keys[1]]
+    first, second, late, removed = index.nearest(typos, 3)
     assert (keys[0] in first, keys[0] in second, "latecomer" in late) == (True, True, True)
     assert keys[1] not in removed
 
@@ -142,6 +142,6 @@ def test_a_hub_reads_as_a_small_subject_does_however_reads_and_writes_alternate(
         if end == 0:
             index.relations("s", Period())
     holding = sorted((*key, end) for key, (_, end) in latest.items() if key[2] <= at < end)
-    assert index.relations("s", Period.at(at)) == sorted({each[0] for each in holding})
-    assert index.objects("s", Period.at(at), 9) == sorted({each[1] for each in holding})
+    assert index.relations("s", Period.at(at)) == sorted({row[0] for row in holding})
+    assert index.objects("s", Period.at(at), 9) == sorted({row[1] for row in holding})
     assert index.intervals("s", "r1", Period.at(at)) == [n[1:] for n in holding if n[0] == "r1"]

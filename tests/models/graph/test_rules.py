@@ -28,30 +28,32 @@ def holds(deltas, relation, object_, at, known_at=math.inf):
     def start(delta):
         if "valid_from" in delta:
             return delta["valid_from"]
-        earlier = [each for each in taken if recorded(each) < recorded(delta)]
+        earlier = [other for other in taken if recorded(other) < recorded(delta)]
         if delta["op"] == "set" and not earlier:
             return -math.inf
         if delta["op"] == "add" and not any(
-            each["op"] == "set" or removes(each, delta["object"]) for each in earlier
+            other["op"] == "set" or removes(other, delta["object"]) for other in earlier
         ):
             return -math.inf
         return delta["time"]
 
-    assertions = [each for each in taken if each["op"] != "remove" and each["object"] == object_]
+    assertions = [
+        other for other in taken if other["op"] != "remove" and other["object"] == object_
+    ]
 
     def valid_to(assertion):
-        alike = [each for each in assertions if start(each) == start(assertion)]
+        alike = [other for other in assertions if start(other) == start(assertion)]
         return max(alike, key=recorded).get("valid_to", math.inf)
 
     def is_ended(assertion):
         return any(
-            (start(each), recorded(each)) > (start(assertion), recorded(assertion))
-            and start(each) <= at
-            and (removes(each, object_) or (each["op"] == "set" and each["object"] != object_))
-            for each in taken
+            (start(other), recorded(other)) > (start(assertion), recorded(assertion))
+            and start(other) <= at
+            and (removes(other, object_) or (other["op"] == "set" and other["object"] != object_))
+            for other in taken
         )
 
-    return any(start(each) <= at < valid_to(each) and not is_ended(each) for each in assertions)
+    return any(start(other) <= at < valid_to(other) and not is_ended(other) for other in assertions)
 
 
 def expected(deltas, at, known_at=math.inf):
@@ -102,19 +104,19 @@ def test_every_arrival_order_gives_what_the_rules_say(deltas):
 
 @settings(max_examples=200)
 @given(histories(most=45), st.booleans(), st.randoms())
-def test_long_histories_agree_through_batches_duplicates_and_restarts(deltas, in_order, chance):
-    arriving = entries(Topic.GRAPH_DELTAS, deltas + chance.choices(deltas, k=3))
-    chance.shuffle(arriving)
+def test_long_histories_agree_through_batches_duplicates_and_restarts(deltas, in_order, rng):
+    arriving = entries(Topic.GRAPH_DELTAS, deltas + rng.choices(deltas, k=3))
+    rng.shuffle(arriving)
     if in_order:
         arriving.sort(key=lambda delta: delta.stamp)
     driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
     while arriving:
-        size = chance.randint(1, 4)
+        size = rng.randint(1, 4)
         driver.feed(*arriving[:size])
         del arriving[:size]
-        if chance.random() < 0.1:
+        if rng.random() < 0.1:
             driver.restart()
-    chance.shuffle(driver.outputs)  # a reader may get the versions in any order too
+    rng.shuffle(driver.outputs)  # a reader may get the versions in any order too
     assert_agrees(driver, {at: expected(deltas, at) for at in TIMES})
 
 

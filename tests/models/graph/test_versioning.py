@@ -55,7 +55,7 @@ def test_a_late_set_slots_in_between_the_others(order):
 @pytest.mark.fault
 def test_one_instant_in_three_spellings_is_equal_across_restarts():
     spellings = ["2026-03-01T08:00+08:00", "2026-03-01T00:00Z", "2026-03-01T00:00"]
-    for graph in graphs(*(add("a", "r", n, valid_from=each) for n, each in enumerate(spellings))):
+    for graph in graphs(*(add("a", "r", n, valid_from=time) for n, time in enumerate(spellings))):
         assert [fact.start for fact in graph.facts("a", 2**60)] == [1772323200 * 10**6] * 3
 
 
@@ -111,7 +111,7 @@ def test_a_relation_is_announced_when_first_seen_and_when_it_changes():
     driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
     for delta in entries(Topic.GRAPH_DELTAS, deltas):
         driver.feed(delta)
-    assert [each.relation for each in driver.published(Topic.LEARNING_LOG)] == [
+    assert [event.relation for event in driver.published(Topic.LEARNING_LOG)] == [
         Relation("r"),
         Relation("r", "composer"),
         Relation("r", "composer", "crew"),

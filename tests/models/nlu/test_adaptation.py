@@ -26,10 +26,10 @@ def first_guess(question, adaptation=None):
 
 
 def fit(labels, live=None):
-    lessons = [
+    examples = [
         LabelledExample(question, label, is_fresh=True) for question, label in labels.items()
     ]
-    return AdaptationTrainer(GRAPH, UTC).fit(PARSER, lessons, live, NOW)
+    return AdaptationTrainer(GRAPH, UTC).fit(PARSER, examples, live, NOW)
 
 
 def stocked(bound):

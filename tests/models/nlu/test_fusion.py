@@ -10,8 +10,8 @@ LARK = Candidate(Entity("Lark"), ())
 
 
 def test_two_models_that_agree_are_as_sure_as_the_parser_alone():
-    rivals = [Reading(LARK, (f"relation {n}",), 0.01, 0) for n in range(10)]
-    ranked = Belief((Reading(LARK, ("price",), 0.9, 0), *rivals), 0.0, 0.0)
+    others = [Reading(LARK, (f"relation {n}",), 0.01, 0) for n in range(10)]
+    ranked = Belief((Reading(LARK, ("price",), 0.9, 0), *others), 0.0, 0.0)
     parse = Parse(None, [], no_entity=0.01, no_relation=0.0, other=0.04, lacking_words="")
     fused = Fusion().fuse(parse, [Reading(LARK, ("price",), 0.95, 0)], ranked, trust=0.0)
     assert fused.readings[0].path == ("price",)

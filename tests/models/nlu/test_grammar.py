@@ -18,27 +18,27 @@ QUESTION = "which 2 books by Ines Okoro or from Norway had over 200 pages in 201
 PAGES = Column((Step("pages"),))
 
 
-def random_derivation(choices, chance):
+def random_derivation(choices, rng):
     """Take legal actions at random, with a leaning to end."""
     actions, outcome = [], follow(choices, ())
     while isinstance(outcome, Decision) and outcome.fits.any() and len(actions) < MAX_ACTIONS:
         legal = np.flatnonzero(outcome.fits).tolist()
-        may_end = Keyword.END in legal and chance.random() < 0.3
-        actions.append(Keyword.END if may_end else chance.choice(legal))
+        may_end = Keyword.END in legal and rng.random() < 0.3
+        actions.append(Keyword.END if may_end else rng.choice(legal))
         outcome = follow(choices, actions)
     return actions, outcome
 
 
 def test_every_query_that_the_grammar_makes_is_valid_runs_and_can_be_said():
-    choices, chance, made = encoded(QUESTION).choices, random.Random(0), 0
+    choices, rng, made = encoded(QUESTION).choices, random.Random(0), 0
     for _ in range(1500):
-        actions, query = random_derivation(choices, chance)
+        actions, query = random_derivation(choices, rng)
         if isinstance(query, Query):
             made += 1
             assert len(decisions_of(choices, actions)) == len(actions)
             assert parse_query(query_data(query), GRAPH) == load_query(dump_query(query)) == query
             run_candidate(query, Executor(GRAPH, NOW))
-            assert all(describe(query, Names(GRAPH.taxonomy, str), each) for each in ("en", "zh"))
+            assert all(describe(query, Names(GRAPH.taxonomy, str), code) for code in ("en", "zh"))
     assert made > 500
 
 
