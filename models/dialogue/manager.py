@@ -120,9 +120,8 @@ class DialogueManager:
         if option is not None and option not in options:
             raise InputError(f"{option!r:.200} is not one of the last reply's options")
         self._begin_utterance(at)
-        self._apply_choice(
-            NONE_OF_THESE if option is None else options.index(option), self._offered
-        )
+        chosen = NONE_OF_THESE if option is None else options.index(option)
+        self._apply_choice(chosen, self._offered)
 
     def situation(self, subgraphs: int = SUBGRAPHS) -> Situation:
         """Return the policy's input. With `subgraphs` 0, the costly features are left out."""
@@ -211,10 +210,8 @@ class DialogueManager:
 
     def _search(self, loose: bool, probability: float = 1.0) -> None:
         """Interpret the latest text, which counts as a `retrieve_entity` action."""
-        if self._first_question:
-            found = self._interpreter.follow_up(
-                self._first_question, self._text, self._topic, loose
-            )
+        if first := self._first_question:
+            found = self._interpreter.follow_up(first, self._text, self._topic, loose)
             self._user_input = self._user_input | {"parsed": found.text[:MAX_TEXT_LENGTH]}
         else:
             found = self._interpreter.question(self._text, self._topic, loose)
@@ -351,9 +348,8 @@ def _named_entity(reading: Reading) -> str | None:
 def _offer(offered: OfferedOption) -> Offer:
     option, reading = offered.option, offered.reading
     entity = option.entity and _named_entity(reading)
-    return Offer(
-        entity, option.relation, _if_several_hops(option.path or ()), dump_query(reading.query)
-    )
+    path = _if_several_hops(option.path or ())
+    return Offer(entity, option.relation, path, dump_query(reading.query))
 
 
 def _if_several_hops(path: Sequence[str]) -> tuple[str, ...] | None:
