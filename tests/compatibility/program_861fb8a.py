@@ -60,8 +60,10 @@ class Careful:
         assert situation.utterances_left > 0
         for reading, subgraph in zip(belief.readings, situation.subgraphs, strict=False):
             assert reading.entity == reading.candidate.entity.id
-            assert reading.relation == reading.key == reading.path[-1]
-            assert (reading.type, reading.examples >= 0) == ("one_hop", True)
+            assert reading.relation == reading.path[-1]
+            assert reading.key.startswith(reading.path[0])
+            assert reading.type == ("one_hop" if len(reading.path) == 1 else "several_hops")
+            assert reading.examples >= 0
             assert (subgraph.tail_type in ("person", None), subgraph.age_days) == (True, None)
 
         is_sure = "relation" in situation.confirmed
