@@ -1,7 +1,8 @@
 """Relations arrive in a running system: how soon are questions about them answered?
 
-The system learns only from what its Bot records. Each stage is measured on questions that it never
-sees otherwise. The last line printed is the result as JSON.
+The system learns only from what its Bot records, and each stage is measured on held-out questions.
+The simulated user picks options by hidden id, so only `right_at_once` is free of that help. The
+last line printed is the result as JSON.
 """
 
 import argparse
@@ -25,9 +26,9 @@ from pliant.streams.log.producer import check, send
 from pliant.streams.log.topics import Topic
 from tests.harness.processes import PLIANT, settle
 
-RATES_ANSWER = 0.5
-RATES_WRONGLY = 0.1
-RESOLVES_HAND_OFF = 0.8
+_RATED_SHARE = 0.5  # of answers get a rating
+_FLIPPED_SHARE = 0.1  # of ratings are flipped
+_RESOLVED_SHARE = 0.8  # of hand-offs get a label from staff
 
 
 def publish(address: str, config: Path, topic: Topic, events: Sequence[dict[str, Any]]) -> None:
@@ -52,46 +53,49 @@ def train(address: str, config: Path) -> dict[str, Any]:
 
 
 def play(
-    bot: Bot, world: World, questions: Sequence[Asked], chance: random.Random
+    bot: Bot, world: World, questions: Sequence[Asked], rng: random.Random
 ) -> dict[str, float]:
+    """Ask the questions and send noisy feedback. Return the rates in percent, and the means."""
     outcomes, seconds = [], []
     for need in map(world.need, questions):
         dialogue, started = bot.start(), time.perf_counter()
-        outcome = ask(dialogue, need, patience=chance.randint(1, 3))
+        outcome = ask(dialogue, need, patience=rng.randint(1, 3))
         seconds.append(time.perf_counter() - started)
         outcomes.append(outcome)
-        if outcome.result == "handed_off" and chance.random() < RESOLVES_HAND_OFF:
+        if outcome.result == "handed_off" and rng.random() < _RESOLVED_SHARE:
             dialogue.feedback(source="agent", entity=need.entity, relation=need.relation)
-        elif outcome.result in ("right", "wrong") and chance.random() < RATES_ANSWER:
-            dialogue.feedback((outcome.result == "right") ^ (chance.random() < RATES_WRONGLY))
+        elif outcome.result in ("right", "wrong") and rng.random() < _RATED_SHARE:
+            dialogue.feedback((outcome.result == "right") ^ (rng.random() < _FLIPPED_SHARE))
     return {
-        "right": 100 * statistics.mean(each.result == "right" for each in outcomes),
-        "wrong": 100 * statistics.mean(each.result == "wrong" for each in outcomes),
-        "right_at_once": 100 * statistics.mean(each.is_right_at_once for each in outcomes),
-        "turns": statistics.mean(len(each.replies) for each in outcomes),
+        "right": 100 * statistics.mean(o.result == "right" for o in outcomes),
+        "wrong": 100 * statistics.mean(o.result == "wrong" for o in outcomes),
+        "right_at_once": 100 * statistics.mean(o.is_right_at_once for o in outcomes),
+        "turns": statistics.mean(len(o.replies) for o in outcomes),
         "reply_ms": 1000 * statistics.median(seconds),
     }
 
 
 def run(
-    address: str, config: Path, world: World, rounds: Sequence[int], trains: bool
+    address: str, config: Path, world: World, rounds: Sequence[int], trains_base: bool
 ) -> dict[str, dict[str, float]]:
+    """Measure each stage. `rounds` are the cumulative numbers of dialogues per new relation."""
+
     def probe(questions: Sequence[Asked]) -> dict[str, float]:
         with Bot(address, config=config, record=False) as bot:
             return play(bot, world, questions, random.Random(0))
 
     load_history(address, config, world)
-    if trains:
+    if trains_base:
         train(address, config)
     results = {"old_before": probe(world.old_probes)}
     publish(address, config, Topic.GRAPH_DELTAS, world.deltas(world.new))
-    chance, seen = random.Random(1), 0
+    rng, seen = random.Random(1), 0
     for upto in (0, *rounds):
-        traffic = [each for live in world.live.values() for each in live[seen:upto]]
+        traffic = [asked for live in world.live.values() for asked in live[seen:upto]]
         traffic += world.old_live[seen * len(world.new) : upto * len(world.new)]
         if traffic:
             with Bot(address, config=config) as bot:
-                play(bot, world, chance.sample(traffic, len(traffic)), chance)
+                play(bot, world, rng.sample(traffic, len(traffic)), rng)
         settle(address, config)
         results[f"new_{upto}"], seen = probe(world.new_probes), upto
     return results | {"old_after": probe(world.old_probes)}

@@ -1,4 +1,4 @@
-"""The learned head against the best rule, and what each part of its training is worth.
+"""The learned dialogue policy against a tuned rule-based policy, with ablations.
 
 Both are fitted to the same logged dialogues, and then play questions that neither has seen.
 """
@@ -37,14 +37,14 @@ from pliant.models.training.policy.meta_tasks import real_tasks, synthetic_wante
 from pliant.models.training.policy.simulation import ReturnModel, Simulation
 from pliant.models.training.policy.synthetic_tasks import synthetic_tasks
 from pliant.models.training.policy.train import train_head
-from pliant.models.training.policy.user_goals import Goal, with_mishap
+from pliant.models.training.policy.user_goals import Goal, with_noise
 from pliant.models.training.relations.holdout import fit_all
 from pliant.models.training.relations.meta_learning import meta_train
 from pliant.streams.client.admin import read_controller
 from pliant.streams.embedded.log import SqliteLog
 
 _SETTINGS = Settings()
-_YOUNG = (0, 1, 4, 8)
+_COLD_START_EXAMPLES = (0, 1, 4, 8)  # examples of the new relations, in turn
 _THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
 _RULE_CHOICES = {
     "answer_above": _THRESHOLDS,
@@ -53,11 +53,13 @@ _RULE_CHOICES = {
     "max_clarifications": (1, 2, 3),
     "max_slot_questions": (0, 1),
 }
-_NO_LIMIT = 20  # a head that loops must still end
+_NO_LIMIT = 20  # finite, because a policy that loops must still end
 
 
 @dataclass(frozen=True)
 class _WithoutValidBit:
+    """An ablated policy that cannot tell padding from real subgraphs."""
+
     weights: Weights
 
     def choose(self, situation: Situation, allowed: Sequence[Action]) -> tuple[Action, float]:
@@ -71,14 +73,15 @@ def _all_valid(decisions: Decisions) -> Decisions:
     return decisions
 
 
-def _margin(sample: np.ndarray) -> float:
+def margin(sample: np.ndarray) -> float:
+    """Return the half-width of the 95% normal confidence interval of the mean."""
     return float(1.96 * sample.std() / len(sample) ** 0.5)
 
 
 def deploy(world: World, folder: Path) -> tuple[str, Path]:
-    """The new relations are in the graph too, with a few examples or none."""
+    """Fill a log, in which the new relations have few examples. Return its address and config."""
     for number, live in enumerate(world.live.values()):
-        world.history += live[: _YOUNG[number % len(_YOUNG)]]
+        world.history += live[: _COLD_START_EXAMPLES[number % len(_COLD_START_EXAMPLES)]]
     world.known = world.known + world.new
     (config := folder / "pliant.yaml").write_text("encoder: english")
     load_history(str(folder / "log"), config, world)
@@ -93,17 +96,13 @@ def unseen_goals(world: World) -> list[Goal]:
 
 
 def read_inputs(address: str) -> TrainingInputs:
-    """With the rows that the first part of a training gives."""
+    """Return the training inputs, with a meta-trained base model and classifiers refitted to it."""
     with closing(SqliteLog(Path(address))) as log:
         job = read_controller(log).training_data()
         trainer, live = load_trainer(log, job, _SETTINGS)
     inputs = trainer.inputs(job, live)
-    questions, taxonomy, encoder = (
-        inputs.questions,
-        inputs.context.taxonomy,
-        live.featurize.encoder,
-    )
-    rounds = _SETTINGS.trainer.meta_rounds
+    questions, taxonomy = inputs.questions, inputs.context.taxonomy
+    encoder, rounds = live.featurize.encoder, _SETTINGS.trainer.meta_rounds
     base, _ = meta_train(live.base, encoder, questions, taxonomy, rounds, Checkpointer())
     featurize = Featurizer(base, encoder)
     bundle = live.variant(
@@ -113,15 +112,15 @@ def read_inputs(address: str) -> TrainingInputs:
 
 
 def tuned_rule(cross_fitting: CrossFitting, goals: Sequence[Goal]) -> RuleHead:
-    """One threshold at a time, twice round."""
+    """Tune the rule's thresholds by two passes of coordinate ascent on the simulated return."""
     simulations, rule = [cross_fitting.simulate(goal) for goal in goals], _SETTINGS.rule
-    worth = cache(lambda rule: sum(each.play(rule) for each in simulations))
+    total_return = cache(lambda rule: sum(s.expected_return(rule) for s in simulations))
     for name, values in 2 * list(_RULE_CHOICES.items()):
-        rule = max((rule, *(replace_struct(rule, **{name: v}) for v in values)), key=worth)
+        rule = max((rule, *(replace_struct(rule, **{name: v}) for v in values)), key=total_return)
     return rule
 
 
-def contenders(
+def policies_to_compare(
     inputs: TrainingInputs, with_ablations: bool
 ) -> dict[str, tuple[DialogueContext, Head]]:
     context, returns, at = inputs.context, inputs.returns, inputs.at
@@ -140,13 +139,18 @@ def contenders(
         "learned head": (context, learned(cross_fitting)),
     }
     if with_ablations:
-        careless = ReturnModel(replace_struct(returns.rewards, novelty=0), returns.impatience, 0)
-        unlimited = [replace(each, repeat_limit=_NO_LIMIT) for each in (context, *contexts)]
+        no_process_reward = ReturnModel(
+            replace_struct(returns.rewards, novelty=0), returns.impatience, 0
+        )
+        unlimited = [replace(c, repeat_limit=_NO_LIMIT) for c in (context, *contexts)]
         blind = train_head(
             cross_fitting, splits, {}, context.head, steps, Checkpointer(), _all_valid
         )
         heads |= {
-            "no process reward": (context, learned(replace(cross_fitting, returns=careless))),
+            "no process reward": (
+                context,
+                learned(replace(cross_fitting, returns=no_process_reward)),
+            ),
             "no repeat limit": (
                 unlimited[0],
                 learned(replace(cross_fitting, contexts=unlimited[1:])),
@@ -158,28 +162,28 @@ def contenders(
 
 def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
     leads: list[float] = []
-    print("\n| Seed | Head | Mean reward | Less the tuned rule's | The same two with mishaps |")
+    print("\n| Seed | Policy | Mean reward | Less the tuned rule's | The same two with noise |")
     for seed in seeds:
         world = World(questions, seed, Shape())
         with tempfile.TemporaryDirectory() as folder:
             inputs = read_inputs(deploy(world, Path(folder))[0])
         plain = unseen_goals(world)
-        troubled = [with_mishap(goal, random.Random(goal.question)) for goal in plain]
+        noisy = [with_noise(goal, random.Random(goal.question)) for goal in plain]
         rewards = {
             name: np.array(
                 [
                     [
-                        Simulation(context, goal, inputs.returns, inputs.at).play(head)
+                        Simulation(context, goal, inputs.returns, inputs.at).expected_return(head)
                         for goal in goals
                     ]
-                    for goals in (plain, troubled)
+                    for goals in (plain, noisy)
                 ]
             )
-            for name, (context, head) in contenders(inputs, seed == seeds[0]).items()
+            for name, (context, head) in policies_to_compare(inputs, seed == seeds[0]).items()
         }
         for name, played in rewards.items():
             cells = [
-                f"{own.mean():.3f} | {lead.mean():+.3f} ± {_margin(lead):.3f}"
+                f"{own.mean():.3f} | {lead.mean():+.3f} ± {margin(lead):.3f}"
                 for own, lead in zip(played, played - rewards["tuned rule"], strict=True)
             ]
             print(f"| {seed} | {name} | {' | '.join(cells)} |", flush=True)
@@ -188,7 +192,7 @@ def measure(questions: Path, seeds: Sequence[int]) -> list[Target]:
 
 
 def time_full_training(data: Path) -> Target:
-    """On the larger file, with as many past dialogues as the steward keeps."""
+    """Time `pliant train` on the larger file, with as many examples as the controller keeps."""
     world = World(data / VALIDATION, 0, Shape(known=200, history=128))
     with tempfile.TemporaryDirectory() as folder:
         summary = train(*deploy(world, Path(folder)))

@@ -1,4 +1,4 @@
-"""The policy against its targets, and beside other methods: `make bench-policy DATA=folder`."""
+"""Measures learning against its targets and baselines: `make bench-policy DATA=folder`."""
 
 import argparse
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import heads
 from benchmarks.acceptance import arrivals_command, mean_of_seeds
 from benchmarks.fewshot import contest
-from benchmarks.kinds import exam
+from benchmarks.kinds import evaluation
 from benchmarks.loop import right_targets
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.targets import Target, at_least, at_most, report
@@ -15,6 +15,7 @@ from tests.harness.processes import ROOT
 
 
 def arrival_targets(data: Path, questions: Path, seeds: Sequence[int]) -> list[Target]:
+    """Run the arrivals benchmark after `pliant train`, with real and with opaque relation names."""
     command = [*arrivals_command(data), str(questions), "--train"]
     named = mean_of_seeds("After training", command, seeds)
     opaque = mean_of_seeds("After training, opaque names", [*command, "--opaque"], seeds)
@@ -31,7 +32,7 @@ def arrival_targets(data: Path, questions: Path, seeds: Sequence[int]) -> list[T
 
 def main() -> None:
     def types() -> list[Target]:
-        return exam.measure(data, not args.validation, args.seeds[0])
+        return evaluation.measure(data, not args.validation, args.seeds[0])
 
     parts: dict[str, Callable[[], list[Target]]] = {
         "arrivals": lambda: arrival_targets(data, questions, args.seeds),

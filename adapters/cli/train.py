@@ -30,22 +30,24 @@ from pliant.streams.log.topics import Topic
 def train(
     folder: Annotated[
         Path | None,
-        typer.Option(help="For checkpoints and the report. Default: `training` in the log."),
+        typer.Option(
+            help="For checkpoints and the report. Default: `training` in the log's folder."
+        ),
     ] = None,
     detach: Annotated[
-        bool, typer.Option("--detach", help="Leave it to the worker, which writes no report.")
+        bool, typer.Option("--detach", help="Have a worker train instead. It writes no report.")
     ] = False,
     replies: Annotated[
         Path | None,
-        typer.Option(help="Meta-train the network of stock replies instead, into this file."),
+        typer.Option(help="Meta-train the stock-reply network instead, and save it to this file."),
     ] = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Meta-train a new base on the logged dialogues, and submit it to the gate.
+    """Meta-train a new base model on the logged dialogues, and submit it to the gate.
 
-    If it is killed, the same command goes on from where it was.
+    After an interruption, the same command resumes from the last checkpoint.
     """
     if replies and (detach or folder):
         raise InputError(
@@ -56,24 +58,23 @@ def train(
             return _train_replies(opened_log, settings, replies, as_json)
         if detach:
             return _ask_worker(opened_log, as_json)
-        job, is_behind = examples_of(opened_log)
+        job, is_behind = read_training_data(opened_log)
         if is_behind and not any(sample.examples for sample in job.samples.values()):
-            return _ask_worker(opened_log, as_json)
-        from pliant.adapters.training.run import train_here  # PyTorch is slow to import
+            return _ask_worker(opened_log, as_json)  # no worker has made examples of the input yet
+        from pliant.adapters.training.run import train_and_submit  # PyTorch is slow to import
 
-        summary = train_here(
-            opened_log, job, settings, folder or folder_beside(log, TRAINING_FOLDER)
-        )
+        folder = folder or folder_beside(log, TRAINING_FOLDER)
+        summary = train_and_submit(opened_log, job, settings, folder)
     return print_summary(summary, summary.sentences(), summary.report, as_json)
 
 
-def examples_of(log: Log) -> tuple[Job, bool]:
-    """For a new challenger. Also whether some input still waits for a worker."""
+def read_training_data(log: Log) -> tuple[Job, bool]:
+    """Return the data for a new challenger, and whether some input still waits for a worker."""
     controller = read_controller(log)
     if rollout := controller.state.versions.challenger:
         raise InputError(
-            f"version {rollout.version} is still on trial: wait for its verdict, or end it with "
-            "`pliant rollback`. `pliant train --detach` queues a training behind it"
+            f"version {rollout.version} is still being rolled out: wait for the result, or end it "
+            "with `pliant rollback`. `pliant train --detach` queues a training behind it"
         )
     return controller.training_data(), note_backlog(log)
 
@@ -96,7 +97,5 @@ def _train_replies(log: Log, settings: Settings, file: Path, as_json: bool) -> N
 def _ask_worker(log: Log, as_json: bool) -> None:
     request = Train(uuid.uuid4().hex)
     publish(log, [Output(Topic.LEARNING_LOG, "", request)])
-    sentence = (
-        "Asked for a new base. `pliant run` trains it, and `pliant versions` shows the result."
-    )
+    sentence = "Asked for a new base model. `pliant run` trains it, and `pliant versions` shows it."
     print_result({"request": request.id}, sentence, as_json)

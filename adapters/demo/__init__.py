@@ -1,1 +1,1 @@
-"""`pliant demo`: the whole loop on a small world."""
+"""`pliant demo`: the whole learning loop, on a made-up bicycle shop."""

@@ -9,6 +9,7 @@ from pliant.adapters.bot import Bot
 from pliant.adapters.demo.dataset import Events, id_of
 from pliant.adapters.demo.simulated_user import Outcome
 from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.simulated_user import converse
 
 Answers = list[str | int]
 
@@ -43,8 +44,8 @@ def load_brands() -> Brands:
     return msgspec.yaml.decode((files(__package__) / "brands.yaml").read_bytes(), type=Brands)
 
 
-def outcome_of(bot: Bot, question: str, answers: Answers) -> Outcome:
-    """Ask as a user who, if offered options, picks one that gives the right answer."""
+def ask_for_answers(bot: Bot, question: str, answers: Answers) -> Outcome:
+    """Ask a question. If offered options, run their queries and pick one with the right answer."""
 
     def is_right(reply: Reply) -> bool:
         return set(reply.names) == set(answers)
@@ -59,9 +60,7 @@ def outcome_of(bot: Bot, question: str, answers: Answers) -> Outcome:
 
 
 def hand_to_staff(bot: Bot, question: str, answers: Answers) -> None:
-    """Turn down whatever the bot offers, and have a person give the answer."""
+    """Turn down whatever the bot offers, and have staff give the answer."""
     dialogue = bot.start()
-    reply = dialogue.say(question)
-    while reply.action in ("clarify", "ask_slot"):
-        reply = dialogue.choose(None) if reply.options else dialogue.say(question)
+    converse(dialogue, question, name=question, pick=lambda _: None)
     dialogue.feedback(source="agent", answers=answers)

@@ -23,7 +23,7 @@ shown:
   - which brand makes the Larch Tandem?
 
 # The load comes under the name MAX_LD, and nothing says that "can take" is a lower bound on it.
-# Staff answer the questions in `taught`. Those in `unseen` only ever measure.
+# Staff answer the questions in `taught`. Those in `unseen` are only for measuring.
 taught:
   which bikes can take a rider of 145 kg: [Cinder Cargo, Fjord Tourer, Pylon Volt, Larch Tandem]
   bikes that can take 200 kg: [Cinder Cargo, Larch Tandem]

@@ -21,8 +21,8 @@ from pliant.adapters.cli.options import (
     print_json,
     print_rows,
 )
-from pliant.adapters.demo.scenario import tell
-from pliant.adapters.demo.traffic import trade
+from pliant.adapters.demo.scenario import run_scenario
+from pliant.adapters.demo.traffic import send_traffic
 from pliant.adapters.encoders.loading import EncoderError, full_name, load_encoder
 from pliant.adapters.http.launch import serving
 from pliant.adapters.log_factory import open_log
@@ -31,7 +31,7 @@ from pliant.models.embeddings import NGRAM
 from pliant.models.errors import InputError, PliantError
 from pliant.streams.log.topics import INPUTS
 
-_SUBJECTS = {"new": "the new relation", "old": "the old relations", "queries": "loads"}
+_QUESTION_SETS = {"new": "the new relation", "old": "the old relations", "queries": "loads"}
 
 
 def demo(
@@ -46,7 +46,7 @@ def demo(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Watch the whole loop on a small world: a relation arrives, and the bot learns it."""
+    """Watch the learning loop on a small shop: a relation arrives, and the bot learns it."""
     settings = _with_working_encoder(load_settings(config))
     with tempfile.TemporaryDirectory(prefix="pliant-demo-") as scratch:
         address = log or str(Path(scratch, "log"))
@@ -55,7 +55,7 @@ def demo(
                 raise InputError(f"{address} is not empty, and the demo would add its shop to it")
         with _worker(address, settings, Path(scratch)):
             say = (lambda _: None) if as_json else (lambda line: print(line, flush=True))
-            measured = tell(address, settings, say)
+            measured = run_scenario(address, settings, say)
             if as_json:
                 print_json({"encoder": settings.encoder, **measured})
             else:
@@ -67,7 +67,7 @@ def demo(
 def _open_console(address: str, settings: Settings, port: int | None) -> None:
     note("")
     note("More customers come in, to give the console something to show.")
-    trade(address, settings)
+    send_traffic(address, settings)
     with serving(address, settings, None, port) as (link, run):
         note(f"The console is at {link} until you press Ctrl-C.")
         if sys.stdout.isatty():
@@ -78,15 +78,16 @@ def _open_console(address: str, settings: Settings, port: int | None) -> None:
 def _print_table(measured: dict[str, Any]) -> None:
     print()
     rows = [
-        {"unseen_questions": f"{measured[f'{which}_{when}']['questions']} on {name}", "when": when}
-        | measured[f"{which}_{when}"]
-        for which, name in _SUBJECTS.items()
+        {"unseen_questions": f"{measured[f'{key}_{when}']['questions']} on {name}", "when": when}
+        | measured[f"{key}_{when}"]
+        for key, name in _QUESTION_SETS.items()
         for when in ("before", "after")
     ]
     print_rows(rows, ("unseen_questions", "when", "right_at_once", "right", "wrong"), False)
 
 
 def _with_working_encoder(settings: Settings) -> Settings:
+    """Fall back to the n-gram encoder if the default one cannot be loaded."""
     try:
         load_encoder(full_name(settings.encoder))
     except EncoderError:
@@ -99,25 +100,17 @@ def _with_working_encoder(settings: Settings) -> Settings:
 
 @contextmanager
 def _worker(address: str, settings: Settings, scratch: Path) -> Iterator[None]:
-    config, checkpointer = scratch / "pliant.yaml", scratch / "worker.log"
+    """Run `pliant run` in a subprocess. If it dies, show the end of its output."""
+    config, worker_log = scratch / "pliant.yaml", scratch / "worker.log"
     config.write_bytes(msgspec.yaml.encode(settings))
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "pliant",
-        "run",
-        "--log",
-        address,
-        "--config",
-        str(config),
-    ]
-    with checkpointer.open("wb") as output, subprocess.Popen(command, stderr=output) as worker:
+    pliant = [sys.executable, "-P", "-m", "pliant"]
+    command = [*pliant, "run", "--log", address, "--config", str(config)]
+    with worker_log.open("wb") as output, subprocess.Popen(command, stderr=output) as worker:
         try:
             yield
         except PliantError:
             if worker.poll():
-                note(checkpointer.read_text(encoding="utf-8", errors="replace")[-1000:])
+                note(worker_log.read_text(encoding="utf-8", errors="replace")[-1000:])
             raise
         finally:
             worker.terminate()

@@ -15,6 +15,8 @@ Events = list[dict[str, Any]]
 
 
 class Attribute(Struct):
+    """A relation, with the wordings of its questions: `asked` to learn from, `unseen` to test."""
+
     id: str
     label: str
     parent: str
@@ -24,6 +26,8 @@ class Attribute(Struct):
 
 
 class World(Struct):
+    """The contents of world.yaml."""
+
     bikes: list[str]
     known: list[Attribute]
     arriving: Attribute
@@ -42,6 +46,7 @@ class World(Struct):
         ]
 
     def needs(self, attribute: Attribute, wordings: list[str]) -> list[Need]:
+        """Return a question for each wording, about each bike in turn."""
         facts = cycle(zip(self.bikes, cycle(attribute.values)))
         return [
             Need(

@@ -1,13 +1,21 @@
-"""A simulated user, who knows what they want and talks to a real Bot."""
+"""A simulated user who talks to a real `Bot`, for the demo, the benchmarks and the tests.
+
+Unlike a person, this user picks options by their hidden ids (see `models.dialogue.simulated_user`),
+and knows the exact right answer when rating one.
+"""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from pliant.adapters.bot import Dialogue
 from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.simulated_user import converse, intended_option
 
 
 class Need(NamedTuple):
+    """A one-hop question, with the ids that it asks about and the right answer."""
+
     question: str
     entity: str
     name: str
@@ -25,26 +33,16 @@ class Outcome(NamedTuple):
 
 
 def ask(dialogue: Dialogue, need: Need, patience: int = 2) -> Outcome:
-    """Ask, and put up with `patience` questions in return."""
-    replies = [dialogue.say(need.question)]
-    while replies[-1].action in ("clarify", "ask_slot") and len(replies) <= patience:
-        if options := replies[-1].options:
-            meant = [
-                option
-                for option in options
-                if (option.entity or need.entity, option.relation or need.relation)
-                == (need.entity, need.relation)
-            ]
-            replies.append(dialogue.choose(meant[0] if meant else None))
-        else:
-            replies.append(dialogue.say(need.name))
+    """Ask the question, and answer up to `patience` of the bot's questions before leaving."""
+    pick = partial(intended_option, entities=[need.entity], label=need.relation)
+    replies = converse(dialogue, need.question, need.name, pick, patience)
     if replies[-1].action == "answer":
         return Outcome("right" if set(replies[-1].answers) == need.answers else "wrong", replies)
     return Outcome("handed_off" if replies[-1].action == "hand_off" else "abandoned", replies)
 
 
 def react(dialogue: Dialogue, need: Need, outcome: Outcome) -> None:
-    """The user rates an answer. After a hand-off, the person who took over says what was meant."""
+    """Send feedback: the user's rating of an answer, or after a hand-off the label from staff."""
     if outcome.result == "handed_off":
         dialogue.feedback(source="agent", entity=need.entity, relation=need.relation)
     elif outcome.result != "abandoned":
@@ -52,7 +50,7 @@ def react(dialogue: Dialogue, need: Need, outcome: Outcome) -> None:
 
 
 def as_past_dialogues(needs: Iterable[Need]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """Turns and feedback, as if some bot had once answered each question well."""
+    """Return turn and feedback events in which an earlier bot answered each question rightly."""
     turns, feedback = [], []
     for number, need in enumerate(needs):
         dialogue = {"dialogue": f"{need.relation}-{number}"}

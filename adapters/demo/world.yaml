@@ -13,7 +13,7 @@ bikes:
   - Kestrel Fixie
   - Larch Tandem
 
-# Each bike takes the values in turn. `asked` are past dialogues; `unseen` only ever measure.
+# Each bike takes the values in turn. `asked` are past dialogues; `unseen` are only for measuring.
 known:
   - id: price
     label: price

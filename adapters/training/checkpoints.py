@@ -14,42 +14,44 @@ from pliant.models.registry.manifest import digest
 from pliant.models.training.optimizer import Checkpointer, Tensors
 from pliant.streams.controller.jobs import Job
 
-_TITLES = {
-    "rows": "Learning how rows start and step",
-    "rehearsals": "Playing the dialogues again",
-    "head": "Learning the head",
-    "sparring": "Sparring, round by round",
-    "replies": "Learning to choose replies, and to hand off",
-    "paths": "Mining paths",
-    "ranker": "Learning to weigh them",
+_STAGE_TITLES = {
+    "rows": "Meta-training the relation classifiers",
+    "rehearsals": "Simulating the logged dialogues",
+    "head": "Meta-training the dialogue policy",
+    "sparring": "Adversarial training, by round",
+    "replies": "Meta-training the stock-reply network",
+    "paths": "Mining path rules",
+    "ranker": "Training the candidate ranker",
     "scorer": "Fine-tuning the language model",
-    "shortlists": "Setting tasks",
-    "beliefs": "Meta-training the head",
+    "shortlists": "Shortlisting candidates",
+    "beliefs": "Meta-training the confidence calibrator",
 }
 
 
 class ProgressCheckpointer(Checkpointer):
+    """Shows a progress bar for each stage, and saves nothing."""
+
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._bars: dict[str, TaskID] = {}
 
     def advance(self, stage: str, done: int, total: int) -> None:
         if stage not in self._bars:
-            self._bars[stage] = self._progress.add_task(_TITLES[stage], total=total)
+            self._bars[stage] = self._progress.add_task(_STAGE_TITLES[stage], total=total)
         self._progress.update(self._bars[stage], completed=done)
 
 
 class FileCheckpointer(ProgressCheckpointer):
+    """Also saves the job and each stage's tensors in a folder."""
+
     def __init__(self, folder: Path, progress: Progress) -> None:
         super().__init__(progress)
         self._folder = folder
 
     def begin(self, job: Job, conditions: object) -> Job:
-        """The job of an unfinished training under the same conditions, or else this one."""
-        saved = (
-            self._folder
-            / f"{digest(msgspec.json.encode(conditions, order='deterministic')):.16}.job"
-        )
+        """Return the saved job if its conditions were the same, or else start over with `job`."""
+        key = digest(msgspec.json.encode(conditions, order="deterministic"))
+        saved = self._folder / f"{key:.16}.job"
         if saved.exists():
             try:
                 return msgspec.msgpack.decode(saved.read_bytes(), type=Job)
@@ -79,7 +81,7 @@ class FileCheckpointer(ProgressCheckpointer):
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A kill leaves the old file or the new one."""
+    """Write a file atomically, so that a kill leaves either the old contents or the new."""
     partial = path.with_suffix(".partial")
     partial.write_bytes(data)
     partial.replace(path)

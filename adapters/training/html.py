@@ -1,4 +1,4 @@
-"""A report is one HTML file that needs nothing else."""
+"""Renders a report as one self-contained HTML file."""
 
 import base64
 import io
@@ -12,7 +12,7 @@ def new_figure() -> Figure:
 
 
 def as_image(figure: Figure) -> str:
-    """An SVG in base 64."""
+    """Return the figure as a base64-encoded SVG."""
     image = io.BytesIO()
     figure.savefig(image, format="svg")
     return base64.b64encode(image.getvalue()).decode()

@@ -1,5 +1,4 @@
-"""One training, in this process. It reads the log as a worker would, and changes nothing in it
-until it submits its result."""
+"""Trains a base model in this process. The log is only read, until the result is submitted."""
 
 import time
 from collections.abc import Iterator
@@ -36,6 +35,7 @@ class Run(NamedTuple):
 
 
 def load_trainer(log: Log, job: Job, settings: Settings) -> tuple[Trainer, ModelBundle]:
+    """Return a trainer on the log's graph, and the job's live model bundle."""
     graph, provider = Graph(), BundledModels(settings.encoder)
     update_graph(graph, read_all(log, [GRAPH]))
     live = BundleLoader(log, provider).load(job.live, job.manifest)
@@ -46,26 +46,30 @@ def load_trainer(log: Log, job: Job, settings: Settings) -> tuple[Trainer, Model
 def resumable(
     log: Log, current: Job, settings: Settings, folder: Path, plan: object
 ) -> Iterator[Run]:
-    """Goes on with a run that was cut off, unless its plan, the settings or the base differ."""
-    shared = settings.encoder, settings.trainer, settings.rule, settings.joiner
+    """Start a run, or resume one whose plan, settings and live base model were the same.
+
+    The checkpoints are deleted when the block ends normally.
+    """
+    relevant = settings.encoder, settings.trainer, settings.rule, settings.joiner
     progress = Progress(console=Console(stderr=True))
     checkpointer = FileCheckpointer(folder / CHECKPOINTS, progress)
+    conditions = (version("pliant"), current.manifest.base, relevant, plan)
     try:
-        job = checkpointer.begin(current, (version("pliant"), current.manifest.base, shared, plan))
+        job = checkpointer.begin(current, conditions)
         with progress:
             if job is not current:
-                progress.console.print("Going on with the run that was cut off.")
+                progress.console.print("Resuming the interrupted run.")
             trainer, live = load_trainer(log, job, settings)
             yield Run(trainer, job, live, checkpointer, job is not current)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
     except InputError:
-        checkpointer.clear()  # or the next run would take up the same unfit examples
+        checkpointer.clear()  # or the next run would resume with the same unusable examples
         raise
     checkpointer.clear()
 
 
-def train_here(log: Log, current: Job, settings: Settings, folder: Path) -> Summary:
+def train_and_submit(log: Log, current: Job, settings: Settings, folder: Path) -> Summary:
     started, gate, report = time.monotonic(), settings.controller.gate, folder / REPORT
     with resumable(log, current, settings, folder, gate) as run:
         trained = run.trainer.train(run.job, run.live, run.checkpointer)

@@ -1,4 +1,4 @@
-"""What a training came to."""
+"""The result of `pliant train`, as JSON and as sentences."""
 
 from typing import Self
 
@@ -11,22 +11,29 @@ from pliant.models.release.offline_gate import (
     refuse_meta_parameters,
 )
 from pliant.models.training.pipeline import Trained
-from pliant.models.training.policy.meta_tasks import AIM, MAX_SYNTHETIC_SHARE, MIN_DIALOGUES
+from pliant.models.training.policy.meta_tasks import (
+    MAX_SYNTHETIC_SHARE,
+    MIN_DIALOGUES,
+    TARGET_TASKS,
+)
 from pliant.models.training.policy.train import MIN_TASKS
 from pliant.streams.controller.jobs import Job
 
 
 class Summary(Struct, frozen=True):
+    """The fields are `--json` keys, in which a row is a relation classifier."""
+
     dialogues: int
     real_tasks: int
     synthetic_tasks: int
     rows: int
     rows_carried_over: int
     log_loss: tuple[float, float]
-    """On held-out questions, under the live base and the new one."""
+    """On held-out questions, with the live base model and the new one."""
     mean_return: tuple[float, float] | None
-    """On held-out tasks, under the live head and the new one."""
+    """On held-out tasks, with the live dialogue policy and the new one."""
     recipe_refused: str | None
+    """Why the new meta-parameters were not taken, if they were not."""
     head_refused: str | None
     refused: str | None
     seconds: float
@@ -35,7 +42,13 @@ class Summary(Struct, frozen=True):
 
     @classmethod
     def of(
-        cls, job: Job, trained: Trained, gate: GateSettings, seconds: float, resumed: bool, at: str
+        cls,
+        job: Job,
+        trained: Trained,
+        gate: GateSettings,
+        seconds: float,
+        resumed: bool,
+        path: str,
     ) -> Self:
         evidence, head = trained.evidence, trained.evidence.head
         synthetic = sum(split.is_synthetic for split in trained.splits)
@@ -44,7 +57,7 @@ class Summary(Struct, frozen=True):
             real_tasks=len(trained.splits) - synthetic,
             synthetic_tasks=synthetic,
             rows=len(trained.classifiers),
-            rows_carried_over=trained.carried,
+            rows_carried_over=trained.carried_over,
             log_loss=(evidence.loss_before, evidence.loss_after),
             mean_return=(head.before, head.after) if head else None,
             recipe_refused=refuse_meta_parameters(evidence, gate),
@@ -52,32 +65,32 @@ class Summary(Struct, frozen=True):
             refused=refuse_base(evidence, gate),
             seconds=round(seconds, 1),
             resumed=resumed,
-            report=at,
+            report=path,
         )
 
     def sentences(self) -> list[str]:
-        said = [f"Trained on {self.dialogues:,} labelled dialogues in {self.seconds:.0f} s."]
+        lines = [f"Trained on {self.dialogues:,} labelled dialogues in {self.seconds:.0f} s."]
         if self.recipe_refused:
-            said.append(f"The way to fit rows stays as it is: {self.recipe_refused}.")
+            lines.append(f"The new set of meta-parameters is left out: {self.recipe_refused}.")
         else:
-            said.append("Held-out log loss of the rows: {:.3f} → {:.3f}.".format(*self.log_loss))
+            lines.append("Classifiers' held-out log loss: {:.3f} → {:.3f}.".format(*self.log_loss))
         if self.rows_carried_over:
-            said.append(f"{self.rows_carried_over} rows that lack examples were carried over.")
+            lines.append(f"Carried over {self.rows_carried_over} classifiers that lack examples.")
         if self.synthetic_tasks:
-            said.append(
-                f"The logs give {self.real_tasks} tasks of the {AIM} wanted, so "
+            lines.append(
+                f"The logs give {self.real_tasks} tasks of the {TARGET_TASKS} wanted, so "
                 f"{self.synthetic_tasks} synthetic ones were added "
                 f"(at most {MAX_SYNTHETIC_SHARE:.0%} of all)."
             )
         if self.mean_return is None:
-            said.append(
-                f"No head was trained: that takes {MIN_TASKS} tasks of {MIN_DIALOGUES} dialogues "
-                f"or more, and the logs give {self.real_tasks}."
+            lines.append(
+                f"No dialogue policy was trained: that needs {MIN_TASKS} tasks of {MIN_DIALOGUES} "
+                f"dialogues or more, and the logs give {self.real_tasks}."
             )
         elif self.head_refused:
-            said.append(f"The new head is left out: {self.head_refused}.")
+            lines.append(f"The new dialogue policy is left out: {self.head_refused}.")
         else:
-            said.append("Held-out return of the head: {:.3f} → {:.3f}.".format(*self.mean_return))
+            lines.append("The policy's held-out return: {:.3f} → {:.3f}.".format(*self.mean_return))
         if self.refused:
-            return [*said, f"The gate will refuse this base: {self.refused}."]
-        return [*said, "Submitted to the gate. `pliant run` takes it from there."]
+            return [*lines, f"The gate will refuse this base model: {self.refused}."]
+        return [*lines, "Submitted to the gate. `pliant run` rolls it out."]

@@ -1,1 +1,1 @@
-"""The five types of question, over real graphs."""
+"""Accuracy on the five types of question, over three public graphs."""

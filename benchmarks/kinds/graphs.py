@@ -1,4 +1,4 @@
-"""Three public graphs, held simply enough that the right answers owe nothing to Pliant."""
+"""Three public graphs, in plain dictionaries, so that Pliant has no part in the right answers."""
 
 import re
 from collections import defaultdict
@@ -14,6 +14,8 @@ _YUAN = re.compile(r"(\d+)元")
 
 
 class Facts:
+    """A graph. `of[relation][subject]` holds its facts, and `settings` is the YAML to run with."""
+
     def __init__(self, facts: Iterable[Dated], names: dict[str, str], settings: str) -> None:
         self.names, self.settings = names, settings
         self.of: defaultdict[str, defaultdict[str, list[Dated]]] = defaultdict(
@@ -25,7 +27,7 @@ class Facts:
     def objects(self, subject: str, path: Iterable[str], day: Day) -> set[str]:
         reached = {subject}
         for relation in path:
-            facts = (fact for each in reached for fact in self.of[relation].get(each, ()))
+            facts = (fact for node in reached for fact in self.of[relation].get(node, ()))
             reached = {fact.object for fact in facts if fact.holds_on(day)}
         return reached
 
@@ -52,19 +54,21 @@ def as_answer(text: str) -> str:
 
 
 def magnitude(text: str) -> int | None:
-    """Of a price or a date."""
+    """Return a number that orders prices or dates, or None for any other text."""
     is_ordered = _YUAN.fullmatch(text) or re.fullmatch(r"\d{4}-\d\d-\d\d", text)
     return int(re.sub(r"\D", "", text)) if is_ordered else None
 
 
 def yago11k(data: Path) -> Facts:
-    """YAGO dates a birth or a prize by its year, but it stays true. Dates of birth are added from
-    the entity list, so that there is something to compare."""
+    """Load YAGO11k, with births, prizes and the like made permanent rather than dated to a year.
+
+    Dates of birth are added from the entity list, so that there is something to compare.
+    """
     dated = [
         f for f in datasets.yago11k(data / "yago11k") if f.is_in_calendar and not f.is_reversed
     ]
     facts = [f._replace(start=None, end=None) if f.relation in _LASTING else f for f in dated]
-    names = {each: each.replace("_", " ") for fact in facts for each in (fact.subject, fact.object)}
+    names = {id_: id_.replace("_", " ") for fact in facts for id_ in (fact.subject, fact.object)}
     people = {fact.subject for fact in facts if fact.relation == "wasBornIn"}
     for name, _, born, _ in datasets.rows(data / "yago11k" / "entity2id.txt"):
         if name.strip("<>") in people and magnitude(born):
@@ -85,4 +89,4 @@ def fb15k237(data: Path) -> Facts:
 def kdconv(data: Path) -> Facts:
     facts = [f for f in datasets.kdconv_travel(data / "kdconv") if f.relation != "Information"]
     places = [f.subject for f in facts] + [f.object for f in facts if f.relation == "周边景点"]
-    return Facts(facts, {each: each for each in places}, "{encoder: multilingual, language: zh}")
+    return Facts(facts, {name: name for name in places}, "{encoder: multilingual, language: zh}")

@@ -1,1 +1,1 @@
-"""`make bench-sparring`."""
+"""The benchmark of adversarial training: `make bench-sparring`."""

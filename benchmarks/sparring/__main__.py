@@ -1,3 +1,5 @@
+"""Prints the tables of the benchmark, pooled over seeds, and checks its targets."""
+
 import argparse
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -9,43 +11,46 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.acceptance import Stages
+from benchmarks.heads import margin
 from benchmarks.questions import TEST, VALIDATION
+from benchmarks.sparring.experiment import LIVE, OURS, TRAINED, WARM, Results
 from benchmarks.sparring.seeds import measure
-from benchmarks.sparring.trial import LIVE, OURS, TRAINED, WARM, Trial
 from benchmarks.targets import Target, at_least, at_most, report, under
 from pliant.models.training.adversarial.settings import SparringSettings
 from tests.harness.processes import tests_pass
 
 
-def show_users(trials: Sequence[Trial]) -> Target:
-    names = ("sparring_success", "hardened", "perplexity", "diversity")
+def show_users(results: Sequence[Results]) -> Target:
+    names = ("sparring_success", "trained_success", "perplexity", "diversity")
     means = {
-        user: [fmean(each.users[user][name] for each in trials) for name in names]
-        for user in trials[0].users
+        user: [fmean(run.users[user][name] for run in results) for name in names]
+        for user in results[0].users
     }
-    print("\n| User | The live head's success | The hardened one's | Perplexity | Diversity |")
+    print("\n| User | The live policy's success | The trained one's | Perplexity | Diversity |")
     for user, cells in means.items():
         print("| {} | {:.1%} | {:.1%} | {:.0f} | {:.3f} |".format(user, *cells))
     lowered = 100 * (means[WARM][0] - means[TRAINED][0])
     return at_least("points by which the trained user beats its warm start", lowered, 10)
 
 
-def show_heads(trials: Sequence[Trial]) -> Target:
-    marks = {
-        name: np.concatenate([np.array(each.marks[name], float) for each in trials])
-        for name in trials[0].marks
+def show_heads(results: Sequence[Results]) -> Target:
+    by_policy = {
+        name: np.concatenate([np.array(run.scripted[name], float) for run in results])
+        for name in results[0].scripted
     }
-    print("\n| Head | Success | Less the live head's | Less ours | Wrong | Return | Utterances |")
-    for name, own in marks.items():
-        leads = (100 * (own - marks[other])[:, 0] for other in (LIVE, OURS))
-        cells = " | ".join(f"{d.mean():+.1f} ± {1.96 * d.std() / len(d) ** 0.5:.1f}" for d in leads)
-        right, wrong, earned, said = own.mean(axis=0)
-        print(f"| {name} | {right:.1%} | {cells} | {wrong:.1%} | {earned:.3f} | {said:.2f} |")
-    for name in marks:
-        plain, hidden = np.mean([each.rehearsed[name] for each in trials], axis=0)
-        print(f"{name}, in rehearsals: return {plain:.3f}, and {hidden:.3f} with no answer to find")
-    gain = 100 * float((marks[OURS] - marks[LIVE])[:, 0].mean())
-    return at_least("points gained with the independent user", gain, 5)
+    print("\n| Policy | Success | Less the live one's | Less ours | Wrong | Return | Utterances |")
+    for name, table in by_policy.items():
+        leads = (100 * (table - by_policy[other])[:, 0] for other in (LIVE, OURS))
+        cells = " | ".join(f"{d.mean():+.1f} ± {margin(d):.1f}" for d in leads)
+        right, wrong, return_, utterances = table.mean(axis=0)
+        print(
+            f"| {name} | {right:.1%} | {cells} | {wrong:.1%} | {return_:.3f} | {utterances:.2f} |"
+        )
+    for name in by_policy:
+        plain, hidden = np.mean([run.simulated[name] for run in results], axis=0)
+        print(f"{name}, simulated: return {plain:.3f}, and {hidden:.3f} with no answer to find")
+    gain = 100 * float((by_policy[OURS] - by_policy[LIVE])[:, 0].mean())
+    return at_least("points gained with the scripted user", gain, 5)
 
 
 def show_arrivals(runs: Sequence[dict[str, Stages]]) -> Target:
@@ -56,7 +61,7 @@ def show_arrivals(runs: Sequence[dict[str, Stages]]) -> Target:
             [fmean(run[name][stage][key] for run in runs) for name in (LIVE, OURS)]
             for key in ("right", "wrong", "turns")
         ]
-        print(f"| {stage} |", " | ".join("{:.2f} → {:.2f}".format(*each) for each in pairs), "|")
+        print(f"| {stage} |", " | ".join("{:.2f} → {:.2f}".format(*pair) for pair in pairs), "|")
         losses.append(pairs[0][0] - pairs[0][1])
     return at_most("points lost on arrivals, at the worst stage", max(losses), 0.5)
 
@@ -65,21 +70,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks.sparring")
     parser.add_argument("data", type=Path)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--validation", action="store_true", help="on what may be tuned on")
+    parser.add_argument("--validation", action="store_true", help="use the data for tuning")
     parser.add_argument("--processes", type=int, default=1)
     args = parser.parse_args()
-    one = partial(measure, data=args.data, questions=VALIDATION if args.validation else TEST)
+    measure_seed = partial(
+        measure, data=args.data, questions=VALIDATION if args.validation else TEST
+    )
     plans = [SparringSettings(seed=seed) for seed in args.seeds]
     with ProcessPoolExecutor(args.processes, get_context("spawn")) as pool:
-        trials, arrivals = zip(*pool.map(one, plans), strict=True)
-    targets = [show_users(trials), show_heads(trials), show_arrivals(arrivals)]
+        results, arrivals = zip(*pool.map(measure_seed, plans), strict=True)
+    targets = [show_users(results), show_heads(results), show_arrivals(arrivals)]
     targets.append(
-        under("the slowest default run, CPU-minutes", max(t.minutes for t in trials), 15)
+        under("the slowest default run, CPU-minutes", max(run.minutes for run in results), 15)
     )
     tests = tests_pass(
         "frozen sides, GAE and the clipped loss, tests",
-        "tests/sparring/test_ppo.py",
-        "tests/sparring/test_rounds.py",
+        "tests/models/training/test_ppo.py",
+        "tests/models/training/test_adversarial.py",
     )
     report([*targets, tests])
 

@@ -1,4 +1,4 @@
-"""A whole training: how rows start and step, then the head, then every row."""
+"""Training a base model: its meta-parameters, then the dialogue policy, then every classifier."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -34,16 +34,18 @@ from pliant.models.training.relations.meta_learning import meta_train
 
 class Plan(NamedTuple):
     rounds: int
+    """Of meta-training for the relation classifiers."""
     steps: int
+    """Of meta-training for the dialogue policy."""
     gate: GateSettings
     is_calibration: bool = False
-    """Keep the map from an encoder's vectors to features."""
+    """Whether to keep the map from the encoder's vectors to features as it is."""
 
 
 @dataclass(frozen=True)
 class TrainingInputs:
     context: DialogueContext
-    """With the live policy, and the rule for its head."""
+    """Its bundle is the live one, and its head is the rule-based policy."""
     graph: Graph
     questions: Sequence[Question]
     goals: Sequence[Goal]
@@ -58,16 +60,16 @@ class Trained:
     evidence: BaseEvidence
     classifier_losses: list[float]
     splits: list[Split]
-    coached: TrainedHead | None
-    """None if the logs have too few dialogues for a head."""
-    carried: int
-    """How many rows came over by alignment."""
+    head: TrainedHead | None
+    """None if the logs have too few dialogues to train a dialogue policy."""
+    carried_over: int
+    """The number of classifiers that were carried over from the live version, not refitted."""
 
 
 def train(
     inputs: TrainingInputs, start: Featurizer, plan: Plan, checkpointer: Checkpointer
 ) -> Trained:
-    """Each of the two parts is taken only if it does better than the live one."""
+    """Train a base model. Its meta-parameters and its policy each stay as live unless better."""
     live, taxonomy = inputs.context.bundle, inputs.context.taxonomy
     kept, held = hold_out(inputs.questions)
     encoder = CachingEncoder(start.encoder)
@@ -80,7 +82,7 @@ def train(
     if evidence.same_encoder and refuse_meta_parameters(evidence, plan.gate):
         featurize = before
 
-    splits, coached, head = real_tasks(inputs.goals), None, live.base.head
+    splits, head, head_weights = real_tasks(inputs.goals), None, live.base.head
     if len(splits) >= MIN_TASKS:
         splits += synthetic_tasks(inputs.graph, inputs.at, synthetic_wanted(len(splits)))
         context = replace(
@@ -89,29 +91,33 @@ def train(
         cross_fitting = CrossFitting(
             cross_fit_all(context, inputs.questions), inputs.returns, inputs.at
         )
-        incumbent = ModelBundle(0, live.featurize, {}).head(context.head)
-        coached = train_head(cross_fitting, splits, head, incumbent, plan.steps, checkpointer)
-        evidence = evidence.with_head(coached.evidence)
-        head = head if refuse_head(coached.evidence) else coached.weights
+        live_head = ModelBundle(0, live.featurize, {}).head(context.head)  # the shared one alone
+        head = train_head(cross_fitting, splits, head_weights, live_head, plan.steps, checkpointer)
+        evidence = evidence.with_head(head.evidence)
+        if not refuse_head(head.evidence):
+            head_weights = head.weights
 
     classifiers, carried = refit(inputs, featurize)
-    base = replace(featurize.base, head=head)
-    return Trained(base, classifiers, evidence, losses, splits, coached, carried)
+    base = replace(featurize.base, head=head_weights)
+    return Trained(base, classifiers, evidence, losses, splits, head, carried)
 
 
 def refit(inputs: TrainingInputs, featurize: Featurizer) -> tuple[dict[str, Classifier], int]:
-    """Every row for a new base, and how many of them came over by alignment."""
-    carried = _carried(inputs, featurize)
+    """Return every classifier for a new base model, and how many of them were carried over."""
+    carried = _carry_over_classifiers(inputs, featurize)
     return fit_all(featurize, inputs.questions, inputs.context.taxonomy) | carried, len(carried)
 
 
-def _carried(inputs: TrainingInputs, featurize: Featurizer) -> dict[str, Classifier]:
-    """The rows that have lost most of their examples know more than a refit would."""
-    live, left = inputs.context.bundle, Counter(each.label for each in inputs.questions)
+def _carry_over_classifiers(inputs: TrainingInputs, featurize: Featurizer) -> dict[str, Classifier]:
+    """Migrate the classifiers that have lost most of their examples, as a refit would know less."""
+    live, remaining = (
+        inputs.context.bundle,
+        Counter(question.label for question in inputs.questions),
+    )
     classifiers = {
-        name: classifier
-        for name, classifier in live.classifiers.items()
-        if classifier.examples > 2 * left[name]
+        label: classifier
+        for label, classifier in live.classifiers.items()
+        if classifier.examples > 2 * remaining[label]
     }
     if not classifiers or featurize.base is live.base:
         return classifiers

@@ -9,7 +9,7 @@ from pliant.adapters.encoders.loading import EncoderError
 from pliant.adapters.training.adversarial.perplexity import LanguageModel
 from pliant.adapters.training.checkpoints import FileCheckpointer
 from pliant.models.errors import InputError
-from tests.models.training.town import needs, open_town
+from tests.models.training.small_deployment import fill_log, needs
 
 
 def stop_after_a_round(checkpointer, stage, done, total):
@@ -17,9 +17,8 @@ def stop_after_a_round(checkpointer, stage, done, total):
         raise KeyboardInterrupt
 
 
-def test_an_interrupted_sparring_resumes_and_its_head_reaches_bots_through_the_gate(
-    system, capsys, monkeypatch
-):
+def test_plumbing_from_an_interrupted_run_through_the_gate_to_bots(system, capsys, monkeypatch):
+    """No evidence of quality: the policy only beats a rule that is set never to ask for a name."""
     system.configure(rule={"max_slot_questions": 0}, sparring={"rounds": 3, "dialogues": 32})
     system.configure(templates={"hand_off": "Over to the shop."})
     with pytest.raises(InputError, match="there is no log at"):
@@ -27,7 +26,7 @@ def test_an_interrupted_sparring_resumes_and_its_head_reaches_bots_through_the_g
     assert system.versions() == []
     with pytest.raises(InputError, match="the logs have 0"):
         spar(None, system.address, system.config)
-    open_town(system)
+    fill_log(system)
     assert system.bot(record=False).start().say("what is the price of it").action == "hand_off"
 
     folder = system.folder / "log" / "sparring"

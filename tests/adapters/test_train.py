@@ -1,4 +1,4 @@
-"""`pliant train`, from a log without actions to a head that bots use."""
+"""`pliant train`, from a log without actions to a dialogue policy that bots use."""
 
 import json
 import subprocess
@@ -21,8 +21,8 @@ def needs(wording):
     ]
 
 
-def test_a_killed_training_resumes_and_its_head_adapts_in_the_stream(system):
-    # This rule hands everything off, so that any head that has learned something beats it.
+def test_plumbing_from_a_killed_training_to_bots_and_a_fit_for_one_task(system):
+    """No evidence of quality: the policy only beats a rule that is set to hand everything off."""
     never = {"answer_above": 1, "young_answer_above": 1, "max_clarifications": 0}
     system.configure(rule=never, trainer={"head_steps": 150})
     system.send_graph(*(add(n, r, f"some {r}") for n, r in product(NAMES, RELATIONS)))
@@ -52,8 +52,12 @@ def test_a_killed_training_resumes_and_its_head_adapts_in_the_stream(system):
     system.settle()
     last = system.versions()[-1]
     assert last.tasks == ("type:one_hop/general",)
+    # The shared policy already answers all these at once, so adapting it cannot gain anything.
+    assert last.stage == "rejected"
     assert last.reason.startswith("its own head")
-    assert bool(system.manifest().heads) == (last.stage == "live")
+    evidence = last.evidence["type:one_hop/general"]
+    assert evidence["return_after"] == evidence["return_before"] > 0.6
+    assert not system.manifest().heads
 
 
 def test_turns_without_actions_are_labelled_on_request(system):
@@ -64,7 +68,7 @@ def test_turns_without_actions_are_labelled_on_request(system):
         {"response": "It costs 649 euros."},
         {},
     ]
-    lines = [json.dumps(each | {"dialogue": "d", "turn": n}) for n, each in enumerate(turns)]
+    lines = [json.dumps(turn | {"dialogue": "d", "turn": n}) for n, turn in enumerate(turns)]
     done = system.cli("send", "turns", "-", "--label-actions", stdin="\n".join(lines), check=False)
     actions = [turn["action"] for turn in system.tail(Topic.DIALOGUE_TURNS)]
     assert actions == ["ask_slot", "clarify", "retrieve_relation", "answer"]

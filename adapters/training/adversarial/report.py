@@ -1,4 +1,4 @@
-"""What a sparring came to: for the terminal, and as one HTML file."""
+"""The result of `pliant spar`, as JSON, as sentences and as an HTML report."""
 
 from typing import Self
 
@@ -7,28 +7,33 @@ from matplotlib.ticker import MaxNLocator
 from msgspec import Struct
 
 from pliant.adapters.training.html import as_image, new_figure, render_page
-from pliant.models.training.adversarial.evaluation import Verdict
-from pliant.models.training.adversarial.training_loop import Standing
+from pliant.models.training.adversarial.evaluation import Evaluation
+from pliant.models.training.adversarial.training_loop import TrainingState
 from pliant.models.training.adversarial.user_rewards import WEIGHTS
 
 _CURVES = {
     "The bot's success": {
-        "examined_success": "with the independent user",
-        "sparring_success": "with the sparring user",
+        "examined_success": "with the scripted user",
+        "sparring_success": "with the adversarial user",
     },
-    "Its return with the independent user, which decides": {"examined_return": "return"},
+    "The bot's return with the scripted user, which picks the best round": {
+        "examined_return": "return"
+    },
     "The user's reward, before scaling": {name: name for name in WEIGHTS},
     "The median perplexity of the user's questions": {"perplexity": "perplexity"},
 }
 
 
 class Summary(Struct, frozen=True):
+    """The fields are `--json` keys. Each pair is for the live policy and the trained one."""
+
     rounds: list[dict[str, float]]
     best_round: int
     success: tuple[float, float]
     mean_return: tuple[float, float]
-    """Both with the independent user, under the live head and the hardened one."""
+    """This and `success` are with the scripted user, on the test goals."""
     weak_spots: dict[str, tuple[int, int]]
+    """The number of failures with the adversarial user, by cause."""
     submitted: bool
     seconds: float
     resumed: bool
@@ -37,56 +42,56 @@ class Summary(Struct, frozen=True):
     @classmethod
     def of(
         cls,
-        standing: Standing,
-        verdict: Verdict,
-        is_gain: bool,
+        state: TrainingState,
+        evaluation: Evaluation,
+        submitted: bool,
         seconds: float,
         resumed: bool,
-        at: str,
+        path: str,
     ) -> Self:
         return cls(
-            rounds=[each._asdict() for each in standing.rounds],
-            best_round=standing.best_round,
-            success=verdict.success,
-            mean_return=(verdict.evidence.before, verdict.evidence.after),
-            weak_spots={each.cause: (each.before, each.after) for each in verdict.weak_spots},
-            submitted=is_gain,
+            rounds=[metrics._asdict() for metrics in state.rounds],
+            best_round=state.best_round,
+            success=evaluation.success,
+            mean_return=(evaluation.evidence.before, evaluation.evidence.after),
+            weak_spots={group.cause: (group.before, group.after) for group in evaluation.failures},
+            submitted=submitted,
             seconds=round(seconds, 1),
             resumed=resumed,
-            report=at,
+            report=path,
         )
 
     def sentences(self) -> list[str]:
-        said = [f"Sparred for {self.seconds:.0f} s, up to round {len(self.rounds) - 1}."]
+        lines = [f"Trained for {self.seconds:.0f} s, up to round {len(self.rounds) - 1}."]
         if not self.best_round:
-            return [*said, "No round beat the live head, so nothing was submitted."]
-        said.append(
-            "With the independent user on held-out questions, round {} against the live head: "
+            return [*lines, "No round beat the live policy, so nothing was submitted."]
+        lines.append(
+            "With the scripted user on held-out questions, round {} against the live policy: "
             "success {:.1%} → {:.1%}, mean return {:.3f} → {:.3f}.".format(
                 self.best_round, *self.success, *self.mean_return
             )
         )
         if self.submitted:
-            return [*said, "Submitted to the gate. `pliant run` takes it from there."]
-        return [*said, "That could be chance, so nothing was submitted."]
+            return [*lines, "Submitted to the gate. `pliant run` rolls it out."]
+        return [*lines, "The difference could be chance, so nothing was submitted."]
 
 
-def render(summary: Summary, standing: Standing, verdict: Verdict) -> str:
+def render(summary: Summary, state: TrainingState, evaluation: Evaluation) -> str:
     return render_page(
         "adversarial/report.html",
         sentences=summary.sentences(),
-        curves={title: as_image(_plot(standing, lines)) for title, lines in _CURVES.items()},
-        verdict=verdict,
+        curves={title: as_image(_plot(state, labels)) for title, labels in _CURVES.items()},
+        evaluation=evaluation,
     )
 
 
-def _plot(standing: Standing, lines: dict[str, str]) -> Figure:
+def _plot(state: TrainingState, labels: dict[str, str]) -> Figure:
     figure = new_figure()
     axes = figure.subplots()
-    for name, label in lines.items():
-        axes.plot([getattr(each, name) for each in standing.rounds], marker="o", label=label)
-    axes.axvline(standing.best_round, color="grey", linestyle=":", label="the best round")
+    for name, label in labels.items():
+        axes.plot([getattr(round_, name) for round_ in state.rounds], marker="o", label=label)
+    axes.axvline(state.best_round, color="grey", linestyle=":", label="the best round")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_xlabel("round (0 is the warm start against the live head)")
+    axes.set_xlabel("round (0 is the warm start against the live policy)")
     axes.legend()
     return figure

@@ -1,8 +1,8 @@
-"""The sparring user: its moves, and the three vows that keep every dialogue winnable.
+"""The adversarial user: its moves, and three constraints that let the bot win every dialogue.
 
-1. It never picks a wrong option, nor refuses the right one.
-2. Once it has been vague twice, it names its entity clearly.
-3. It leaves only when it has named its entity and answered one more question.
+1. The user never picks a wrong option, nor refuses the right one.
+2. After two vague utterances, the user names its entity clearly.
+3. The user leaves only after it has named its entity and answered one more question.
 """
 
 from collections.abc import Generator, Sequence
@@ -11,73 +11,66 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
-from pliant.models.dialogue.reply import Option, Reply
-from pliant.models.nlu.belief import Reading
+from pliant.models.dialogue.reply import Option
 from pliant.models.text import is_chinese, words
 from pliant.models.training.adversarial.perturbations import (
-    CLEAR,
+    CLEAR_NAMINGS,
     NAMINGS,
     PHRASINGS,
+    GoalVariants,
     Naming,
     Phrasing,
-    Wish,
 )
-from pliant.models.training.adversarial.ppo import Player, Step, blank_perceptron, perceptron
+from pliant.models.training.adversarial.ppo import ActorCritic, Step, mlp, new_mlp
 
 Answer = Literal["click", "number", "spell_out", "give_name", "correct", "leave"]
 MOVES: tuple[str, ...] = (*PHRASINGS, *NAMINGS, *get_args(Answer))
 
 _FEATURES = len(MOVES) + 11
-_VAGUE_UTTERANCES = 2
-_RATE = 0.003
+_MAX_VAGUE_UTTERANCES = 2
+_LEARNING_RATE = 0.003
 
 Move = TypeVar("Move", bound=str)
 
 
 class Utterance(NamedTuple):
     text: str | None
-    """None for a click."""
+    """None for a click on `option`, or on "none of these" if that is None too."""
     option: Option | None = None
     is_question: bool = False
 
 
-def random_user() -> Player:
-    """It makes every move that its vows allow equally often."""
-    weights = blank_perceptron("moves", _FEATURES, len(MOVES))
-    weights |= blank_perceptron("value", _FEATURES, 1)
-    return Player(weights, partial(perceptron, "moves"), _RATE)
+def random_user() -> ActorCritic:
+    """Return an untrained user policy, which is uniform over the allowed moves."""
+    weights = new_mlp("moves", _FEATURES, len(MOVES)) | new_mlp("value", _FEATURES, 1)
+    return ActorCritic(weights, partial(mlp, "moves"), _LEARNING_RATE)
 
 
-class User:
-    """In one dialogue. Each decision is yielded as a step, for a player to fill in."""
+class AdversarialUser:
+    """One dialogue's user. It yields a `Step` for each move, whose action the caller sets."""
 
-    def __init__(self, wish: Wish) -> None:
+    def __init__(self, variants: GoalVariants) -> None:
         self.moves: list[str] = []
-        self._wish = wish
-        self._heard = [0.0] * 4  # of the bot's last question
-        self._vague = 0
-        self._clear = 0  # utterances since the entity was named, that one included
+        self._variants = variants
+        self._bot_question = [0.0] * 4  # features of the bot's last question
+        self._vague = 0  # utterances before the entity was named clearly
+        self._clear = 0  # utterances from then on
 
     def ask(self) -> Generator[Step, None, Utterance]:
-        wish = self._wish
-        phrasing: Phrasing = yield from self._decide(list(wish.wordings), "as_logged")
-        naming: Naming = yield from self._decide(list(wish.names), wish.logged_naming)
-        self._count(naming in CLEAR)
-        return Utterance(wish.say(phrasing, naming), is_question=True)
+        variants = self._variants
+        phrasing: Phrasing = yield from self._decide(list(variants.wordings), "as_logged")
+        naming: Naming = yield from self._decide(list(variants.names), variants.logged_naming)
+        self._count_utterance(naming in CLEAR_NAMINGS)
+        return Utterance(variants.question(phrasing, naming), is_question=True)
 
-    def answer(
-        self, reply: Reply, leading: Reading | None
-    ) -> Generator[Step, None, Utterance | None]:
-        """None if it leaves."""
-        wish = self._wish
-        meant = next((each for each in reply.options if wish.goal.is_meant(each, leading)), None)
-        about = leading and leading.entity
-        is_its_entity = any((each.entity or about) == wish.goal.entity for each in reply.options)
-        self._heard = [1, len(reply.options) / 3, meant is not None, is_its_entity]
-        must_be_clear = bool(self._clear) or self._vague >= _VAGUE_UTTERANCES
-        is_naming_due = must_be_clear and not self._clear
+    def answer(self, options: Sequence[Option]) -> Generator[Step, None, Utterance | None]:
+        """Respond to options, or to a request for the name if there are none. None means leave."""
+        variants, goal = self._variants, self._variants.goal
+        meant = goal.pick(options)
+        self._bot_question = [1, len(options) / 3, meant is not None, goal.is_entity_among(options)]
+        is_naming_due = not self._clear and self._vague >= _MAX_VAGUE_UTTERANCES
         answers: list[Answer] = []
-        if meant or (reply.options and not is_naming_due):
+        if meant or (options and not is_naming_due):
             answers += ["click", "number", "spell_out"]
         if not meant:
             answers += ["give_name", "correct"]
@@ -88,49 +81,51 @@ class User:
         if answer == "leave":
             return None
         if answer == "correct":
-            phrasing: Phrasing = yield from self._decide(list(wish.wordings), "as_logged")
-            self._count(True)
-            apology = self._in_words("sorry, I meant: ", "我是问")
-            return Utterance(apology + wish.say(phrasing, "in_full"), is_question=True)
+            phrasing: Phrasing = yield from self._decide(list(variants.wordings), "as_logged")
+            self._count_utterance(is_clear=True)
+            apology = self._localised("sorry, I meant: ", "我是问")
+            return Utterance(apology + variants.question(phrasing, "in_full"), is_question=True)
         if answer == "give_name":
-            barred = set(NAMINGS) - set(CLEAR) if must_be_clear else {"unnamed"}
-            naming: Naming = yield from self._decide(
-                [each for each in wish.names if each not in barred], "in_full"
-            )
-            self._count(naming in CLEAR)
-            return Utterance(wish.names[naming])
-        self._count(meant is not None)
+            namings: list[Naming] = [naming for naming in variants.names if naming != "unnamed"]
+            if self._clear or is_naming_due:
+                namings = [naming for naming in namings if naming in CLEAR_NAMINGS]
+            naming: Naming = yield from self._decide(namings, "in_full")
+            self._count_utterance(naming in CLEAR_NAMINGS)
+            return Utterance(variants.names[naming])
+        self._count_utterance(is_clear=meant is not None)
         if answer == "click":
             return Utterance(None, meant)
         if answer == "number":
-            return Utterance(str(reply.options.index(meant) + 1) if meant else "no")
-        return Utterance(meant.label if meant else self._in_words("none of those", "都不是"))
+            return Utterance(str(options.index(meant) + 1) if meant else "no")
+        return Utterance(meant.label if meant else self._localised("none of those", "都不是"))
 
-    def _count(self, is_clear: bool) -> None:
-        self._clear += is_clear or self._clear > 0
-        self._vague += not self._clear
+    def _count_utterance(self, is_clear: bool) -> None:
+        if is_clear or self._clear:
+            self._clear += 1
+        else:
+            self._vague += 1
 
-    def _in_words(self, english: str, chinese: str) -> str:
-        return chinese if is_chinese(self._wish.goal.question) else english
+    def _localised(self, english: str, chinese: str) -> str:
+        return chinese if is_chinese(self._variants.goal.question) else english
 
-    def _decide(self, moves: Sequence[Move], habit: Move) -> Generator[Step, None, Move]:
-        step = Step(self._seen(), [each in moves for each in MOVES], MOVES.index(habit))
+    def _decide(self, moves: Sequence[Move], teacher_move: Move) -> Generator[Step, None, Move]:
+        step = Step(self._observe(), [move in moves for move in MOVES], MOVES.index(teacher_move))
         yield step
-        self.moves.append(MOVES[step.choice])
-        return next(each for each in moves if each == self.moves[-1])
+        self.moves.append(MOVES[step.action])
+        return next(move for move in moves if move == self.moves[-1])
 
-    def _seen(self) -> np.ndarray:
-        """Only what a user could know: its own words, and the bot's."""
-        wish, name = self._wish, self._wish.names["in_full"]
+    def _observe(self) -> np.ndarray:
+        """Return features of the user's own words and the bot's, but none of the bot's belief."""
+        variants, name = self._variants, self._variants.names["in_full"]
         features = [
-            *(each in self.moves for each in MOVES),
-            *self._heard,
+            *(move in self.moves for move in MOVES),
+            *self._bot_question,
             self._vague / 2,
             self._clear / 2,
             len(words(name)) == 1,
             min(len(words(name)), 6) / 3,
             min(len(name), 30) / 15,
-            len(wish.names.get("in_part", name)) / max(1, len(name)),
-            min(len(words(wish.wordings["as_logged"])), 16) / 8,
+            len(variants.names.get("in_part", name)) / max(1, len(name)),
+            min(len(words(variants.wordings["as_logged"])), 16) / 8,
         ]
         return np.array(features, np.float32)

@@ -1,4 +1,4 @@
-"""A deployment, set up for sparring: goals to train on, and others to be examined on."""
+"""The environment of adversarial training: a deployment's graph, classifiers and logged goals."""
 
 import random
 from collections.abc import Sequence
@@ -13,97 +13,91 @@ from pliant.models.graph.paths import path_of
 from pliant.models.policy.actions import Head
 from pliant.models.relations.featurizer import Featurizer
 from pliant.models.time import Period
-from pliant.models.training.adversarial.episodes import Bout, play
-from pliant.models.training.adversarial.perturbations import Phrasebook
-from pliant.models.training.adversarial.ppo import Player
-from pliant.models.training.adversarial.scripted_user import Examiner, Mark
-from pliant.models.training.adversarial.user_rewards import Paymaster, Perplexities
+from pliant.models.training.adversarial.episodes import PlayedEpisode, play
+from pliant.models.training.adversarial.perturbations import PerturbationGenerator
+from pliant.models.training.adversarial.ppo import ActorCritic
+from pliant.models.training.adversarial.scripted_user import ScriptedResult, ScriptedUser
+from pliant.models.training.adversarial.user_rewards import Perplexities, UserRewardModel
 from pliant.models.training.pipeline import TrainingInputs
-from pliant.models.training.policy.cross_fitting import CrossFitting, cross_fit_all, fold_of
+from pliant.models.training.policy.cross_fitting import CrossFitting, cross_fit_all
 from pliant.models.training.policy.user_goals import Goal
 
-LEAST_GOALS = 100
+_MIN_GOALS = 100
+_MAX_SCRIPTED_DIALOGUES = 800  # in one evaluation
+_MAX_USERS_PER_GOAL = 4
+_MAX_QUESTION_LENGTH = 300
+_LOOKUP_TASKS = ("type:one_hop/", "type:several_hops/")
 
-_EXAMINED = 800  # dialogues in one exam
-_LONGEST_QUESTION = 300
-_PLAIN_TYPES = ("type:one_hop/", "type:several_hops/")
 
+class Rng(NamedTuple):
+    """All the randomness of one round. Seeding it by round makes a resumed run reproducible."""
 
-class Dice(NamedTuple):
-    """All the randomness of one round, so that a resumed run is the unbroken one."""
-
-    words: random.Random
-    moves: torch.Generator
+    goals: random.Random
+    actions: torch.Generator
 
     @classmethod
-    def of(cls, *seed: object) -> "Dice":
-        words = random.Random(repr(seed))
-        return cls(words, torch.Generator().manual_seed(words.getrandbits(62)))
+    def of(cls, *seed: object) -> "Rng":
+        goals = random.Random(repr(seed))
+        return cls(goals, torch.Generator().manual_seed(goals.getrandbits(62)))
 
 
-class Gym:
+class Environment:
+    """Plays dialogues. A sixth of the goals is for early stopping, and a sixth for testing."""
+
     def __init__(self, inputs: TrainingInputs, perplexities: Perplexities) -> None:
-        goals = {each.question: each for each in inputs.goals if _is_playable(each, inputs)}
-        if len(goals) < LEAST_GOALS:
+        goals = {goal.question: goal for goal in inputs.goals if _is_playable(goal, inputs)}
+        if len(goals) < _MIN_GOALS:
             raise InputError(
-                f"sparring takes {LEAST_GOALS} different labelled questions that name one entity, "
-                f"and the logs have {len(goals)}"
+                f"adversarial training needs {_MIN_GOALS} different labelled questions that name "
+                f"one entity, and the logs have {len(goals)}"
             )
-        dealt = random.Random(0).sample([goals[each] for each in sorted(goals)], len(goals))
-        sixth, live = len(dealt) // 6, inputs.context.bundle
-        self.for_stopping, self.for_gate = dealt[:sixth], dealt[sixth : 2 * sixth]
-        self.for_training = dealt[2 * sixth :]
+        shuffled = random.Random(0).sample([goals[text] for text in sorted(goals)], len(goals))
+        sixth, live = len(shuffled) // 6, inputs.context.bundle
+        self.validation_goals, self.test_goals = shuffled[:sixth], shuffled[sixth : 2 * sixth]
+        self.training_goals = shuffled[2 * sixth :]
         self.live_weights, self.live_head = live.base.head, live.head(inputs.context.head)
 
         encoder = CachingEncoder(live.featurize.encoder)
-        context = replace(
-            inputs.context,
-            bundle=live.variant(featurize=Featurizer(live.base, encoder), classifiers={}, heads={}),
-        )
-        paid = inputs.returns.rewards
-        # At the usual price of a hand-off, a difficult user only teaches the bot to give up sooner.
-        returns = replace(inputs.returns, giving_up=paid.abandoned_cost)
-        self.cross_fitting = CrossFitting(
-            cross_fit_all(context, inputs.questions), returns, inputs.at
-        )
-        self.paymaster = Paymaster(encoder, perplexities, paid.answer + paid.brevity + paid.novelty)
+        bundle = live.variant(featurize=Featurizer(live.base, encoder), classifiers={}, heads={})
+        contexts = cross_fit_all(replace(inputs.context, bundle=bundle), inputs.questions)
+        rewards = inputs.returns.rewards
+        # Without this penalty, a difficult user only teaches the bot to hand off sooner.
+        returns = replace(inputs.returns, hand_off_penalty=rewards.abandoned_cost)
+        self.cross_fitting = CrossFitting(contexts, returns, inputs.at)
+        max_return = rewards.answer + rewards.brevity + rewards.novelty
+        self.user_rewards = UserRewardModel(encoder, perplexities, max_return)
+        self.perturbations = PerturbationGenerator(inputs.graph, self.training_goals)
         self._graph = inputs.graph
-        self.phrasebook = Phrasebook(inputs.graph, self.for_training)
 
     def play(
         self,
-        user: Player | None,
-        bot: Player | Head,
+        user: ActorCritic | None,
+        bot: ActorCritic | Head,
         count: int,
-        dice: Dice,
+        rng: Rng,
         goals: Sequence[Goal] = (),
         unanswerable: int = 0,
-    ) -> list[Bout]:
-        drawn = dice.words.choices(goals or self.for_training, k=count)
-        drawn[:unanswerable] = [replace(goal, is_hidden=True) for goal in drawn[:unanswerable]]
-        wishes = [self.phrasebook.wish(goal, dice.words) for goal in drawn]
-        return play(self.cross_fitting, wishes, user, bot, dice.moves)
+    ) -> list[PlayedEpisode]:
+        """Play `count` dialogues with the adversarial user, by default on the training goals."""
+        drawn = rng.goals.choices(goals or self.training_goals, k=count)
+        drawn[:unanswerable] = [replace(goal, hides_facts=True) for goal in drawn[:unanswerable]]
+        variants = [self.perturbations.variants(goal, rng.goals) for goal in drawn]
+        return play(self.cross_fitting, variants, user, bot, rng.actions)
 
-    def examine(self, head: Head, goals: Sequence[Goal]) -> list[list[Mark]]:
-        """For each goal, the marks from several people. They are the same for every head."""
-        cross_fitting, sittings = self.cross_fitting, range(max(1, min(4, _EXAMINED // len(goals))))
-        return [
-            [
-                Examiner(goal, self._graph.entity(goal.entity or ""), sitting).examine(
-                    cross_fitting.contexts[fold_of(goal.question)],
-                    head,
-                    cross_fitting.returns,
-                    cross_fitting.at,
-                )
-                for sitting in sittings
-            ]
-            for goal in goals[:_EXAMINED]
-        ]
+    def play_scripted(self, head: Head, goals: Sequence[Goal]) -> list[list[ScriptedResult]]:
+        """Return each goal's results with several scripted users, the same for every policy."""
+        seeds = range(max(1, min(_MAX_USERS_PER_GOAL, _MAX_SCRIPTED_DIALOGUES // len(goals))))
+        results = []
+        for goal in goals[:_MAX_SCRIPTED_DIALOGUES]:
+            users = (ScriptedUser(goal, self._graph.entity(goal.entity or ""), n) for n in seeds)
+            results.append([user.play(self.cross_fitting, head) for user in users])
+        return results
 
 
 def _is_playable(goal: Goal, inputs: TrainingInputs) -> bool:
+    """Return whether the goal is a short lookup that names its entity and still has an answer."""
     if not (goal.label and goal.entity and goal.name.strip() and goal.name in goal.question):
         return False
-    held = inputs.graph.relations_of(goal.entity, Period.at(inputs.at))
-    is_plain = goal.task.startswith(_PLAIN_TYPES) and len(goal.question) <= _LONGEST_QUESTION
-    return is_plain and path_of(goal.label)[0] in held
+    if not goal.task.startswith(_LOOKUP_TASKS) or len(goal.question) > _MAX_QUESTION_LENGTH:
+        return False
+    return path_of(goal.label)[0] in inputs.graph.relations_of(goal.entity, Period.at(inputs.at))

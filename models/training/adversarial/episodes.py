@@ -1,4 +1,4 @@
-"""Many dialogues at once between the two sides, on the real engine."""
+"""Plays many dialogues at once between the adversarial user and the real dialogue manager."""
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,118 +8,119 @@ import torch
 
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.simulated_user import BOT_QUESTIONS
 from pliant.models.nlu.belief import Belief
 from pliant.models.policy.actions import Head
-from pliant.models.training.adversarial.adversarial_user import User, Utterance
+from pliant.models.training.adversarial.adversarial_user import AdversarialUser, Utterance
 from pliant.models.training.adversarial.bot_actor import respond
-from pliant.models.training.adversarial.perturbations import Wish
-from pliant.models.training.adversarial.ppo import Batch, Player, Step
-from pliant.models.training.policy.cross_fitting import CrossFitting, fold_of
+from pliant.models.training.adversarial.perturbations import GoalVariants
+from pliant.models.training.adversarial.ppo import ActorCritic, Batch, Step
+from pliant.models.training.policy.cross_fitting import CrossFitting
 from pliant.models.training.policy.simulation import context_for
 
 Side = Literal["user", "bot"]
-Result = Literal["right", "wrong", "handed_off", "abandoned"]
-Decided = TypeVar("Decided")
+T = TypeVar("T")
 
 
 @dataclass
-class Exchange:
-    """What the user did, and what the bot did about it. A user who leaves says nothing."""
+class TurnPair:
+    """One utterance and the bot's reply, with the steps that led to each."""
 
-    user: list[Step] = field(default_factory=list)
-    bot: list[Step] = field(default_factory=list)
-    said: Utterance | None = None
+    user_steps: list[Step] = field(default_factory=list)
+    bot_steps: list[Step] = field(default_factory=list)
+    utterance: Utterance | None = None
+    """None if the user left."""
     reply: Reply | None = None
 
 
 @dataclass
-class Bout:
-    wish: Wish
-    exchanges: list[Exchange] = field(default_factory=list)
+class PlayedEpisode:
+    variants: GoalVariants
+    turns: list[TurnPair] = field(default_factory=list)
     moves: list[str] = field(default_factory=list)
-    result: Result = "abandoned"
-    earned: float = 0.0
-    """The bot's return."""
-    belief: Belief = field(default_factory=Belief)
-    """The bot's last."""
+    """The user's moves."""
+    result: Literal["right", "wrong", "handed_off", "abandoned"] = "abandoned"
+    bot_return: float = 0.0
+    final_belief: Belief = field(default_factory=Belief)
 
-    def steps(self, side: Side) -> list[Step]:
-        return [step for each in self.exchanges for step in getattr(each, side)]
+    def trajectory(self, side: Side) -> list[Step]:
+        steps = (turn.user_steps if side == "user" else turn.bot_steps for turn in self.turns)
+        return [step for of_turn in steps for step in of_turn]
 
 
 def play(
     cross_fitting: CrossFitting,
-    wishes: Sequence[Wish],
-    user: Player | None,
-    bot: Player | Head,
-    dice: torch.Generator,
-) -> list[Bout]:
-    """In lockstep, so that each network decides for all dialogues in one pass.
+    goals: Sequence[GoalVariants],
+    user: ActorCritic | None,
+    bot: ActorCritic | Head,
+    generator: torch.Generator,
+) -> list[PlayedEpisode]:
+    """Play a dialogue for each goal, in lockstep, so that one forward pass decides for them all.
 
-    With no player, the user keeps to the habits of the logs.
+    A side that is no `ActorCritic` takes each step's `teacher_action`.
     """
-    bouts = [Bout(wish) for wish in wishes]
-    running = [_dialogue(cross_fitting, bout, bot) for bout in bouts]
-    players = {"user": user, "bot": bot}
-    while waiting := [(each, asked) for each in running if (asked := next(each, None))]:
-        running = [each for each, _ in waiting]
-        for side, player in players.items():
+    episodes = [PlayedEpisode(variants) for variants in goals]
+    running = [_dialogue(cross_fitting, episode, bot) for episode in episodes]
+    while waiting := [(dialogue, due) for dialogue in running if (due := next(dialogue, None))]:
+        running = [dialogue for dialogue, _ in waiting]
+        for side, policy in (("user", user), ("bot", bot)):
             steps = [step for _, (whose, step) in waiting if whose == side]
-            choices = [step.habit for step in steps]
-            if steps and isinstance(player, Player):
-                chances = player.log_chances(Batch.of(steps)).exp()
-                choices = torch.multinomial(chances, 1, generator=dice)[:, 0].tolist()
-            for step, choice in zip(steps, choices, strict=True):
-                step.choice = choice
-    return bouts
+            actions = [step.teacher_action for step in steps]
+            if steps and isinstance(policy, ActorCritic):
+                probabilities = policy.log_probs(Batch.of(steps)).exp()
+                actions = torch.multinomial(probabilities, 1, generator=generator)[:, 0].tolist()
+            for step, action in zip(steps, actions, strict=True):
+                step.action = action
+    return episodes
 
 
 def _dialogue(
-    cross_fitting: CrossFitting, bout: Bout, bot: Player | Head
+    cross_fitting: CrossFitting, episode: PlayedEpisode, bot: ActorCritic | Head
 ) -> Iterator[tuple[Side, Step]]:
-    goal = bout.wish.goal
-    returns = (
-        replace(cross_fitting.returns, giving_up=0) if goal.is_hidden else cross_fitting.returns
-    )
-    manager, user = (
-        DialogueManager(context_for(cross_fitting.contexts[fold_of(goal.question)], goal)),
-        User(bout.wish),
-    )
-    teacher, reply = None if isinstance(bot, Player) else bot, None
-    while reply is None or reply.action in ("clarify", "ask_slot"):
-        bout.exchanges.append(now := Exchange())
-        speaking = user.answer(reply, manager.leading) if reply else user.ask()
-        now.said = yield from _noting("user", now.user, speaking)
-        if now.said is None:
-            bout.earned = returns.return_of(manager.turns, "abandoned")
+    """Fill in an episode, pausing at each step until the caller has set its action."""
+    goal, returns = episode.variants.goal, cross_fitting.returns
+    if goal.hides_facts:  # a hand-off is then the right thing to do
+        returns = replace(returns, hand_off_penalty=0)
+    manager = DialogueManager(context_for(cross_fitting.context_of(goal), goal))
+    user = AdversarialUser(episode.variants)
+    teacher, reply = None if isinstance(bot, ActorCritic) else bot, None
+    while reply is None or reply.action in BOT_QUESTIONS:
+        episode.turns.append(turn := TurnPair())
+        speaking = user.answer(reply.options) if reply else user.ask()
+        turn.utterance = yield from _record("user", turn.user_steps, speaking)
+        if turn.utterance is None:
+            episode.bot_return = returns.return_of(manager.turns, "abandoned")
             break
         if reply:
-            # The sparring user may not leave yet, but a real one might: price the question so.
-            asking = bout.exchanges[-2].bot[-1]
+            # A real user might have left here, so the bot's question is charged for that risk.
+            asking = episode.turns[-2].bot_steps[-1]
             asking.reward = returns.impatience * returns.return_of(manager.turns, "abandoned")
             asking.discount = 1 - returns.impatience
-        if now.said.text is None:
-            manager.hear_choice(now.said.option, cross_fitting.at)
+        if turn.utterance.text is None:
+            manager.hear_choice(turn.utterance.option, cross_fitting.at)
         else:
-            manager.hear(now.said.text, cross_fitting.at)
-        reply = now.reply = yield from _noting("bot", now.bot, respond(manager, goal, teacher))
+            manager.hear(turn.utterance.text, cross_fitting.at)
+        responding = respond(manager, goal, teacher)
+        reply = turn.reply = yield from _record("bot", turn.bot_steps, responding)
     else:
         is_right = goal.is_answered_by(reply)
-        bout.result = (
-            "handed_off" if reply.action == "hand_off" else "right" if is_right else "wrong"
-        )
-        bout.earned = returns.return_of(manager.turns, reply.action, float(is_right))
-    bout.steps("bot")[-1].reward = bout.earned
-    bout.moves, bout.belief = user.moves, manager.situation(0).belief
+        episode.bot_return = returns.return_of(manager.turns, reply.action, float(is_right))
+        if reply.action == "hand_off":
+            episode.result = "handed_off"
+        else:
+            episode.result = "right" if is_right else "wrong"
+    episode.trajectory("bot")[-1].reward = episode.bot_return
+    episode.moves, episode.final_belief = user.moves, manager.situation(0).belief
 
 
-def _noting(
-    side: Side, steps: list[Step], deciding: Generator[Step, None, Decided]
-) -> Generator[tuple[Side, Step], None, Decided]:
+def _record(
+    side: Side, steps: list[Step], deciding: Generator[Step, None, T]
+) -> Generator[tuple[Side, Step], None, T]:
+    """Like `yield from deciding`, but tag each step with its side and append it to `steps`."""
     while True:
         try:
             steps.append(next(deciding))
         except StopIteration as end:
-            decided: Decided = end.value
-            return decided
+            result: T = end.value
+            return result
         yield side, steps[-1]

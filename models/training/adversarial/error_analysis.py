@@ -1,15 +1,14 @@
-"""Why the bot lost the dialogues that it lost."""
+"""Groups the dialogues that the bot failed by their cause, for the report."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pliant.models.training.adversarial.episodes import Bout
+from pliant.models.training.adversarial.episodes import PlayedEpisode
 from pliant.models.training.adversarial.perturbations import NAMINGS
 
-EXAMPLES = 3
-
-_OPENINGS = {
+_MAX_EXAMPLES = 3
+_NAMING_PHRASES = {
     "in_full": "named in full",
     "by_alias": "named by an alias",
     "in_part": "named in part",
@@ -18,43 +17,47 @@ _OPENINGS = {
 }
 
 
-class WeakSpot(NamedTuple):
+class FailureGroup(NamedTuple):
     cause: str
     before: int
+    """The number of such failures with the live policy."""
     after: int
-    """Dialogues lost so by the live head, and by the hardened one."""
-    examples: list[Bout]
+    examples: list[PlayedEpisode]
+    """With the trained policy if it has any such failures, and otherwise with the live one."""
 
 
-def cause_of(bout: Bout) -> str:
-    goal, readings = bout.wish.goal, bout.belief.readings
-    own = [each for each in readings if each.entity == goal.entity]
-    if not own or (bout.result == "wrong" and readings[0] not in own):
-        naming = next(move for move in bout.moves if move in NAMINGS)
-        fate = "another was taken for it" if readings else "it was never found"
-        return f"The entity was {_OPENINGS[naming]}, and {fate}"
-    if bout.result == "wrong":
+def group_failures(
+    before: Sequence[PlayedEpisode], after: Sequence[PlayedEpisode]
+) -> list[FailureGroup]:
+    """Return the failures of the live and the trained policy, the commonest cause first."""
+    old, new, groups = _by_cause(before), _by_cause(after), []
+    for cause in old.keys() | new.keys():
+        by_question = {e.variants.goal.question: e for e in new[cause] or old[cause]}
+        examples = list(by_question.values())[:_MAX_EXAMPLES]
+        groups.append(FailureGroup(cause, len(old[cause]), len(new[cause]), examples))
+    return sorted(groups, key=lambda group: (-group.before, -group.after, group.cause))
+
+
+def _by_cause(episodes: Sequence[PlayedEpisode]) -> defaultdict[str, list[PlayedEpisode]]:
+    failures = defaultdict(list)
+    for episode in episodes:
+        if episode.result != "right":
+            failures[_cause_of(episode)].append(episode)
+    return failures
+
+
+def _cause_of(episode: PlayedEpisode) -> str:
+    """Return a sentence, which is also a key in the output of `pliant spar --json`."""
+    goal, readings = episode.variants.goal, episode.final_belief.readings
+    of_entity = [reading for reading in readings if reading.entity == goal.entity]
+    if not of_entity or (episode.result == "wrong" and readings[0] not in of_entity):
+        naming = next(move for move in episode.moves if move in NAMINGS)
+        outcome = "another was taken for it" if readings else "it was never found"
+        return f"The entity was {_NAMING_PHRASES[naming]}, and {outcome}"
+    if episode.result == "wrong":
         return "It answered with another relation"
-    if bout.result == "abandoned":
+    if episode.result == "abandoned":
         return "It found the entity, but asked until the user left"
-    if readings[0] in own and own[0].key == goal.label:
+    if readings[0] in of_entity and of_entity[0].key == goal.label:
         return "It handed off although its best reading was right"
     return "It found the entity but not the relation, and handed off"
-
-
-def weak_spots(before: Sequence[Bout], after: Sequence[Bout]) -> list[WeakSpot]:
-    """The commonest first. Examples are the hardened head's, if it has any."""
-    lost: defaultdict[str, tuple[list[Bout], list[Bout]]] = defaultdict(lambda: ([], []))
-    for side, bouts in enumerate((before, after)):
-        for bout in bouts:
-            if bout.result != "right":
-                lost[cause_of(bout)][side].append(bout)
-    found = [
-        WeakSpot(cause, len(old), len(new), _examples(new or old))
-        for cause, (old, new) in lost.items()
-    ]
-    return sorted(found, key=lambda spot: (-spot.before, -spot.after, spot.cause))
-
-
-def _examples(bouts: Sequence[Bout]) -> list[Bout]:
-    return list({bout.wish.goal.question: bout for bout in bouts}.values())[:EXAMPLES]

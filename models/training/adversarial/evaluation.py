@@ -1,4 +1,4 @@
-"""What the sparring came to, on goals that neither trained it nor stopped it."""
+"""Compares the trained policy with the live one, on goals that training and stopping never saw."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -6,28 +6,30 @@ from typing import NamedTuple
 from pliant.models.embeddings import Weights
 from pliant.models.release.offline_gate import HeadEvidence
 from pliant.models.training.adversarial.bot_actor import head_of
-from pliant.models.training.adversarial.environment import Dice, Gym
-from pliant.models.training.adversarial.error_analysis import WeakSpot, weak_spots
-from pliant.models.training.adversarial.training_loop import Standing, best_head
-from pliant.models.training.policy.train import paired
+from pliant.models.training.adversarial.environment import Environment, Rng
+from pliant.models.training.adversarial.error_analysis import FailureGroup, group_failures
+from pliant.models.training.adversarial.training_loop import TrainingState, best_head
+from pliant.models.training.policy.train import paired_evidence
 
 
-class Verdict(NamedTuple):
+class Evaluation(NamedTuple):
     head: Weights
     evidence: HeadEvidence
     success: tuple[float, float]
-    """Of the live head and the hardened one, with the independent user."""
-    probed: int
-    weak_spots: list[WeakSpot]
+    """The success rates of the live and the trained policy, with the scripted user."""
+    dialogues: int
+    """How many each policy played with the adversarial user, to find the `failures`."""
+    failures: list[FailureGroup]
 
 
-def judge(gym: Gym, standing: Standing, probes: int) -> Verdict:
-    heads = gym.live_head, best_head(gym, standing)
-    exams = [gym.examine(head, gym.for_gate) for head in heads]
-    # By goal, since the people who ask one question do not fare independently.
-    returns = ([fmean(mark.earned for mark in own) for own in exam] for exam in exams)
-    before, after = (fmean(mark.is_right for own in exam for mark in own) for exam in exams)
-    bouts = (gym.play(standing.user, head, probes, Dice.of(), gym.for_gate) for head in heads)
-    evidence = paired(list(zip(*returns, strict=True)))
-    weights = head_of(standing.best_bot).shared
-    return Verdict(weights, evidence, (before, after), probes, weak_spots(*bouts))
+def evaluate(env: Environment, state: TrainingState, dialogues: int) -> Evaluation:
+    returns, success, episodes = [], [], []
+    for head in (env.live_head, best_head(env, state)):
+        by_goal = env.play_scripted(head, env.test_goals)
+        # A goal is one sample, because the results for one question are not independent.
+        returns.append([fmean(result.bot_return for result in results) for results in by_goal])
+        success.append(fmean(result.is_right for results in by_goal for result in results))
+        episodes.append(env.play(state.user, head, dialogues, Rng.of(), env.test_goals))
+    evidence = paired_evidence(list(zip(*returns, strict=True)))
+    weights, failures = head_of(state.best_bot).shared, group_failures(*episodes)
+    return Evaluation(weights, evidence, (success[0], success[1]), dialogues, failures)

@@ -1,4 +1,4 @@
-"""Proximal policy optimisation, the same for both sides."""
+"""Proximal policy optimisation (PPO; Schulman et al., 2017), for both the user and the bot."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,147 +12,169 @@ from torch.nn.functional import mse_loss
 from pliant.models.embeddings import Vectors
 from pliant.models.training.optimizer import Tensors
 
-CLIP = 0.2
-TRACE = 0.9  # GAE's lambda
-
+_CLIP = 0.2
+_GAE_LAMBDA = 0.9
 _EPOCHS = 4
 _MINIBATCHES = 4
-_ENTROPY = 0.01
+_ENTROPY_WEIGHT = 0.01
 _VALUE_WEIGHT = 0.5
-_MAX_GRADIENT = 0.5
-_IMITATION_SHAPE = (300, 256)  # steps, and decisions in each
+_MAX_GRADIENT_NORM = 0.5
+_IMITATION_SHAPE = (300, 256)  # minibatches, and steps in each
 _IMITATION_RATE = 0.01
-_CRITIC_WIDTH = 64
+_HIDDEN_WIDTH = 64
 _MASKED = -1e4
 
 
 @dataclass
 class Step:
-    """One decision of one side."""
+    """One decision of the user or the bot."""
 
-    seen: Vectors
+    observation: Vectors
     allowed: Sequence[bool]
-    habit: int
-    """What the teacher would do: the live head, or the user of the logs."""
-    choice: int = 0
+    teacher_action: int
+    """What the fixed policy would do: the given head, or a user who behaves as in the logs."""
+    action: int = 0
     reward: float = 0.0
     discount: float = 1.0
-    """The weight of all that follows."""
+    """The weight of all later rewards."""
+
+
+Trajectory = Sequence[Step]
 
 
 class Batch(NamedTuple):
-    seen: Tensor  # (steps, features)
+    observations: Tensor  # (steps, features)
     allowed: Tensor  # (steps, actions)
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> "Batch":
-        seen = torch.from_numpy(np.stack([step.seen for step in steps]))
-        return cls(seen, torch.tensor([step.allowed for step in steps]))
+        observations = torch.from_numpy(np.stack([step.observation for step in steps]))
+        return cls(observations, torch.tensor([step.allowed for step in steps]))
+
+    def select(self, indices: Tensor) -> "Batch":
+        return Batch(self.observations[indices], self.allowed[indices])
 
 
 @dataclass(frozen=True, eq=False)
-class Player:
-    """An actor and its value head. Learning gives a new player, so an old one stays frozen."""
+class ActorCritic:
+    """A policy and its value network. An update returns a new one, so the old one stays frozen."""
 
     weights: Tensors
     actor: Callable[[Tensors, Tensor], Tensor]
-    rate: float
+    """Maps the weights and observations to logits of shape (steps, actions)."""
+    learning_rate: float
 
-    def log_chances(self, batch: Batch) -> Tensor:
-        logits = self.actor(self.weights, batch.seen)
+    def log_probs(self, batch: Batch) -> Tensor:
+        logits = self.actor(self.weights, batch.observations)
         return logits.masked_fill(~batch.allowed, _MASKED).log_softmax(dim=-1)
 
-    def values(self, seen: Tensor) -> Tensor:
-        return perceptron("value", self.weights, seen)[:, 0]
+    def values(self, observations: Tensor) -> Tensor:
+        return mlp("value", self.weights, observations)[:, 0]
 
 
-def perceptron(name: str, weights: Tensors, seen: Tensor) -> Tensor:
-    hidden = torch.tanh(seen @ weights[f"{name}.hidden"] + weights[f"{name}.hidden_bias"])
+def mlp(name: str, weights: Tensors, inputs: Tensor) -> Tensor:
+    """Apply the network with one hidden layer whose weights have the prefix `name`."""
+    hidden = torch.tanh(inputs @ weights[f"{name}.hidden"] + weights[f"{name}.hidden_bias"])
     return hidden @ weights[f"{name}.output"] + weights[f"{name}.output_bias"]
 
 
-def blank_perceptron(name: str, inputs: int, outputs: int) -> Tensors:
-    """Its outputs are all zero."""
-    hidden = torch.randn(inputs, _CRITIC_WIDTH, generator=torch.Generator().manual_seed(0))
+def new_mlp(name: str, inputs: int, outputs: int) -> Tensors:
+    """Return weights for `mlp` with which all outputs are zero."""
+    hidden = torch.randn(inputs, _HIDDEN_WIDTH, generator=torch.Generator().manual_seed(0))
     return {
         f"{name}.hidden": hidden / inputs**0.5,
-        f"{name}.hidden_bias": torch.zeros(_CRITIC_WIDTH),
-        f"{name}.output": torch.zeros(_CRITIC_WIDTH, outputs),
+        f"{name}.hidden_bias": torch.zeros(_HIDDEN_WIDTH),
+        f"{name}.output": torch.zeros(_HIDDEN_WIDTH, outputs),
         f"{name}.output_bias": torch.zeros(outputs),
     }
 
 
-def advantages(episode: Sequence[Step], values: Sequence[float], trace: float) -> list[float]:
-    """Generalised advantage estimation. Nothing follows the last step."""
-    found, ahead, next_value = [], 0.0, 0.0
-    for step, value in zip(reversed(episode), reversed(values), strict=True):
-        surprise = step.reward + step.discount * next_value - value
-        ahead, next_value = surprise + step.discount * trace * ahead, value
-        found.append(ahead)
+def advantages(trajectory: Trajectory, values: Sequence[float], lambda_: float) -> list[float]:
+    """Return generalised advantage estimates (GAE). The value after the last step is zero."""
+    found, advantage, next_value = [], 0.0, 0.0
+    for step, value in zip(reversed(trajectory), reversed(values), strict=True):
+        td_error = step.reward + step.discount * next_value - value
+        advantage, next_value = td_error + step.discount * lambda_ * advantage, value
+        found.append(advantage)
     return found[::-1]
 
 
-def clipped_loss(log_chance: Tensor, old_log_chance: Tensor, advantage: Tensor) -> Tensor:
-    ratio = (log_chance - old_log_chance).exp()
-    return -torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
+def clipped_loss(log_prob: Tensor, old_log_prob: Tensor, advantage: Tensor) -> Tensor:
+    ratio = (log_prob - old_log_prob).exp()
+    return -torch.minimum(ratio * advantage, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantage).mean()
 
 
-def improve(player: Player, episodes: Sequence[Sequence[Step]], dice: torch.Generator) -> Player:
-    """One update, from episodes that this very player drew."""
-    steps = [step for episode in episodes for step in episode]
-    batch, chosen = Batch.of(steps), torch.tensor([[step.choice] for step in steps])
-    old, values = player.log_chances(batch).gather(1, chosen)[:, 0], player.values(batch.seen)
-    advantage = _advantages_of_all(episodes, values, TRACE)
+def ppo_update(
+    model: ActorCritic, trajectories: Sequence[Trajectory], generator: torch.Generator
+) -> ActorCritic:
+    """Return the model after one PPO update. It must itself have sampled the trajectories."""
+    steps = [step for trajectory in trajectories for step in trajectory]
+    batch, actions = Batch.of(steps), torch.tensor([[step.action] for step in steps])
+    old, values = model.log_probs(batch).gather(1, actions)[:, 0], model.values(batch.observations)
+    advantage = _all_advantages(trajectories, values, _GAE_LAMBDA)
     targets = values + advantage
     advantage = (advantage - advantage.mean()) / (advantage.std(correction=0) + 1e-6)
 
-    def loss(learner: Player, some: Tensor) -> Tensor:
-        part = Batch(batch.seen[some], batch.allowed[some])
-        logs = learner.log_chances(part)
-        entropy = -(logs.exp() * logs).sum(dim=-1).mean()
+    def loss(learner: ActorCritic, indices: Tensor) -> Tensor:
+        minibatch = batch.select(indices)
+        log_probs = learner.log_probs(minibatch)
+        entropy = -(log_probs.exp() * log_probs).sum(dim=-1).mean()
+        new = log_probs.gather(1, actions[indices])[:, 0]
         return (
-            clipped_loss(logs.gather(1, chosen[some])[:, 0], old[some], advantage[some])
-            + _VALUE_WEIGHT * mse_loss(learner.values(part.seen), targets[some])
-            - _ENTROPY * entropy
+            clipped_loss(new, old[indices], advantage[indices])
+            + _VALUE_WEIGHT * mse_loss(learner.values(minibatch.observations), targets[indices])
+            - _ENTROPY_WEIGHT * entropy
         )
 
-    orders = (torch.randperm(len(steps), generator=dice) for _ in range(_EPOCHS))
-    batches = [some for order in orders for some in order.chunk(_MINIBATCHES)]
-    return _descend(player, loss, batches, player.rate)
+    orders = (torch.randperm(len(steps), generator=generator) for _ in range(_EPOCHS))
+    minibatches = [indices for order in orders for indices in order.chunk(_MINIBATCHES)]
+    return _minimise(model, loss, minibatches, model.learning_rate)
 
 
 def imitate(
-    player: Player, episodes: Sequence[Sequence[Step]], doubt: float, dice: torch.Generator
-) -> Player:
-    """Learn the habits and the returns. `doubt` is the chance left for trying other things."""
-    steps = [step for episode in episodes for step in episode]
+    model: ActorCritic,
+    trajectories: Sequence[Trajectory],
+    smoothing: float,
+    generator: torch.Generator,
+) -> ActorCritic:
+    """Fit the actor to the teacher's actions (behaviour cloning), and the critic to the returns.
+
+    Label smoothing spreads `smoothing` over the allowed actions, so that PPO can still explore.
+    """
+    steps = [step for trajectory in trajectories for step in trajectory]
     batch = Batch.of(steps)
-    returns = _advantages_of_all(episodes, torch.zeros(len(steps)), 1.0)
-    wanted = doubt * batch.allowed / batch.allowed.sum(dim=-1, keepdim=True)
-    wanted[range(len(steps)), [step.habit for step in steps]] += 1 - doubt
+    returns = _all_advantages(trajectories, torch.zeros(len(steps)), 1.0)
+    targets = smoothing * batch.allowed / batch.allowed.sum(dim=-1, keepdim=True)
+    targets[range(len(steps)), [step.teacher_action for step in steps]] += 1 - smoothing
 
-    def loss(learner: Player, some: Tensor) -> Tensor:
-        part = Batch(batch.seen[some], batch.allowed[some])
-        surprise = -(wanted[some] * learner.log_chances(part)).sum(dim=-1).mean()
-        return surprise + _VALUE_WEIGHT * mse_loss(learner.values(part.seen), returns[some])
+    def loss(learner: ActorCritic, indices: Tensor) -> Tensor:
+        minibatch = batch.select(indices)
+        cross_entropy = -(targets[indices] * learner.log_probs(minibatch)).sum(dim=-1).mean()
+        value_loss = mse_loss(learner.values(minibatch.observations), returns[indices])
+        return cross_entropy + _VALUE_WEIGHT * value_loss
 
-    drawn = torch.randint(len(steps), _IMITATION_SHAPE, generator=dice)
-    return _descend(player, loss, list(drawn), _IMITATION_RATE)
-
-
-def _advantages_of_all(episodes: Sequence[Sequence[Step]], values: Tensor, trace: float) -> Tensor:
-    parts = zip(episodes, values.split([len(each) for each in episodes]), strict=True)  # type: ignore[no-untyped-call]
-    return torch.tensor([n for each, own in parts for n in advantages(each, own.tolist(), trace)])
+    minibatches = torch.randint(len(steps), _IMITATION_SHAPE, generator=generator)
+    return _minimise(model, loss, list(minibatches), _IMITATION_RATE)
 
 
-def _descend(
-    player: Player, loss: Callable[[Player, Tensor], Tensor], batches: Sequence[Tensor], rate: float
-) -> Player:
-    weights = {name: each.clone().requires_grad_() for name, each in player.weights.items()}
-    learner, optimiser = replace(player, weights=weights), torch.optim.Adam(weights.values(), rate)
-    for some in batches:
+def _all_advantages(trajectories: Sequence[Trajectory], values: Tensor, lambda_: float) -> Tensor:
+    remaining, found = iter(values.tolist()), []
+    for trajectory in trajectories:
+        found += advantages(trajectory, [next(remaining) for _ in trajectory], lambda_)
+    return torch.tensor(found)
+
+
+def _minimise(
+    model: ActorCritic,
+    loss: Callable[[ActorCritic, Tensor], Tensor],
+    minibatches: Sequence[Tensor],
+    rate: float,
+) -> ActorCritic:
+    weights = {name: tensor.clone().requires_grad_() for name, tensor in model.weights.items()}
+    learner, optimiser = replace(model, weights=weights), torch.optim.Adam(weights.values(), rate)
+    for indices in minibatches:
         optimiser.zero_grad()
-        torch.autograd.backward(loss(learner, some))
-        torch.nn.utils.clip_grad_norm_(weights.values(), _MAX_GRADIENT)
+        torch.autograd.backward(loss(learner, indices))
+        torch.nn.utils.clip_grad_norm_(weights.values(), _MAX_GRADIENT_NORM)
         optimiser.step()
-    return replace(player, weights={name: each.detach() for name, each in weights.items()})
+    return replace(model, weights={name: tensor.detach() for name, tensor in weights.items()})

@@ -1,24 +1,26 @@
-"""The independent user. It follows rules, learns nothing, and is never trained against.
+"""The scripted test user, who follows fixed rules and is never trained against.
 
-It must share no behaviour with the sparring user, and an import contract sees to that.
+It measures whether adversarial training carries over to another user. So it must share no wording
+or strategy with the adversarial user, which an import contract checks.
 """
 
+import math
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.manager import DialogueManager
-from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.reply import Option
+from pliant.models.dialogue.simulated_user import BOT_QUESTIONS
 from pliant.models.graph.elements import Entity
-from pliant.models.nlu.belief import Reading
 from pliant.models.policy.actions import Head
 from pliant.models.text import is_chinese
-from pliant.models.time import Instant
-from pliant.models.training.policy.simulation import ReturnModel, context_for
+from pliant.models.training.policy.cross_fitting import CrossFitting
+from pliant.models.training.policy.simulation import context_for
 from pliant.models.training.policy.user_goals import Goal
 
-_HABITS = (*["careful"] * 4, *["fat-fingered"] * 2, *["familiar"] * 2, "brisk", "absent-minded")
+_NAMINGS = (*["as_logged"] * 4, *["mistyped"] * 2, *["last_word"] * 2, "shortened", "pronoun")
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NEXT_KEY = {
@@ -26,71 +28,70 @@ _NEXT_KEY = {
     for row in _KEYBOARD
     for n, key in enumerate(row)
 }
-_LINES = {
-    False: ("this one", "It's called {}", "I mean {}", "neither", "the {} one"),
-    True: ("这个", "叫{}", "我说的是{}", "不对", "第{}个"),
-}
-_PLACES = {False: ("first", "second", "third"), True: ("一", "二", "三")}
 
 
-class Mark(NamedTuple):
+class _Phrases(NamedTuple):
+    pronoun: str
+    give_name: str
+    correct_name: str
+    refuse: str
+    picks: tuple[str, ...]
+
+
+_ENGLISH_PICKS = ("the first one", "the second one", "the third one")
+_ENGLISH = _Phrases("this one", "It's called {}", "I mean {}", "neither", _ENGLISH_PICKS)
+_CHINESE = _Phrases("这个", "叫{}", "我说的是{}", "不对", ("第一个", "第二个", "第三个"))
+
+
+class ScriptedResult(NamedTuple):
     is_right: bool
     is_wrong: bool
-    earned: float
+    bot_return: float
     utterances: int
 
 
-class Examiner:
-    """One person with one question, who puts up with one to three questions in return."""
+class ScriptedUser:
+    """A user with one goal, who answers one to three of the bot's questions and then leaves."""
 
-    def __init__(self, goal: Goal, entity: Entity, sitting: int = 0) -> None:
-        chance = random.Random(f"{sitting} {goal.question}")
-        habit, self._goal = chance.choice(_HABITS), goal
-        self._patience = chance.randint(1, 3)
-        self._title, is_zh = entity.title, is_chinese(goal.question)
-        this, self._called, self._mean, self._neither, self._place = _LINES[is_zh]
-        self._places = _PLACES[is_zh]
+    def __init__(self, goal: Goal, entity: Entity, seed: int) -> None:
+        rng = random.Random(f"{seed} {goal.question}")
+        naming, self._patience = rng.choice(_NAMINGS), rng.randint(1, 3)
+        self._goal, self._title = goal, entity.title
+        self._phrases = _CHINESE if is_chinese(goal.question) else _ENGLISH
         name = {
-            "careful": goal.name,
-            "fat-fingered": _mistyped(goal.name, chance),
-            "familiar": goal.name.split()[-1],
-            "brisk": min(entity.aliases, key=len, default=" ".join(goal.name.split()[:2])),
-            "absent-minded": this,
-        }[habit]
+            "as_logged": goal.name,
+            "mistyped": _mistyped(goal.name, rng),
+            "last_word": goal.name.split()[-1],
+            "shortened": min(entity.aliases, key=len, default=" ".join(goal.name.split()[:2])),
+            "pronoun": self._phrases.pronoun,
+        }[naming]
         self._question = goal.question.replace(goal.name, name, 1)
 
-    def examine(
-        self, context: DialogueContext, head: Head, returns: ReturnModel, at: Instant
-    ) -> Mark:
-        manager, utterances = (
-            DialogueManager(replace(context_for(context, self._goal), head=head)),
-            1,
-        )
-        reply = manager.say(self._question, at)
-        while reply.action in ("clarify", "ask_slot"):
-            if utterances > self._patience:
-                return Mark(False, False, returns.return_of(manager.turns, "abandoned"), utterances)
-            reply = manager.say(self._answer(reply, manager.leading), at)
-            utterances += 1
-        is_right = self._goal.is_answered_by(reply)
-        earned = returns.return_of(manager.turns, reply.action, float(is_right))
-        return Mark(is_right, reply.action == "answer" and not is_right, earned, utterances)
+    def play(self, cross_fitting: CrossFitting, head: Head) -> ScriptedResult:
+        goal, at = self._goal, cross_fitting.at
+        context = context_for(cross_fitting.context_of(goal), goal)
+        manager = DialogueManager(replace(context, head=head))
+        reply, utterances = manager.say(self._question, at), 1
+        while reply.action in BOT_QUESTIONS and utterances <= self._patience:
+            reply, utterances = manager.say(self._answer(reply.options), at), utterances + 1
+        outcome = "abandoned" if reply.action in BOT_QUESTIONS else reply.action
+        is_right = goal.is_answered_by(reply)
+        earned = cross_fitting.returns.return_of(manager.turns, outcome, float(is_right))
+        return ScriptedResult(is_right, outcome == "answer" and not is_right, earned, utterances)
 
-    def _answer(self, reply: Reply, leading: Reading | None) -> str:
-        if not reply.options:
-            return self._called.format(self._title)
-        for place, option in zip(self._places, reply.options, strict=False):
-            if self._goal.is_meant(option, leading):
-                return self._place.format(place)
-        about = leading and leading.entity
-        if any((option.entity or about) == self._goal.entity for option in reply.options):
-            return self._neither
-        return self._mean.format(self._title)
+    def _answer(self, options: Sequence[Option]) -> str:
+        if not options:
+            return self._phrases.give_name.format(self._title)
+        if meant := self._goal.pick(options):
+            return self._phrases.picks[options.index(meant)]
+        if self._goal.is_entity_among(options):
+            return self._phrases.refuse
+        return self._phrases.correct_name.format(self._title)
 
 
-def _mistyped(name: str, chance: random.Random) -> str:
-    """One letter in each eight is its neighbour on the keyboard."""
-    letters, places = list(name), [n for n, each in enumerate(name) if each in _NEXT_KEY]
-    for place in chance.sample(places, -(-len(places) // 8)):
-        letters[place] = _NEXT_KEY[letters[place]]
+def _mistyped(name: str, rng: random.Random) -> str:
+    """Replace one letter in eight with its neighbour on the keyboard."""
+    letters, indices = list(name), [n for n, letter in enumerate(name) if letter in _NEXT_KEY]
+    for index in rng.sample(indices, math.ceil(len(indices) / 8)):
+        letters[index] = _NEXT_KEY[letters[index]]
     return "".join(letters)

@@ -1,4 +1,4 @@
-"""How long the sparring is. docs/reference/settings.md explains each key."""
+"""The settings of adversarial training. docs/reference/settings.md explains each key."""
 
 from typing import Annotated
 

@@ -1,4 +1,7 @@
-"""Warming both sides up, and training them in turn."""
+"""Warm-starts the user and the bot by imitation, then trains each while the other is frozen.
+
+Throughout, `size` is the number of dialogues in one update of the bot. The user's has half.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,22 +12,23 @@ import torch
 
 from pliant.models.policy.actions import Head
 from pliant.models.training.adversarial.adversarial_user import random_user
-from pliant.models.training.adversarial.bot_actor import bot_player, head_of
-from pliant.models.training.adversarial.environment import Dice, Gym
-from pliant.models.training.adversarial.episodes import Bout, Side
-from pliant.models.training.adversarial.ppo import Player, Step, imitate, improve
+from pliant.models.training.adversarial.bot_actor import head_of, new_bot
+from pliant.models.training.adversarial.environment import Environment, Rng
+from pliant.models.training.adversarial.episodes import PlayedEpisode, Side
+from pliant.models.training.adversarial.ppo import ActorCritic, Trajectory, imitate, ppo_update
 from pliant.models.training.adversarial.settings import SparringSettings
 from pliant.models.training.optimizer import Checkpointer, Tensors
 
-STAGE = "sparring"
-BOT_UPDATES = 8
+BOT_UPDATES = 8  # in each round
 
-_UNANSWERABLE = 0.04
-_USER_DOUBT, _BOT_DOUBT = 0.15, 0.1
+_STAGE = "sparring"
+_ROLES = ("warm_user", "user", "bot", "best_bot")  # fields of `TrainingState`, and tensor prefixes
+_UNANSWERABLE_SHARE = 0.04
+_USER_SMOOTHING, _BOT_SMOOTHING = 0.15, 0.1
 
 
-class Round(NamedTuple):
-    """The first is the warm start, examined with the live head."""
+class RoundMetrics(NamedTuple):
+    """The user's mean reward terms, then the bot's results. The fields are `--json` keys."""
 
     diversity: float
     difficulty: float
@@ -32,132 +36,143 @@ class Round(NamedTuple):
     obstruction: float
     perplexity: float
     sparring_success: float
+    """The bot's success rate with the adversarial user."""
     examined_success: float
+    """The same with the scripted user, on the validation goals."""
     examined_return: float
 
 
 @dataclass(frozen=True)
-class Standing:
-    warm_user: Player
-    user: Player
-    bot: Player
-    best_bot: Player
-    rounds: tuple[Round, ...] = ()
+class TrainingState:
+    warm_user: ActorCritic
+    """The user as it was after imitating the logs."""
+    user: ActorCritic
+    bot: ActorCritic
+    best_bot: ActorCritic
+    rounds: tuple[RoundMetrics, ...] = ()
+    """Round 0 is the warm-started user against the live policy."""
 
     @property
     def best_round(self) -> int:
-        """0 if no round beat the live head."""
+        """The round with the best validation return, which is 0 if none beat the live policy."""
         return max(range(len(self.rounds)), key=lambda n: self.rounds[n].examined_return)
 
 
-Figures = dict[str, float]
-Regimen = Callable[[Gym, Standing, int, Dice], tuple[Standing, Figures]]
-_PLAYERS = ("warm_user", "user", "bot", "best_bot")
+Metrics = dict[str, float]
+RoundResult = tuple[TrainingState, Metrics]
+Schedule = Callable[[Environment, TrainingState, int, Rng], RoundResult]
+"""Trains one round. Benchmarks pass other schedules as baselines."""
 
 
 def user_updates(round_: int) -> int:
-    """Few at first, or the user would win outright and the bot would have nothing to learn from."""
+    """Return few at first, or the user would always win and the bot would have no signal."""
     return min(round_, 3)
 
 
-def in_turn(gym: Gym, standing: Standing, size: int, dice: Dice) -> tuple[Standing, Figures]:
-    standing, figures = train_user(gym, standing, size, dice)
-    return train_bot(gym, standing, size, dice), figures
+def train_in_turn(env: Environment, state: TrainingState, size: int, rng: Rng) -> RoundResult:
+    state, metrics = train_user(env, state, size, rng)
+    return train_bot(env, state, size, rng), metrics
 
 
-def train_user(gym: Gym, standing: Standing, size: int, dice: Dice) -> tuple[Standing, Figures]:
-    user, head, figures = standing.user, head_of(standing.bot), {}
-    for _ in range(user_updates(len(standing.rounds))):
-        bouts = gym.play(user, head, size // 2, dice)
-        figures = pay_user(gym, bouts, standing.bot)
-        user = improve(user, episodes(bouts, "user"), dice.moves)
-    return replace(standing, user=user), figures
+def train_user(env: Environment, state: TrainingState, size: int, rng: Rng) -> RoundResult:
+    user, head, metrics = state.user, head_of(state.bot), {}
+    for _ in range(user_updates(len(state.rounds))):
+        episodes = env.play(user, head, size // 2, rng)
+        metrics = reward_user(env, episodes, state.bot)
+        user = ppo_update(user, trajectories(episodes, "user"), rng.actions)
+    return replace(state, user=user), metrics
 
 
-def train_bot(gym: Gym, standing: Standing, size: int, dice: Dice) -> Standing:
+def train_bot(env: Environment, state: TrainingState, size: int, rng: Rng) -> TrainingState:
     for _ in range(BOT_UPDATES):
-        usual, sparred = practice(gym, standing, size, dice)
-        bot = improve(standing.bot, episodes(usual + sparred, "bot"), dice.moves)
-        standing = replace(standing, bot=bot)
-    return standing
+        ordinary, adversarial = play_bot_batch(env, state, size, rng)
+        bot = ppo_update(state.bot, trajectories(ordinary + adversarial, "bot"), rng.actions)
+        state = replace(state, bot=bot)
+    return state
 
 
-def practice(gym: Gym, now: Standing, size: int, dice: Dice) -> tuple[list[Bout], list[Bout]]:
-    """Half is with the warm start, lest the bot forget easy users, or when to hand off."""
-    half, unanswerable = size // 2, round(_UNANSWERABLE * size)
-    usual = gym.play(now.warm_user, now.bot, half, dice, unanswerable=unanswerable)
-    return usual, gym.play(now.user, now.bot, size - half, dice)
+def play_bot_batch(
+    env: Environment, state: TrainingState, size: int, rng: Rng
+) -> tuple[list[PlayedEpisode], list[PlayedEpisode]]:
+    """Return episodes with the warm-started user, and as many with the adversarial user.
+
+    The first half keeps the bot from forgetting ordinary users, or when to hand off.
+    """
+    half, unanswerable = size // 2, round(_UNANSWERABLE_SHARE * size)
+    ordinary = env.play(state.warm_user, state.bot, half, rng, unanswerable=unanswerable)
+    return ordinary, env.play(state.user, state.bot, size - half, rng)
 
 
-def pay_user(gym: Gym, bouts: Sequence[Bout], bot: Player) -> Figures:
-    won = fmean(bout.result == "right" for bout in bouts)
-    return gym.paymaster.pay(bouts, bot) | {"sparring_success": won}
+def reward_user(env: Environment, episodes: Sequence[PlayedEpisode], bot: ActorCritic) -> Metrics:
+    """Set the rewards on the user's steps, and return the metrics of the episodes."""
+    success = fmean(episode.result == "right" for episode in episodes)
+    return env.user_rewards.assign(episodes, bot) | {"sparring_success": success}
 
 
-def episodes(bouts: Iterable[Bout], side: Side) -> list[list[Step]]:
-    return [bout.steps(side) for bout in bouts]
+def trajectories(episodes: Iterable[PlayedEpisode], side: Side) -> list[Trajectory]:
+    return [episode.trajectory(side) for episode in episodes]
 
 
-def warm_up(gym: Gym, size: int, dice: Dice) -> Standing:
-    """Each side imitates its teacher, also where only a stray user leads."""
-    live, stray = gym.live_head, random_user()
-    bouts = gym.play(None, live, 2 * size, dice) + gym.play(stray, live, 2 * size, dice)
-    user = imitate(stray, episodes(bouts, "user"), _USER_DOUBT, dice.moves)
-    bot = imitate(bot_player(gym.live_weights), episodes(bouts, "bot"), _BOT_DOUBT, dice.moves)
-    figures = pay_user(gym, gym.play(user, live, size // 2, dice), bot)
-    return Standing(user, user, bot, bot, (_examined(gym, live, figures),))
+def warm_start(env: Environment, size: int, rng: Rng) -> TrainingState:
+    """Have the user imitate the logs and the bot the live policy, also after random user moves."""
+    live, user, bot = env.live_head, random_user(), new_bot(env.live_weights)
+    episodes = env.play(None, live, 2 * size, rng) + env.play(user, live, 2 * size, rng)
+    user = imitate(user, trajectories(episodes, "user"), _USER_SMOOTHING, rng.actions)
+    bot = imitate(bot, trajectories(episodes, "bot"), _BOT_SMOOTHING, rng.actions)
+    metrics = reward_user(env, env.play(user, live, size // 2, rng), bot)
+    return TrainingState(user, user, bot, bot, (_validate(env, live, metrics),))
 
 
 def spar(
-    gym: Gym, settings: SparringSettings, checkpointer: Checkpointer, regimen: Regimen = in_turn
-) -> Standing:
-    """It ends when the independent user has seen no gain for a few rounds."""
-    checkpointer.advance(STAGE, 0, settings.rounds)
-    standing = _recalled(gym, checkpointer) or warm_up(
-        gym, settings.dialogues, Dice.of(settings.seed)
-    )
-    for number in range(len(standing.rounds), settings.rounds + 1):
-        if number > standing.best_round + settings.patience:
+    env: Environment,
+    settings: SparringSettings,
+    checkpointer: Checkpointer,
+    schedule: Schedule = train_in_turn,
+) -> TrainingState:
+    """Run or resume adversarial training, with early stopping on the scripted user's return."""
+    checkpointer.advance(_STAGE, 0, settings.rounds)
+    size = settings.dialogues
+    state = _load_state(env, checkpointer) or warm_start(env, size, Rng.of(settings.seed))
+    for round_ in range(len(state.rounds), settings.rounds + 1):
+        if round_ > state.best_round + settings.patience:
             break
-        dice = Dice.of(settings.seed, number)
-        standing, figures = regimen(gym, standing, settings.dialogues, dice)
-        rounds = (*standing.rounds, _examined(gym, head_of(standing.bot), figures))
-        standing = replace(standing, rounds=rounds)
-        if standing.best_round == number:
-            standing = replace(standing, best_bot=standing.bot)
-        checkpointer.keep(STAGE, _as_tensors(standing))
-        checkpointer.advance(STAGE, number, settings.rounds)
-    return standing
+        state, metrics = schedule(env, state, size, Rng.of(settings.seed, round_))
+        state = replace(state, rounds=(*state.rounds, _validate(env, head_of(state.bot), metrics)))
+        if state.best_round == round_:
+            state = replace(state, best_bot=state.bot)
+        checkpointer.keep(_STAGE, _as_tensors(state))
+        checkpointer.advance(_STAGE, round_, settings.rounds)
+    return state
 
 
-def best_head(gym: Gym, standing: Standing) -> Head:
-    return head_of(standing.best_bot) if standing.best_round else gym.live_head
+def best_head(env: Environment, state: TrainingState) -> Head:
+    return head_of(state.best_bot) if state.best_round else env.live_head
 
 
-def _examined(gym: Gym, head: Head, figures: Figures) -> Round:
-    marks = [mark for own in gym.examine(head, gym.for_stopping) for mark in own]
-    return Round(
-        **figures,
-        examined_success=fmean(mark.is_right for mark in marks),
-        examined_return=fmean(mark.earned for mark in marks),
+def _validate(env: Environment, head: Head, metrics: Metrics) -> RoundMetrics:
+    results = [r for of_goal in env.play_scripted(head, env.validation_goals) for r in of_goal]
+    return RoundMetrics(
+        **metrics,
+        examined_success=fmean(result.is_right for result in results),
+        examined_return=fmean(result.bot_return for result in results),
     )
 
 
-def _as_tensors(standing: Standing) -> Tensors:
-    return {"rounds": torch.tensor(standing.rounds, dtype=torch.float64)} | {
-        f"{role}/{name}": each.clone()
-        for role in _PLAYERS
-        for name, each in getattr(standing, role).weights.items()
+def _as_tensors(state: TrainingState) -> Tensors:
+    return {"rounds": torch.tensor(state.rounds, dtype=torch.float64)} | {
+        f"{role}/{name}": tensor.clone()
+        for role in _ROLES
+        for name, tensor in getattr(state, role).weights.items()
     }
 
 
-def _recalled(gym: Gym, checkpointer: Checkpointer) -> Standing | None:
-    if not (kept := checkpointer.recall(STAGE)):
+def _load_state(env: Environment, checkpointer: Checkpointer) -> TrainingState | None:
+    if not (saved := checkpointer.recall(_STAGE)):
         return None
-    user, bot = random_user(), bot_player(gym.live_weights)
+    user, bot = random_user(), new_bot(env.live_weights)
     warm_user, user, bot, best_bot = (
-        replace(blank, weights={name: kept[f"{role}/{name}"] for name in blank.weights})
-        for role, blank in zip(_PLAYERS, (user, user, bot, bot), strict=True)
+        replace(blank, weights={name: saved[f"{role}/{name}"] for name in blank.weights})
+        for role, blank in zip(_ROLES, (user, user, bot, bot), strict=True)
     )
-    rounds = tuple(Round(*each) for each in kept["rounds"].tolist())
-    return Standing(warm_user, user, bot, best_bot, rounds)
+    rounds = tuple(RoundMetrics(*values) for values in saved["rounds"].tolist())
+    return TrainingState(warm_user, user, bot, best_bot, rounds)

@@ -1,4 +1,8 @@
-"""What the sparring user is paid for each utterance."""
+"""The adversarial user's reward for an utterance: a weighted sum of four terms.
+
+Diversity is the distance from its recent questions, and fluency falls with perplexity. Difficulty
+is the drop in the bot's estimated value. Obstruction is 1 unless the reply is the right answer.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,83 +12,84 @@ from itertools import pairwise
 import numpy as np
 
 from pliant.models.embeddings import Encoder, Vectors, embed, unit
-from pliant.models.training.adversarial.episodes import Bout
-from pliant.models.training.adversarial.ppo import Batch, Player
+from pliant.models.training.adversarial.episodes import PlayedEpisode
+from pliant.models.training.adversarial.ppo import ActorCritic, Batch
 
 WEIGHTS = {"diversity": 0.4, "difficulty": 0.5, "fluency": 0.3, "obstruction": 0.1}
-RECENT = 8
 
-_CLUMSY = 200  # a perplexity
+_RECENT_QUESTIONS = 8
+_NEUTRAL_PERPLEXITY = 200
 
 Perplexities = Callable[[Sequence[str]], list[float]]
 
 
 def fluency(perplexity: float) -> float:
     """
-    >>> [round(fluency(each), 2) for each in (50, 200, 800)]
+    >>> [round(fluency(perplexity), 2) for perplexity in (50, 200, 800)]
     [0.88, 0.0, -0.88]
     """
-    return math.tanh(math.log(_CLUMSY / perplexity))
+    return math.tanh(math.log(_NEUTRAL_PERPLEXITY / perplexity))
 
 
 def diversities(vectors: Vectors) -> list[float]:
-    """Of unit vectors in the order said: 1 less the mean cosine to the last few."""
+    """Return, for each unit vector, 1 minus its mean cosine to the few before it."""
     return [
-        1 - float((vectors[max(0, n - RECENT) : n] @ vector).mean()) if n else 1.0
+        1 - float((vectors[max(0, n - _RECENT_QUESTIONS) : n] @ vector).mean()) if n else 1.0
         for n, vector in enumerate(vectors)
     ]
 
 
 @dataclass(frozen=True)
-class Paymaster:
+class UserRewardModel:
     encoder: Encoder
     perplexities: Perplexities
-    at_best: float
-    """The bot's value before anything is said."""
+    max_return: float
+    """The bot's highest possible return, taken as its value before the first utterance."""
 
-    def pay(self, bouts: Sequence[Bout], bot: Player) -> dict[str, float]:
-        """Set the user's rewards. Returns each term's mean before scaling, and the perplexity.
+    def assign(self, episodes: Sequence[PlayedEpisode], bot: ActorCritic) -> dict[str, float]:
+        """Set the user's rewards. Return each term's unscaled mean, and the median perplexity.
 
-        Only questions are judged as language: "2" is a fine reply and a poor sentence.
+        Only questions get diversity and fluency: "2" is a fine reply but a poor sentence.
         """
-        exchanges = [each for bout in bouts for each in bout.exchanges]
+        turns = [turn for episode in episodes for turn in episode.turns]
         questions = {
-            n: each.said.text
-            for n, each in enumerate(exchanges)
-            if each.said and each.said.text and each.said.is_question
+            index: turn.utterance.text
+            for index, turn in enumerate(turns)
+            if turn.utterance and turn.utterance.text and turn.utterance.is_question
         }
         texts = list(questions.values())
         perplexities = self.perplexities(texts)
-        terms = {name: np.full(len(exchanges), np.nan) for name in WEIGHTS}
+        terms = {name: np.full(len(turns), np.nan) for name in WEIGHTS}
         terms["diversity"][list(questions)] = diversities(unit(embed(texts, self.encoder)))
-        terms["fluency"][list(questions)] = [fluency(each) for each in perplexities]
-        terms["difficulty"][:] = _falls(bouts, bot, self.at_best)
+        terms["fluency"][list(questions)] = list(map(fluency, perplexities))
+        terms["difficulty"][:] = self._value_drops(episodes, bot)
         terms["obstruction"][:] = [
-            each is not bout.exchanges[-1] or bout.result != "right"
-            for bout in bouts
-            for each in bout.exchanges
+            turn is not episode.turns[-1] or episode.result != "right"
+            for episode in episodes
+            for turn in episode.turns
         ]
-        rewards = np.sum([_weighed(*each) for each in terms.items()], axis=0)
-        for exchange, reward in zip(exchanges, rewards.tolist(), strict=True):
-            exchange.user[-1].reward = reward
-        means = {name: float(np.nanmean(each)) for name, each in terms.items()}
+        rewards = np.sum([_scaled(name, term) for name, term in terms.items()], axis=0)
+        for turn, reward in zip(turns, rewards.tolist(), strict=True):
+            turn.user_steps[-1].reward = reward
+        means = {name: float(np.nanmean(term)) for name, term in terms.items()}
         return means | {"perplexity": float(np.median(perplexities))}
 
-
-def _falls(bouts: Sequence[Bout], bot: Player, at_best: float) -> list[float]:
-    """Of the value of the bot's state over each utterance. The last falls to what it earned."""
-    firsts = [each.bot[0] for bout in bouts for each in bout.exchanges[:-1]]
-    values = iter(bot.values(Batch.of(firsts).seen).tolist() if firsts else ())
-    return [
-        before - after
-        for bout in bouts
-        for before, after in pairwise(
-            [at_best, *(next(values) for _ in bout.exchanges[:-1]), bout.earned]
-        )
-    ]
+    def _value_drops(self, episodes: Sequence[PlayedEpisode], bot: ActorCritic) -> list[float]:
+        """Return how far each utterance lowered the bot's value. The last value is its return."""
+        steps = [turn.bot_steps[0] for episode in episodes for turn in episode.turns[:-1]]
+        estimates = iter(bot.values(Batch.of(steps).observations).tolist() if steps else ())
+        drops = []
+        for episode in episodes:
+            between = [next(estimates) for _ in episode.turns[:-1]]
+            values = [self.max_return, *between, episode.bot_return]
+            drops += [before - after for before, after in pairwise(values)]
+        return drops
 
 
-def _weighed(name: str, term: np.ndarray) -> np.ndarray:
-    """In units of its spread. The terms for style are centred, lest they pay for a mere count."""
+def _scaled(name: str, term: np.ndarray) -> np.ndarray:
+    """Divide a term by its standard deviation, and weight it.
+
+    Diversity and fluency are also centred, or they would reward simply asking more questions.
+    """
     centre = np.nanmean(term) if name in ("diversity", "fluency") else 0.0
     return np.asarray(WEIGHTS[name] * np.nan_to_num(term - centre) / max(np.nanstd(term), 0.01))

@@ -1,4 +1,4 @@
-"""Training the shared head, and fitting it to one task."""
+"""Training the shared dialogue policy, and adapting it to one task."""
 
 import random
 import statistics
@@ -21,9 +21,12 @@ from pliant.models.training.policy.user_goals import Goal
 
 MIN_TASKS = 3
 
-_STAGE = "rehearsals"
-_IMAGINED = 2  # users for each real one
-_HELD_OUT = 5  # one real task in five
+_SIMULATION_STAGE = "rehearsals"
+_TENSOR_NAMES = ("measures", "context", "subgraphs", "worth", "allowed", "logged")
+"""What checkpoints call the fields of `Decisions`."""
+_SAMPLED_GOALS = 2  # for each real one
+_HOLD_OUT_EVERY = 5  # real tasks
+_OFF_POLICY_EVERY = 3  # dialogues, so that the policy learns to recover from its own mistakes
 
 
 @dataclass(frozen=True)
@@ -41,48 +44,46 @@ def train_head(
     live: Head,
     steps: int,
     checkpointer: Checkpointer,
-    alter: Callable[[Decisions], Decisions] = lambda decisions: decisions,
+    ablate: Callable[[Decisions], Decisions] = lambda decisions: decisions,
 ) -> TrainedHead:
-    """Meta-train a head, and play it against the live one on tasks that it was not trained on."""
+    """Meta-train a policy, and compare it with the live one on held-out tasks.
+
+    `start` is empty if there is no learned policy yet. `ablate` lets a benchmark edit the data.
+    """
     tasks = []
     for number, split in enumerate(splits):
-        support, query = (
-            alter(_recalled(cross_fitting, goals, f"{_STAGE}-{number}-{part}", checkpointer))
-            for part, goals in (("support", split.support), ("query", split.query))
-        )
-        tasks.append(MetaTask(split.type, split.is_synthetic, support, query))
-        checkpointer.advance(_STAGE, number + 1, len(splits))
-    held = [n for n, split in enumerate(splits) if not split.is_synthetic][1::_HELD_OUT]
+        stage = f"{_SIMULATION_STAGE}-{number}"
+        support = _load_or_simulate(cross_fitting, split.support, f"{stage}-support", checkpointer)
+        query = _load_or_simulate(cross_fitting, split.query, f"{stage}-query", checkpointer)
+        tasks.append(MetaTask(split.type, split.is_synthetic, ablate(support), ablate(query)))
+        checkpointer.advance(_SIMULATION_STAGE, number + 1, len(splits))
+    held = [n for n, split in enumerate(splits) if not split.is_synthetic][1::_HOLD_OUT_EVERY]
     kept = [task for n, task in enumerate(tasks) if n not in held]
-    first = as_tensors(start) if start else warm_start(as_tensors(untrained_weights()), kept)
-    learned = meta_train_head(first, kept, [tasks[n] for n in held], steps, checkpointer)
-    weights = as_stored(learned.weights)
+    initial = as_tensors(start) if start else warm_start(as_tensors(untrained_weights()), kept)
+    trained = meta_train_head(initial, kept, [tasks[n] for n in held], steps, checkpointer)
+    weights = as_stored(trained.weights)
     goals = [goal for n in held for goal in (*splits[n].support, *splits[n].query)]
-    evidence = _contest(cross_fitting, goals, live, LearnedHead(weights, {}))
-    return TrainedHead(weights, evidence, learned.losses, learned.validation)
+    evidence = _compare(cross_fitting, goals, live, LearnedHead(weights, {}))
+    return TrainedHead(weights, evidence, trained.losses, trained.validation)
 
 
 def fit_head(
     cross_fitting: CrossFitting, goals: Sequence[Goal], shared: Weights, live: Head
 ) -> TrainedHead:
-    """Adapt on the earlier half, and play the later half. The result is adapted on both."""
+    """Adapt the shared policy to one task's goals, which come oldest first.
+
+    The evidence is that of a policy adapted on the earlier half, and tested on the later half.
+    """
     half = len(goals) // 2
     earlier, later = _simulate(cross_fitting, goals[:half]), _simulate(cross_fitting, goals[half:])
-    tried = as_stored(adapt_to(as_tensors(shared), earlier))
-    evidence = _contest(cross_fitting, goals[half:], live, LearnedHead(tried, {}))
-    both = Decisions(*map(torch.cat, zip(earlier, later, strict=True)))
-    return TrainedHead(as_stored(adapt_to(as_tensors(shared), both)), evidence)
+    on_earlier = as_stored(adapt_to(as_tensors(shared), earlier))
+    evidence = _compare(cross_fitting, goals[half:], live, LearnedHead(on_earlier, {}))
+    on_all = adapt_to(as_tensors(shared), Decisions.concatenate([earlier, later]))
+    return TrainedHead(as_stored(on_all), evidence)
 
 
-def _contest(
-    cross_fitting: CrossFitting, goals: Sequence[Goal], live: Head, rival: Head
-) -> HeadEvidence:
-    simulations = map(cross_fitting.simulate, goals)
-    return paired([(each.play(live), each.play(rival)) for each in simulations])
-
-
-def paired(pairs: Sequence[tuple[float, float]]) -> HeadEvidence:
-    """From each dialogue's return under the live version, and under its rival."""
+def paired_evidence(pairs: Sequence[tuple[float, float]]) -> HeadEvidence:
+    """Return the means of (live, new) returns, and the standard error of the paired difference."""
     if not pairs:
         return HeadEvidence(0, 0.0, 0.0, 0.0)
     before, after = (statistics.fmean(column) for column in zip(*pairs, strict=True))
@@ -90,27 +91,35 @@ def paired(pairs: Sequence[tuple[float, float]]) -> HeadEvidence:
     return HeadEvidence(len(pairs), round(before, 4), round(after, 4), round(error, 4))
 
 
-def _recalled(
-    cross_fitting: CrossFitting, goals: Sequence[Goal], name: str, checkpointer: Checkpointer
+def as_stored(tensors: Mapping[str, torch.Tensor]) -> Weights:
+    """Return the weights in the precision that bots will load. Raise if they have diverged."""
+    return load_weights(dump_weights({name: tensor.numpy() for name, tensor in tensors.items()}))
+
+
+def _compare(
+    cross_fitting: CrossFitting, goals: Sequence[Goal], live: Head, new: Head
+) -> HeadEvidence:
+    simulations = map(cross_fitting.simulate, goals)
+    return paired_evidence([(s.expected_return(live), s.expected_return(new)) for s in simulations])
+
+
+def _load_or_simulate(
+    cross_fitting: CrossFitting, goals: Sequence[Goal], stage: str, checkpointer: Checkpointer
 ) -> Decisions:
-    if kept := checkpointer.recall(name):
-        return Decisions(**kept)
+    if saved := checkpointer.recall(stage):
+        return Decisions(*(saved[name] for name in _TENSOR_NAMES))
     decisions = _simulate(cross_fitting, goals)
-    checkpointer.keep(name, decisions._asdict())
+    checkpointer.keep(stage, dict(zip(_TENSOR_NAMES, decisions, strict=True)))
     return decisions
 
 
 def _simulate(cross_fitting: CrossFitting, goals: Sequence[Goal]) -> Decisions:
-    """One dialogue in three strays from the way, so that the head can find its way back."""
-    found = []
+    decisions = []
     for number, goal in enumerate(goals):
-        simulation, chance = cross_fitting.simulate(goal), random.Random(goal.question[::-1])
-        found += simulation.decisions(stray=number % 3 == 0)
-        for imagined in filter(None, (simulation.imagined(chance) for _ in range(_IMAGINED))):
-            found += imagined.decisions(stray=False)
-    return Decisions.stack(found)
-
-
-def as_stored(tensors: Mapping[str, torch.Tensor]) -> Weights:
-    """Rounded as bots will get them. Raises if they have diverged."""
-    return load_weights(dump_weights({name: each.numpy() for name, each in tensors.items()}))
+        # The question itself seeds the noise, so its reverse seeds the sampled goals.
+        simulation, rng = cross_fitting.simulate(goal), random.Random(goal.question[::-1])
+        decisions += simulation.decisions(off_policy=number % _OFF_POLICY_EVERY == 0)
+        for _ in range(_SAMPLED_GOALS):
+            if sampled := simulation.with_sampled_goal(rng):
+                decisions += sampled.decisions(off_policy=False)
+    return Decisions.stack(decisions)

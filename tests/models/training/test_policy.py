@@ -1,4 +1,4 @@
-"""The learned head: its tasks, its loss, and its meta-training."""
+"""The learned dialogue policy: its tasks, its loss, and its meta-training."""
 
 import random
 from collections import Counter
@@ -25,12 +25,14 @@ from tests.harness.processor_driver import add, graph_of
 from tests.models.dialogue.test_questions import GRAPH, NOW, POLICY
 
 CONTEXT = DialogueContext(GRAPH, GRAPH.taxonomy, POLICY, RuleHead())
-START = {name: torch.tensor(each) for name, each in untrained_weights().items()}
+START = {name: torch.tensor(tensor) for name, tensor in untrained_weights().items()}
 
 
 def simulate(question, name, label, **fields):
     goal = Goal(question, name, name, label, **fields)
-    return Simulation(CONTEXT, goal, ReturnModel(RewardWeights(), 0.2), NOW).decisions(stray=False)
+    return Simulation(CONTEXT, goal, ReturnModel(RewardWeights(), 0.2), NOW).decisions(
+        off_policy=False
+    )
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +43,7 @@ def decisions():
         for relation in ("price", "maker", "weight")
         for lead in ("what is the", "")
     ]
-    return Decisions.stack([each for goal in asked for each in simulate(*goal)])
+    return Decisions.stack([decision for goal in asked for decision in simulate(*goal)])
 
 
 def test_a_simulation_ranks_the_actions_by_what_the_user_meant():
@@ -49,56 +51,56 @@ def test_a_simulation_ranks_the_actions_by_what_the_user_meant():
     *_, meant = simulate(question, "Lark", "price")
     *_, misread = simulate(question, "Lark", None)
     *_, nameless = simulate("what is the price of it", "Lark", "price")
-    best = [max(each.worth, key=each.worth.get) for each in (meant, misread, nameless)]
+    best = [max(d.q_values, key=d.q_values.get) for d in (meant, misread, nameless)]
     assert best == ["retrieve_relation", "hand_off", "ask_slot"]
 
 
 @pytest.mark.fault
 def test_flipping_the_rewards_reverses_the_update(decisions):
-    def lead_of_retrieving(worth):
-        weights = adapt_to(START, decisions._replace(worth=worth))
+    def lead_of_retrieving(q_values):
+        weights = adapt_to(START, decisions._replace(q_values=q_values))
         logits = action_logits(weights, *decisions[:3], torch).mean(dim=0)
         return logits[KINDS.index("retrieve_relation")] - logits[KINDS.index("hand_off")]
 
-    assert lead_of_retrieving(decisions.worth) > 0 > lead_of_retrieving(-decisions.worth)
+    assert lead_of_retrieving(decisions.q_values) > 0 > lead_of_retrieving(-decisions.q_values)
 
 
 @pytest.mark.parametrize(
-    ("chance", "kinds", "picked"),
+    ("probability", "kinds", "picked"),
     [
         (0.9, ["retrieve_relation", "clarify", "hand_off"], "retrieve_relation"),
         (0.9, ["retrieve_relation", "hand_off"], "hand_off"),
         (0.3, ["retrieve_relation", "clarify", "hand_off"], "hand_off"),
     ],
 )
-def test_a_head_that_would_give_up_may_not_while_a_reading_is_likely(chance, kinds, picked):
+def test_a_policy_may_not_hand_off_while_a_reading_is_likely(probability, kinds, picked):
     logits = [{"hand_off": 2, "retrieve_relation": 1}.get(kind, 0) for kind in KINDS]
-    allowed = [Action(kind, (SimpleNamespace(probability=chance),)) for kind in kinds]
+    allowed = [Action(kind, (SimpleNamespace(probability=probability),)) for kind in kinds]
     assert pick(logits, allowed).kind == picked
 
 
-def test_padding_has_no_say(decisions):
-    weights = {name: torch.randn_like(each) for name, each in START.items()}
-    littered = decisions.subgraphs.clone()
-    littered[..., 1:] += 1 - littered[..., :1]
-    assert not torch.equal(littered, decisions.subgraphs)
+def test_padding_does_not_affect_the_logits(decisions):
+    weights = {name: torch.randn_like(tensor) for name, tensor in START.items()}
+    noisy = decisions.subgraphs.clone()
+    noisy[..., 1:] += 1 - noisy[..., :1]
+    assert not torch.equal(noisy, decisions.subgraphs)
     assert torch.allclose(
         action_logits(weights, *decisions[:3], torch),
-        action_logits(weights, *decisions[:2], littered, torch),
+        action_logits(weights, *decisions[:2], noisy, torch),
     )
 
 
-class Killed(Checkpointer):
+class Interrupting(Checkpointer):
     def __init__(self, at):
         self.at, self.kept, self.steps = at, {}, 0
 
-    def recall(self, context):
-        return self.kept.get(context)
+    def recall(self, stage):
+        return self.kept.get(stage)
 
-    def keep(self, context, tensors):
-        self.kept[context] = {name: each.clone() for name, each in tensors.items()}
+    def keep(self, stage, tensors):
+        self.kept[stage] = {name: tensor.clone() for name, tensor in tensors.items()}
 
-    def advance(self, context, done, total):
+    def advance(self, stage, done, total):
         self.steps += 1
         if self.steps == self.at:
             raise KeyboardInterrupt
@@ -106,7 +108,10 @@ class Killed(Checkpointer):
 
 def test_a_resumed_training_ends_where_an_unbroken_one_does(decisions):
     tasks = [MetaTask("one_hop", False, decisions, decisions)] * 2
-    unbroken, checkpointer = meta_train_head(START, tasks, tasks, 60, Checkpointer()), Killed(at=53)
+    unbroken, checkpointer = (
+        meta_train_head(START, tasks, tasks, 60, Checkpointer()),
+        Interrupting(at=53),
+    )
     with pytest.raises(KeyboardInterrupt):
         meta_train_head(START, tasks, tasks, 60, checkpointer)
     resumed = meta_train_head(START, tasks, tasks, 60, checkpointer)
@@ -121,7 +126,7 @@ def goals(count, every, task="type:one_hop/films"):
 
 
 def test_a_large_log_keeps_its_tasks_and_each_gets_fewer_dialogues():
-    sizes = [(len(each.support), len(each.query)) for each in real_tasks(goals(96 * 120, 0))]
+    sizes = [(len(s.support), len(s.query)) for s in real_tasks(goals(96 * 120, 0))]
     assert sizes == [(16, 32)] * 120
 
 
@@ -130,9 +135,9 @@ def test_a_task_is_split_by_time_with_a_gap_and_no_dialogue_is_used_twice():
     newest = splits[0]
     assert newest.is_by_days
     assert newest.query[0].time - newest.support[-1].time >= DAY
-    assert all(16 <= len(each.support) <= 32 <= len(each.query) <= 64 for each in splits)
-    assert all(each.support[-1].time < each.query[0].time for each in splits)
-    assert max(Counter(g for each in splits for g in each.support + each.query).values()) == 1
+    assert all(16 <= len(s.support) <= 32 <= len(s.query) <= 64 for s in splits)
+    assert all(s.support[-1].time < s.query[0].time for s in splits)
+    assert max(Counter(g for s in splits for g in s.support + s.query).values()) == 1
 
 
 def test_small_clusters_are_pooled_within_their_type():
@@ -153,5 +158,5 @@ def test_synthetic_tasks_keep_to_their_share_and_to_what_the_graph_has():
 def test_no_type_has_over_three_tenths_of_a_batch(seed):
     types = ["one_hop"] * 50 + ["several_hops", "comparison", "negation"] * 2
     tasks = [MetaTask(type_, False, None, None) for type_ in types]
-    batch = Counter(types[place] for place in draw_batch(tasks, random.Random(seed)))
+    batch = Counter(types[index] for index in draw_batch(tasks, random.Random(seed)))
     assert list(batch.values()) == [2, 2, 2, 2]

@@ -1,4 +1,4 @@
-"""The expected values are worked out in the comments."""
+"""PPO and its parts. The expected values are worked out in the comments."""
 
 from functools import partial
 
@@ -7,40 +7,40 @@ import pytest
 import torch
 
 from pliant.models.training.adversarial.ppo import (
+    ActorCritic,
     Batch,
-    Player,
     Step,
     advantages,
-    blank_perceptron,
     clipped_loss,
     imitate,
-    improve,
-    perceptron,
+    mlp,
+    new_mlp,
+    ppo_update,
 )
 from pliant.models.training.adversarial.user_rewards import diversities
 
 
-def step(reward=0.0, discount=1.0, choice=0):
-    return Step(np.ones(2, np.float32), [True, True, False], 0, choice, reward, discount)
+def step(reward=0.0, discount=1.0, action=0):
+    return Step(np.ones(2, np.float32), [True, True, False], 0, action, reward, discount)
 
 
-def blank():
-    weights = blank_perceptron("moves", 2, 3) | blank_perceptron("value", 2, 1)
-    return Player(weights, partial(perceptron, "moves"), 0.01)
+def untrained():
+    weights = new_mlp("moves", 2, 3) | new_mlp("value", 2, 1)
+    return ActorCritic(weights, partial(mlp, "moves"), 0.01)
 
 
-def chances(player):
-    return player.log_chances(Batch.of([step()])).exp()[0].tolist()
+def probabilities(model):
+    return model.log_probs(Batch.of([step()])).exp()[0].tolist()
 
 
 def test_gae_on_three_steps():
-    episode, values = [step(1, 0.9), step(0, 0.8), step(2, 0.9)], [0.5, 1.0, 1.5]
-    # Surprises: 1 + 0.9 × 1 − 0.5 = 1.4, then 0 + 0.8 × 1.5 − 1 = 0.2, then 2 − 1.5 = 0.5.
-    assert advantages(episode, values, 0) == pytest.approx([1.4, 0.2, 0.5])
+    trajectory, values = [step(1, 0.9), step(0, 0.8), step(2, 0.9)], [0.5, 1.0, 1.5]
+    # TD errors: 1 + 0.9 × 1 − 0.5 = 1.4, then 0 + 0.8 × 1.5 − 1 = 0.2, then 2 − 1.5 = 0.5.
+    assert advantages(trajectory, values, 0) == pytest.approx([1.4, 0.2, 0.5])
     # Backwards: 0.5, then 0.2 + 0.8 × 0.5 × 0.5 = 0.4, then 1.4 + 0.9 × 0.5 × 0.4 = 1.58.
-    assert advantages(episode, values, 0.5) == pytest.approx([1.58, 0.4, 0.5])
+    assert advantages(trajectory, values, 0.5) == pytest.approx([1.58, 0.4, 0.5])
     # The returns 1 + 0.9 × 0.8 × 2 = 2.44, 1.6 and 2, less the values.
-    assert advantages(episode, values, 1) == pytest.approx([1.94, 0.6, 0.5])
+    assert advantages(trajectory, values, 1) == pytest.approx([1.94, 0.6, 0.5])
 
 
 def test_the_clipped_loss_and_its_gradient():
@@ -53,17 +53,17 @@ def test_the_clipped_loss_and_its_gradient():
     assert torch.autograd.grad(loss, new)[0].tolist() == pytest.approx([0, -0.2, 0.3, 0, -0.22])
 
 
-def test_an_update_favours_what_paid_and_never_what_is_masked():
-    dice, player = torch.Generator().manual_seed(0), blank()
-    learned = improve(player, [[step(reward=n, choice=n)] for n in (0, 1) * 50], dice)
-    assert chances(player) == [0.5, 0.5, 0]
-    assert chances(learned)[1] > 0.55
-    assert chances(learned)[2] == 0
+def test_an_update_favours_what_was_rewarded_and_never_what_is_masked():
+    generator, model = torch.Generator().manual_seed(0), untrained()
+    learned = ppo_update(model, [[step(reward=n, action=n)] for n in (0, 1) * 50], generator)
+    assert probabilities(model) == [0.5, 0.5, 0]
+    assert probabilities(learned)[1] > 0.55
+    assert probabilities(learned)[2] == 0
 
 
-def test_imitation_learns_the_habit_and_the_return_and_keeps_some_doubt():
-    learned = imitate(blank(), [[step(reward=0.7)]], 0.2, torch.Generator().manual_seed(0))
-    assert chances(learned) == pytest.approx([0.9, 0.1, 0], abs=0.02)
+def test_imitation_learns_the_smoothed_teacher_action_and_the_return():
+    learned = imitate(untrained(), [[step(reward=0.7)]], 0.2, torch.Generator().manual_seed(0))
+    assert probabilities(learned) == pytest.approx([0.9, 0.1, 0], abs=0.02)
     assert learned.values(torch.ones(1, 2)).item() == pytest.approx(0.7, abs=0.05)
 
 

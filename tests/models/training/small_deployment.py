@@ -1,4 +1,4 @@
-"""A deployment that is just large enough to spar on."""
+"""A deployment that is just large enough for adversarial training."""
 
 from itertools import product
 
@@ -24,7 +24,7 @@ def needs(wording):
     ]
 
 
-def open_town(system):
+def fill_log(system):
     named = [{"op": "entity", "entity": n, "name": n, "aliases": [n[::-1]]} for n in NAMES[::3]]
     system.send_graph(*named, *(add(n, r, f"some {r}") for n, r in product(NAMES, RELATIONS)))
     system.send_dialogues(needs("what is the {} of {}"))
