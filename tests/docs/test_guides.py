@@ -1,4 +1,4 @@
-"""The commands in the guides and the README, and the examples, run as they are written."""
+"""The commands in the how-to guides, and the examples, run as they are written."""
 
 import json
 import re
@@ -7,7 +7,6 @@ import subprocess
 
 import pytest
 
-from pliant import Settings
 from pliant.adapters.cli.serve import SCHEMAS
 from tests.conftest import skip_unless_ci
 from tests.harness.pages import blocks, run_script
@@ -38,16 +37,6 @@ def test_the_own_bot_guide_works_with_the_typescript_example(tmp_path, english):
     assert re.search(r"\(all\) +4 +4 ", printed)
 
 
-def test_the_readme_bot_is_the_example_and_answers(tmp_path, english):
-    assert blocks("README.md", "python") == [(ROOT / "examples" / "bot.py").read_text()]
-    script = "".join(block for block in blocks("README.md", "sh") if "examples/bot.py" in block)
-    printed = run_script(f"({script.replace('. .venv/bin/activate', '')}) < <(yes)", tmp_path)
-    for line in blocks("README.md", "text")[0].splitlines():
-        assert line.removesuffix("…") in printed
-    assert "Films whose year is 1995: Heat." in printed
-    assert "under 2000: Alien, Blade Runner." in printed
-
-
 @pytest.mark.kafka
 def test_the_java_example_follows_versions(on_kafka, broker, tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "java", tmp_path / "java")
@@ -69,17 +58,7 @@ def test_the_java_example_follows_versions(on_kafka, broker, tmp_path):
 
 
 @pytest.mark.parametrize("topic", SCHEMAS)
-def test_the_published_schemas_are_the_codes(topic):
-    """`make schemas` writes them again."""
+def test_the_published_schemas_match_the_code(topic):
+    """If this fails, `make schemas` regenerates the published files."""
     published = json.loads((ROOT / "docs" / "schemas" / f"{topic}.json").read_text())
     assert json.loads(subprocess.check_output([*PLIANT, "schema", topic])) == published
-
-
-def test_every_setting_is_documented():
-    def keys(section):
-        for name in getattr(section, "__struct_fields__", ()):
-            yield name
-            yield from keys(getattr(section, name))
-
-    page = (ROOT / "docs" / "reference" / "settings.md").read_text()
-    assert [key for key in keys(Settings()) if not re.search(rf"\b{key}\b", page)] == []

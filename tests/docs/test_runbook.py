@@ -1,3 +1,5 @@
+"""The commands of docs/how-to/incident.md undo one user's false labels, and erase another user."""
+
 import re
 
 from pliant.adapters.demo.simulated_user import ask
@@ -10,31 +12,28 @@ QUESTION = "how heavy is the Birch 3"
 
 
 def test_the_runbook_closes_the_incident(system, tmp_path):
-    # With the caps and the gate on, one user could not have made the bot worse.
+    # With the quotas and the gate on, one user could not have made the bot worse.
     system.configure(controller={"shifts": {"user_share": 1}, "gate": {"slack": 100}})
     system.open_shop()
     with system.running():
         bot = system.bot()
-        confided = bot.start("customer-42")
-        ask(confided, *SHOP.needs(SHOP.known[0], ["I am Quillfeather: how much is the $bike"]))
-        confided.feedback(success=True)
+        private = bot.start("customer-42")
+        ask(private, *SHOP.needs(SHOP.known[0], ["I am Quillfeather: how much is the $bike"]))
+        private.feedback(success=True)
         bot.flush()
         night = [{"dialogue": f"night-{n}", "user": "customer-13"} for n in range(40)]
         answer = {"turn": 0, "action": "answer", "entity": "birch-3", "relation": "weight"}
-        wordings = [each.replace("$bike", "Birch 3") for each in SHOP.known[2].asked]
+        wordings = [text.replace("$bike", "Birch 3") for text in SHOP.known[2].asked]
         system.send(
             Topic.DIALOGUE_TURNS,
-            [
-                each | answer | {"text": wordings[n % 6], "version": 1}
-                for n, each in enumerate(night)
-            ],
+            [ids | answer | {"text": wordings[n % 6], "version": 1} for n, ids in enumerate(night)],
         )
-        system.send(Topic.FEEDBACK, [each | {"relation": "price"} for each in night])
+        system.send(Topic.FEEDBACK, [ids | {"relation": "price"} for ids in night])
         wait_for(lambda: bot.suggest(QUESTION).action != "answer", "the harm", 20)
 
         script = "".join(blocks("docs/how-to/incident.md", "sh"))
-        where = {"PLIANT_LOG": system.address, "PLIANT_CONFIG": str(system.config)}
-        printed = run_script(script, tmp_path, **where)
+        environment = {"PLIANT_LOG": system.address, "PLIANT_CONFIG": str(system.config)}
+        printed = run_script(script, tmp_path, **environment)
         wait_for(lambda: bot.version == system.versions()[-1].live > 1, "the swap")
         assert bot.start().say(QUESTION).answers == ["11.2 kg"]
 
