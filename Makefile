@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions data
+.PHONY: setup demo test lint docs schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions data
 
 setup: $(READY)
 
@@ -30,6 +30,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/mkdocs build --strict
 
 schemas: $(READY)
 	for file in docs/schemas/*.json; do $(BIN)/pliant schema "$$(basename $$file .json)" > $$file; done
