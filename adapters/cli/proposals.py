@@ -1,4 +1,4 @@
-"""`pliant propose`, `proposals`, `confirm` and `reject`."""
+"""The commands of link prediction: `propose`, `proposals`, `confirm` and `reject`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,59 +24,58 @@ from pliant.adapters.cli.options import (
 from pliant.adapters.link_prediction.factory import open_link_prediction
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.model_provider import subscribed
-from pliant.models.link_prediction.settings import FEW_FACTS, LEAST_OWN_FACTS
+from pliant.models.link_prediction.settings import COLD_START_FACTS, MIN_RELATION_FACTS
 from pliant.streams.client.proposals import Verdict, by_urgency, decide, read_proposals
 from pliant.streams.events.outputs import FactProposal
 
-Names = Annotated[
-    list[str], typer.Argument(metavar="PROPOSAL...", help="As `pliant proposals` shows.")
+ProposalIds = Annotated[
+    list[str], typer.Argument(metavar="PROPOSAL...", help="Ids that `pliant proposals` lists.")
 ]
-Reason = Annotated[str, typer.Option(help="Why. It is recorded with the proposal.")]
+Reason = Annotated[str, typer.Option(help="A reason to record with the decision.")]
 
 
 def propose(
     relation: Annotated[
-        str | None, typer.Argument(help="Default: those that are young, or were asked for in vain.")
+        str | None,
+        typer.Argument(help="Default: every relation with few facts or unanswered questions."),
     ] = None,
     retrain: Annotated[
-        bool, typer.Option("--retrain", help="Even if a trained model fits.")
+        bool, typer.Option("--retrain", help="Train again, even if the cached model is up to date.")
     ] = False,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Propose facts that the graph lacks, for a person to confirm. The first run trains."""
+    """Propose facts that the graph lacks, for a person to confirm. The first run trains a model."""
     with opened_existing(log, config) as (opened_log, settings):
         note_backlog(opened_log)
         subscription = subscribed(opened_log, settings.encoder)
         relations = [subscription.graph.taxonomy.find(relation)] if relation else []
-        from pliant.adapters.training.checkpoints import (
-            ProgressCheckpointer,  # PyTorch is slow to import
-        )
+        from pliant.adapters.training.checkpoints import ProgressCheckpointer  # imports PyTorch
 
         with (
             Progress(console=Console(stderr=True), transient=True) as progress,
             open_link_prediction(
                 log, opened_log, subscription, settings, ProgressCheckpointer(progress), retrain
-            ) as link_prediction,
+            ) as service,
         ):
             relations = relations or [
                 name
-                for name, size in link_prediction.sizes().items()
-                if size >= LEAST_OWN_FACTS
-                and (size <= FEW_FACTS or name in link_prediction.asked_for())
+                for name, size in service.sizes().items()
+                if size >= MIN_RELATION_FACTS
+                and (size <= COLD_START_FACTS or name in service.unanswered_relations())
             ]
-            found = [each for name in relations for each in link_prediction.propose(name)]
+            found = [proposal for name in relations for proposal in service.propose(name)]
     if not relations:
         return note(
-            f"No relation is young ({LEAST_OWN_FACTS} to {FEW_FACTS} facts), and users asked for "
-            "none in vain. Name one."
+            f"No relation is new ({MIN_RELATION_FACTS} to {COLD_START_FACTS} facts) or has "
+            "unanswered questions. Name one: `pliant propose RELATION`."
         )
     return _show(by_urgency(found), as_json)
 
 
 def proposals(
-    relation: Annotated[str | None, typer.Argument(help="A relation's id.")] = None,
+    relation: Annotated[str | None, typer.Argument(help="Only this relation, by id.")] = None,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -84,40 +83,41 @@ def proposals(
     """List the proposed facts that await a decision."""
     with opened_to_read(log, config) as (opened_log, _):
         waiting = by_urgency(read_proposals(opened_log).values())
-    if relation and waiting and relation not in (known := {each.relation for each in waiting}):
+    known = {proposal.relation for proposal in waiting}
+    if relation and known and relation not in known:
         note(f"The relations with proposals are: {', '.join(sorted(known)):.500}")
-    _show([each for each in waiting if relation in (None, each.relation)], as_json)
+    _show([proposal for proposal in waiting if relation in (None, proposal.relation)], as_json)
 
 
 def confirm(
-    names: Names,
+    ids: ProposalIds,
     reason: Reason = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add proposed facts to the graph."""
-    _decide(names, "confirmed", reason, log, config, as_json)
+    _decide(ids, "confirmed", reason, log, config, as_json)
 
 
 def reject(
-    names: Names,
+    ids: ProposalIds,
     reason: Reason = "",
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say that proposed facts are false. They are learned from, and not proposed again."""
-    _decide(names, "rejected", reason, log, config, as_json)
+    """Say that proposed facts are false. The model learns from them and never repeats them."""
+    _decide(ids, "rejected", reason, log, config, as_json)
 
 
 def _decide(
-    names: list[str], verdict: Verdict, reason: str, log: str, config: Path | None, as_json: bool
+    ids: list[str], verdict: Verdict, reason: str, log: str, config: Path | None, as_json: bool
 ) -> None:
     with opened_existing(log, config) as (opened_log, _):
-        decided = decide(opened_log, names, verdict, reason)
-    for each in decided:
-        print_result(msgspec.to_builtins(each), f"{verdict.title()}: {each.text}", as_json)
+        decided = decide(opened_log, ids, verdict, reason)
+    for proposal in decided:
+        print_result(msgspec.to_builtins(proposal), f"{verdict.title()}: {proposal.text}", as_json)
     if not decided:
         note(f"Already {verdict}.")
 
@@ -125,15 +125,14 @@ def _decide(
 def _show(found: Sequence[FactProposal], as_json: bool) -> None:
     if not found:
         note("No proposals.")
-    for each in found:
+    for proposal in found:
         if as_json:
-            print_json(each)
+            print_json(proposal)
             continue
-        remarks = ["believed"] * each.is_believed + [f"asked by {each.asked}"] * bool(each.asked)
-        print(
-            printable(
-                f"{each.proposal}  {each.belief:.2f}  {each.text}  {', '.join(remarks)}".rstrip()
-            )
-        )
-        for path in each.paths or ["no short path: it goes by what similar entities have"]:
+        remarks = ["believed"] if proposal.is_believed else []
+        if proposal.asked:
+            remarks.append(f"asked by {proposal.asked}")
+        line = f"{proposal.proposal}  {proposal.belief:.2f}  {proposal.text}  {', '.join(remarks)}"
+        print(printable(line.rstrip()))
+        for path in proposal.paths or ["no short path: inferred from similar entities"]:
             print(f"{'':20}{printable(path)}")

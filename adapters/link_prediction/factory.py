@@ -1,4 +1,4 @@
-"""Opening a workshop, without which nothing of proposing is imported."""
+"""Creating the link-prediction service, whose optional dependencies are imported on first use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

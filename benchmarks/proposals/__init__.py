@@ -1,1 +1,1 @@
-"""Link prediction, few-shot relations and beliefs: `make bench-proposals`."""
+"""Link prediction: its ranks, its calibration, and new relations. Run `make bench-proposals`."""

@@ -1,4 +1,4 @@
-"""FB15k-237 and WN18RR."""
+"""Loading the standard link-prediction benchmarks FB15k-237 and WN18RR."""
 
 import gzip
 from pathlib import Path
@@ -7,60 +7,49 @@ from typing import NamedTuple
 import numpy as np
 
 from pliant.models.embeddings import Encoder
-from pliant.models.link_prediction.sparse_graph import Numbers, Web, name_vectors
+from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph, embed_names
 
 
 class Splits(NamedTuple):
-    train: Web
-    valid: Numbers
-    test: Numbers
+    train: SparseGraph
+    valid: Ints
+    test: Ints
 
 
 def fb15k237(data: Path, encoder: Encoder) -> Splits:
     folder = data / "fb15k237"
-    titles = dict(_rows(folder / "entity2text.txt.gz"))
-    entities, relations = (
-        [
-            name
-            for name, _ in sorted(_rows(folder / f"{kind}2id.txt.gz")[1:], key=lambda n: int(n[1]))
-        ]
-        for kind in ("entity", "relation")
-    )
+
+    def ids(kind: str) -> list[str]:
+        rows = _read_tsv(folder / f"{kind}2id.txt.gz")[1:]
+        return [id_ for id_, _ in sorted(rows, key=lambda row: int(row[1]))]
+
+    titles = dict(_read_tsv(folder / "entity2text.txt.gz"))
     train, valid, test = (
         np.loadtxt(folder / f"{split}2id.txt.gz", np.int64, skiprows=1)[:, [0, 2, 1]]
         for split in ("train", "valid", "test")
     )
-    names = [titles[each] for each in entities]
-    return Splits(
-        Web(train, names, list(map(_label, relations)), name_vectors(names, encoder)), valid, test
-    )
+    names, labels = [titles[id_] for id_ in ids("entity")], list(map(_label, ids("relation")))
+    return Splits(SparseGraph(train, names, labels, embed_names(names, encoder)), valid, test)
 
 
 def wn18rr(data: Path, encoder: Encoder) -> Splits:
     """An entity is named by its word and its gloss."""
     folder = data / "wn18rr"
-    titles, labels = (dict(_rows(folder / f"{n}2text.txt.gz")) for n in ("entity", "relation"))
-    entities, relations = ({name: n for n, name in enumerate(each)} for each in (titles, labels))
+    titles, texts = (dict(_read_tsv(folder / f"{n}2text.txt.gz")) for n in ("entity", "relation"))
+    entities, relations = ({id_: n for n, id_ in enumerate(ids)} for ids in (titles, texts))
     train, valid, test = (
-        np.array(
-            [
-                (entities[s], relations[r], entities[o])
-                for s, r, o in _rows(folder / f"{split}.tsv.gz")
-            ]
-        )
-        for split in ("train", "dev", "test")
+        np.array([(entities[s], relations[r], entities[o]) for s, r, o in _read_tsv(file)])
+        for file in (folder / f"{split}.tsv.gz" for split in ("train", "dev", "test"))
     )
-    names = list(titles.values())
-    return Splits(
-        Web(train, names, list(labels.values()), name_vectors(names, encoder)), valid, test
-    )
+    names, labels = list(titles.values()), list(texts.values())
+    return Splits(SparseGraph(train, names, labels, embed_names(names, encoder)), valid, test)
 
 
 def _label(relation: str) -> str:
-    """The last words of each of its steps."""
+    """Turn a Freebase id such as `/a/b/place_lived./c/location` into "place lived location"."""
     return " ".join(step.rpartition("/")[2].replace("_", " ") for step in relation.split("."))
 
 
-def _rows(path: Path) -> list[list[str]]:
+def _read_tsv(path: Path) -> list[list[str]]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
         return [line.rstrip("\n").split("\t") for line in file]

@@ -1,136 +1,130 @@
-"""Link prediction, and whether a belief can be taken at its word."""
+"""Ranks on the standard test split, with ablations, and the calibration of the confidences."""
 
 import random
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from benchmarks.proposals.graphs import Splits
-from benchmarks.proposals.ranking import Filter, Sought, average_precision, ranks, reranked, summary
+from benchmarks.proposals.ranking import FilteredTests, average_precision, ranks, reranked, summary
 from benchmarks.targets import Target, at_least
 from pliant.models.embeddings import Vectors
-from pliant.models.link_prediction.calibrator import logits_of
-from pliant.models.link_prediction.features import NAME_SIGNS
-from pliant.models.link_prediction.predict import Brief, propose
-from pliant.models.link_prediction.queries import Case, Inquiry
-from pliant.models.link_prediction.ranker import train_ranker
+from pliant.models.link_prediction.calibrator import calibrated_logits
+from pliant.models.link_prediction.features import NAME_FEATURES
+from pliant.models.link_prediction.predict import PredictionRequest, predict_links
+from pliant.models.link_prediction.queries import CandidateSet, RelationContext
+from pliant.models.link_prediction.ranker import MASKED_LOGIT, train_ranker
 from pliant.models.link_prediction.settings import ProposalSettings
 from pliant.models.link_prediction.shortlists import shortlist
-from pliant.models.link_prediction.train import Proposer
-from pliant.models.link_prediction.training_episodes import triples, truth_of
+from pliant.models.link_prediction.sparse_graph import Ints
+from pliant.models.link_prediction.train import LinkPredictor
+from pliant.models.link_prediction.training_episodes import label_targets, triples
+from pliant.models.link_prediction.verbalization import Triple
 from pliant.models.training.optimizer import Checkpointer
 
-THRESHOLD = ProposalSettings().believed_above
-
-_BANDS = (0, 0.1, 0.3, 0.5, 0.7, THRESHOLD, 1.001)
+_DEFAULTS = ProposalSettings()
+_THRESHOLD = _DEFAULTS.believed_above
+_BIN_EDGES = (0, 0.1, 0.3, 0.5, 0.7, _THRESHOLD, 1.001)
 _OPEN_RELATIONS = 8
 
 
 def measure(
-    name: str, splits: Splits, count: int, proposer: Proposer, practice: Sequence[Case], bar: float
+    name: str,
+    splits: Splits,
+    count: int,
+    model: LinkPredictor,
+    ranker_data: Sequence[CandidateSet],
+    min_mrr: float,
 ) -> list[Target]:
-    web, everything = splits.train, np.concatenate([splits.valid, splits.test])
-    tested = np.random.default_rng(0).permutation(splits.test)[:count]
-    filter_, true = Filter(everything), triples(web.facts) | triples(everything)
-    inquiries = {each: Inquiry(web, each) for each in np.unique(tested[:, 1]).tolist()}
-    pairs = [
-        p for n, each in inquiries.items() for p in filter_.seek(each, tested[tested[:, 1] == n])
-    ]
-    sought, nameless = zip(*pairs, strict=True)
-    cases = [each.case for each in sought]
-    before = ranks(sought, proposer.ranker.rank(cases).numpy())
-    shortlists = shortlist(cases, proposer.ranker, proposer.scorer)
-    ends, logits = shortlists.ends.numpy(), logits_of(proposer.head, shortlists).numpy()
-    ranked, read = shortlists.measures[..., :2].permute(2, 0, 1).numpy()
+    graph, unseen = splits.train, np.concatenate([splits.valid, splits.test])
+    facts = np.random.default_rng(0).permutation(splits.test)[:count]
+    filtered, true = FilteredTests(unseen), triples(graph.facts) | triples(unseen)
+    contexts = [RelationContext(graph, relation) for relation in np.unique(facts[:, 1]).tolist()]
+    pairs = [pair for c in contexts for pair in filtered.make(c, facts[facts[:, 1] == c.relation])]
+    tests, nameless_tests = zip(*pairs, strict=True)
+    sets = [test.candidates for test in tests]
+    before = ranks(tests, model.ranker.score(sets).numpy())
+    shortlists = shortlist(sets, model.ranker, model.encoder)
+    targets, logits = shortlists.targets.numpy(), calibrated_logits(model.calibrator, shortlists)
+    ranker_logits, encoder_logits = shortlists.inputs[..., :2].permute(2, 0, 1).numpy()
 
-    truth = truth_of(
-        practice, [each.ends.tolist() for each in practice], true - triples(splits.test)
-    )
-    by_paths = train_ranker(list(map(_nameless, practice)), truth, Checkpointer())
-    scores = by_paths.rank([_nameless(each.case) for each in nameless]).numpy()
-    found = {
-        "Pliant": (reranked(sought, before, ends, logits), logits),
-        "Paths and name vectors": (before, ranked),
-        "Paths alone": (ranks(nameless, scores), _scores_of(ends, nameless, scores)),
-        "The language model alone, on the shortlist": (reranked(sought, before, ends, read), read),
+    labels = label_targets(ranker_data, true - triples(splits.test))
+    path_ranker = train_ranker(list(map(_without_names, ranker_data)), labels, Checkpointer())
+    nameless = [_without_names(test.candidates) for test in nameless_tests]
+    path_scores = path_ranker.score(nameless).numpy()
+    results = {
+        "Pliant": (reranked(tests, before, targets, logits.numpy()), logits.numpy()),
+        "Paths and name vectors": (before, ranker_logits),
+        "Paths alone": (
+            ranks(nameless_tests, path_scores),
+            _gather(targets, nameless, path_scores),
+        ),
+        "The language model alone, on the shortlist": (
+            reranked(tests, before, targets, encoder_logits),
+            encoder_logits,
+        ),
     }
-    is_true = ends == np.array([[each.end] for each in sought])
+    is_true = targets == np.array([[test.answer] for test in tests])
     print(f"\n| {name} | MRR | MR | Hits@1 | @3 | @10 | MAP |")
-    for method, (own, judged) in found.items():
-        print(
-            f"| {method} | {summary(own)} | {_mean_precision(tested, cases, is_true, judged):.3f} |"
-        )
-    beliefs = torch.from_numpy(logits).sigmoid().numpy()
-    precision = show_beliefs(is_true, beliefs, len(sought))
-    show_open_graph(list(inquiries.values()), proposer, true)
+    for method, (found, scores) in results.items():
+        print(f"| {method} | {summary(found)} | {_map_by_relation(sets, is_true, scores):.3f} |")
+    precision = _show_calibration(is_true, torch.sigmoid(logits).numpy())
+    sampled = random.Random(0).sample(contexts, min(len(contexts), _OPEN_RELATIONS))
+    show_outcomes([outcome for context in sampled for outcome in outcomes_of(context, model, true)])
     return [
-        at_least(f"{name}: MRR", float((1 / found["Pliant"][0]).mean()), bar),
+        at_least(f"{name}: MRR", float((1 / results["Pliant"][0]).mean()), min_mrr),
         at_least(f"{name}: % true above the threshold, among hard negatives", precision, 95),
     ]
 
 
-def show_beliefs(is_true: np.typing.NDArray[np.bool], beliefs: Vectors, sought: int) -> float:
-    """Returns the percentage true above the threshold. Every false candidate is a near miss."""
-    bands = np.digitize(beliefs, _BANDS)
-    for band in np.unique(bands):
-        said, was = beliefs[bands == band].mean(), is_true[bands == band].mean()
-        print(f"Belief {said:.2f}: {was:.2f} true, of {(bands == band).sum():,}")
-    believed = is_true[beliefs > THRESHOLD]
-    recall = believed.sum() / sought
-    print(f"Above {THRESHOLD}: {believed.sum()} true of {len(believed)}; recall {recall:.3f}")
-    return 100 * float(believed.sum()) / max(1, len(believed))
+def outcomes_of(
+    context: RelationContext, model: LinkPredictor, true: set[Triple]
+) -> list[tuple[float, bool]]:
+    """Predict as `pliant propose` does. Return each confidence, and whether the fact is true."""
+    request = PredictionRequest(_DEFAULTS.subjects, _DEFAULTS.least_belief)
+    links = predict_links(context, model, request)
+    return [(p.confidence, (p.subject, context.relation, p.object) in true) for p in links]
 
 
-def show_open_graph(
-    inquiries: Sequence[Inquiry], proposer: Proposer, true: set[tuple[int, int, int]]
-) -> None:
-    """As `pliant propose` runs. A fact that no split holds counts as false, so these are floors."""
-    marks = [
-        (each.belief, (each.subject, inquiry.relation, each.object) in true)
-        for inquiry in random.Random(0).sample(inquiries, min(len(inquiries), _OPEN_RELATIONS))
-        for each in propose(inquiry, proposer, Brief(100, ProposalSettings().least_belief))
-    ]
-    show_marks(marks)
+def show_outcomes(outcomes: Sequence[tuple[float, bool]]) -> None:
+    """Print lower bounds on precision: a fact that is in no split counts as false."""
+    for threshold in (0, 0.5, _THRESHOLD):
+        above = [outcome for outcome in outcomes if outcome[0] > threshold]
+        expected, true = (sum(outcome[n] for outcome in above) for n in (0, 1))
+        found = f"{true} true of {len(above)}, where the confidences add up to {expected:.0f}"
+        print(f"On the open graph, above {threshold}: {found}", flush=True)
 
 
-def show_marks(marks: Sequence[tuple[float, bool]]) -> None:
-    """Each is a proposal's belief, and whether it is true."""
-    for least in (0, 0.5, THRESHOLD):
-        own = [each for each in marks if each[0] > least]
-        expected, true = (sum(each[n] for each in own) for n in (0, 1))
-        found = f"{true} true of {len(own)}, where the beliefs add up to {expected:.0f}"
-        print(f"On the open graph, above {least}: {found}", flush=True)
+def _show_calibration(is_true: NDArray[np.bool], confidences: Vectors) -> float:
+    """Print a reliability table of the shortlists, and return the % true above the threshold."""
+    bins = np.digitize(confidences, _BIN_EDGES)
+    for in_bin in (bins == n for n in np.unique(bins)):
+        predicted, observed = confidences[in_bin].mean(), is_true[in_bin].mean()
+        print(f"Confidence {predicted:.2f}: {observed:.2f} true, of {in_bin.sum():,}")
+    above = is_true[confidences > _THRESHOLD]
+    recall = above.sum() / len(is_true)
+    print(f"Above {_THRESHOLD}: {above.sum()} true of {len(above)}; recall {recall:.3f}")
+    return 100 * float(above.sum()) / max(1, len(above))
 
 
-def _nameless(case: Case) -> Case:
-    signs = case.signs.copy()
-    signs[:, NAME_SIGNS] = 0
-    return case._replace(signs=signs)
+def _without_names(candidates: CandidateSet) -> CandidateSet:
+    features = candidates.features.copy()
+    features[:, NAME_FEATURES] = 0
+    return candidates._replace(features=features)
 
 
-def _scores_of(
-    ends: np.typing.NDArray[np.int64], sought: Sequence[Sought], scores: Vectors
-) -> Vectors:
-    is_same = ends[..., None] == np.stack([each.case.ends for each in sought])[:, None]
-    return np.asarray(np.where(is_same, scores[:, None], -30).max(-1))
+def _gather(targets: Ints, sets: Sequence[CandidateSet], scores: Vectors) -> Vectors:
+    """Look up the shortlisted `targets` in the scores of other candidate sets."""
+    is_same = targets[..., None] == np.stack([found.targets for found in sets])[:, None]
+    return np.asarray(np.where(is_same, scores[:, None], MASKED_LOGIT).max(-1))
 
 
-def _mean_precision(
-    facts: np.typing.NDArray[np.int64],
-    cases: Sequence[Case],
-    is_true: np.typing.NDArray[np.bool],
-    scores: Vectors,
+def _map_by_relation(
+    sets: Sequence[CandidateSet], is_true: NDArray[np.bool], scores: Vectors
 ) -> float:
-    """True or false, among all the shortlisted candidates of a relation. Relations count alike."""
-    relations = np.array([each.query.hop // 2 for each in cases])
-    masks = [relations == each for each in np.unique(facts[:, 1])]
-    return float(
-        np.mean(
-            [
-                average_precision(is_true[n].ravel(), scores[n].ravel())
-                for n in masks
-                if is_true[n].any()
-            ]
-        )
-    )
+    """Return the mean, over relations, of the average precision among shortlisted candidates."""
+    relations = np.array([found.query.hop // 2 for found in sets])
+    masks = [relations == relation for relation in np.unique(relations[is_true.any(1)])]
+    return float(np.mean([average_precision(is_true[m].ravel(), scores[m].ravel()) for m in masks]))

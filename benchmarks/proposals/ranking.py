@@ -1,4 +1,4 @@
-"""Filtered ranks, with ties averaged."""
+"""Ranking metrics. Ranks are filtered (other true targets do not compete), and ties averaged."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,84 +8,84 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pliant.models.embeddings import Vectors
-from pliant.models.link_prediction.features import Survey
+from pliant.models.link_prediction.features import FeatureBatch
 from pliant.models.link_prediction.paths import NONE
-from pliant.models.link_prediction.queries import Case, Inquiry, Query, queries_about
-from pliant.models.link_prediction.sparse_graph import Numbers
+from pliant.models.link_prediction.queries import (
+    CandidateSet,
+    LinkQuery,
+    RelationContext,
+    queries_for,
+)
+from pliant.models.link_prediction.sparse_graph import Ints
 
 Ranks = NDArray[np.float64]
 
 
-class Sought(NamedTuple):
-    case: Case
-    end: int
-    rough_rank: float
-    """If it is no candidate. The rough score then orders the rest."""
+class RankingTest(NamedTuple):
+    candidates: CandidateSet
+    answer: int
+    fallback_rank: float
+    """The answer's rank by the heuristic score, which counts if the answer is not a candidate."""
 
 
-class Filter:
-    """A query's other true ends do not compete."""
+class FilteredTests:
+    """Makes tests in which a query excludes all its true targets but one."""
 
-    def __init__(self, facts: Numbers) -> None:
-        self._ends: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
-        for query in queries_about(facts, is_wanted=True):
-            self._ends[query.hop, query.start].add(query.wanted)
+    def __init__(self, true_facts: Ints) -> None:
+        self._targets: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
+        for query in queries_for(true_facts, require_answer=True):
+            self._targets[query.hop, query.source].add(query.required)
 
-    def seek(self, inquiry: Inquiry, facts: Numbers) -> Iterator[tuple[Sought, Sought]]:
-        """From both ends of each fact: with the names, and by paths alone."""
+    def make(
+        self, context: RelationContext, facts: Ints
+    ) -> Iterator[tuple[RankingTest, RankingTest]]:
+        """Yield the tests for both ends of each fact, with and without the name scores."""
         queries = [
-            each._replace(barred=[*self._ends[each.hop, each.start] - {each.wanted}])
-            for each in queries_about(facts, is_wanted=True)
+            query._replace(excluded=[*self._targets[query.hop, query.source] - {query.required}])
+            for query in queries_for(facts, require_answer=True)
         ]
-        for some, survey in inquiry.surveys(queries):
-            both = (_sought(inquiry, some, each) for each in (survey, without_names(survey)))
+        for batch, full in context.feature_batches(queries):
+            nameless = full._replace(name_scores=[np.zeros(1, np.float32)] * len(full.name_scores))
+            both = (_tests(context, batch, features) for features in (full, nameless))
             yield from zip(*both, strict=True)
 
 
-def without_names(survey: Survey) -> Survey:
-    return survey._replace(by_names=[np.zeros(1, np.float32)] * len(survey.by_names))
+def rank_of(scores: Vectors, index: int) -> float:
+    return float((scores > scores[index]).sum() + ((scores == scores[index]).sum() + 1) / 2)
 
 
-def rank_of(scores: Vectors, place: int) -> float:
-    return float((scores > scores[place]).sum() + ((scores == scores[place]).sum() + 1) / 2)
+def ranks(tests: Sequence[RankingTest], scores: Vectors) -> Ranks:
+    """Return each answer's rank, given (tests, CANDIDATES) scores."""
+    fallback = np.array([test.fallback_rank for test in tests], np.float64)
+    return reranked(tests, fallback, np.stack([test.candidates.targets for test in tests]), scores)
 
 
-def ranks(sought: Sequence[Sought], scores: Vectors) -> Ranks:
-    """`scores` are of each query's candidates."""
-    return np.array(
-        [
-            rank_of(own, int((case.ends == end).argmax())) if end in case.ends else rough_rank
-            for (case, end, rough_rank), own in zip(sought, scores, strict=True)
-        ]
-    )
-
-
-def reranked(sought: Sequence[Sought], before: Ranks, ends: Numbers, scores: Vectors) -> Ranks:
-    """Only the shortlist changes its order."""
-    return np.array(
-        [
-            rank_of(own, int((listed == each.end).argmax())) if each.end in listed else rank
-            for each, rank, listed, own in zip(sought, before, ends, scores, strict=True)
-        ]
-    )
+def reranked(tests: Sequence[RankingTest], before: Ranks, targets: Ints, scores: Vectors) -> Ranks:
+    """Return each answer's rank among its scored `targets`, or its old rank if it is not one."""
+    after = before.copy()
+    for row, index in np.argwhere(targets == [[test.answer] for test in tests]):
+        after[row] = rank_of(scores[row], index)
+    return after
 
 
 def summary(found: Ranks) -> str:
-    """The interval treats the two queries of a fact as one."""
+    """Format MRR, mean rank and Hits@k. The 95% interval counts a fact's two queries as one."""
     error = 1.96 * (1 / found).std() / (len(found) / 2) ** 0.5
     hits = " | ".join(f"{(found <= k).mean():.3f}" for k in (1, 3, 10))
     return f"{(1 / found).mean():.3f} ± {error:.3f} | {found.mean():.0f} | {hits}"
 
 
 def average_precision(is_true: NDArray[np.bool], scores: Vectors) -> float:
-    """Of equal scores, the false come first."""
+    """Ties are broken pessimistically: false candidates come first."""
     ordered = is_true[np.lexsort((is_true, -scores))]
     return float((ordered.cumsum() / np.arange(1, len(ordered) + 1))[ordered].mean())
 
 
-def _sought(inquiry: Inquiry, queries: Sequence[Query], survey: Survey) -> Iterator[Sought]:
-    for query, rough, ends, signs in zip(
-        queries, survey.rough(), *survey.candidates(), strict=True
-    ):
-        case = Case(inquiry, query._replace(wanted=NONE), ends, signs)
-        yield Sought(case, query.wanted, max(rank_of(rough, query.wanted), len(ends) + 1))
+def _tests(
+    context: RelationContext, queries: Sequence[LinkQuery], batch: FeatureBatch
+) -> Iterator[RankingTest]:
+    rows = zip(queries, batch.heuristic_score(), *batch.candidates(), strict=True)
+    for query, heuristic, targets, features in rows:
+        candidates = CandidateSet(context, query._replace(required=NONE), targets, features)
+        fallback_rank = max(rank_of(heuristic, query.required), len(targets) + 1)
+        yield RankingTest(candidates, query.required, fallback_rank)

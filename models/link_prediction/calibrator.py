@@ -1,4 +1,8 @@
-"""The head that turns a shortlist into beliefs, and adapts to a relation from a few facts."""
+"""The calibrator, which turns a shortlist's scores into the probability that each fact is true.
+
+It is a small network, held as a dict of tensors. MAML meta-trains its weights and its inner step
+sizes, so that a few gradient steps adapt it to a new relation.
+"""
 
 import math
 import random
@@ -10,101 +14,106 @@ from torch import Tensor
 from torch.nn import functional
 
 from pliant.models.link_prediction.paths import NONE
-from pliant.models.link_prediction.ranker import NO_CHANCE
-from pliant.models.link_prediction.shortlists import MEASURES, Shortlists
+from pliant.models.link_prediction.ranker import MASKED_LOGIT
+from pliant.models.link_prediction.shortlists import CALIBRATOR_INPUTS, Shortlists
 from pliant.models.training.optimizer import Checkpointer, Tensors, TrainingLoop
 
 INNER_STEPS = 3
 
 _HIDDEN = 32
-_ADAPTED = ("pooled", "skip", "output", "bias")
-_RATE_SPEED = 8
-_TASKS_A_STEP = 4
+_ADAPTED = ("pooled", "skip", "output", "bias")  # the tensors that the inner loop changes
+_LOG_RATE_SCALE = 8
+_TASKS_PER_STEP = 4
 _STEPS = 800
 _VALIDATE_EVERY = 25
 _PATIENCE = 8
 
 
-class Judged(NamedTuple):
+class LabelledShortlists(NamedTuple):
     shortlists: Shortlists
-    is_true: Tensor
+    is_true: Tensor  # (queries, SHORTLISTED)
 
 
-class Task(NamedTuple):
-    support: Judged | None
-    query: Judged
+class CalibrationTask(NamedTuple):
+    support: LabelledShortlists | None
+    query: LabelledShortlists
 
 
-def untrained_head(width: int) -> Tensors:
-    """It agrees with the ranker."""
+def untrained_calibrator(pooled_width: int) -> Tensors:
+    """Return a calibrator that outputs the ranker's logit."""
     return {
-        "pooled": torch.zeros(width),
-        "skip": 3 * torch.eye(MEASURES)[0],
-        "hidden": torch.randn(MEASURES, _HIDDEN) / MEASURES**0.5,
+        "pooled": torch.zeros(pooled_width),
+        "skip": 3 * torch.eye(CALIBRATOR_INPUTS)[0],
+        "hidden": torch.randn(CALIBRATOR_INPUTS, _HIDDEN) / CALIBRATOR_INPUTS**0.5,
         "hidden_bias": torch.zeros(_HIDDEN),
         "output": torch.zeros(_HIDDEN),
         "bias": torch.zeros(()),
-        "rates": rates_of(0.03),
+        "rates": inner_rates(0.03),
     }
 
 
-def rates_of(rate: float) -> Tensor:
-    """Logarithms, shrunk so that the outer loop can move them by orders of magnitude."""
-    return torch.full((len(_ADAPTED),), math.log(rate) / _RATE_SPEED)
+def inner_rates(rate: float) -> Tensor:
+    """Return step sizes as scaled-down logarithms, so Adam can move them by orders of magnitude."""
+    return torch.full((len(_ADAPTED),), math.log(rate) / _LOG_RATE_SCALE)
 
 
-def logits_of(head: Tensors, shortlists: Shortlists) -> Tensor:
-    ends, measures, pooled = shortlists
-    hidden = torch.tanh(measures @ head["hidden"] + head["hidden_bias"]) @ head["output"]
-    words = (pooled - pooled.mean(1, keepdim=True)) @ head["pooled"]
-    logits = measures @ head["skip"] + hidden + words + head["bias"]
-    return logits.masked_fill(ends == NONE, NO_CHANCE)
+def calibrated_logits(weights: Tensors, shortlists: Shortlists) -> Tensor:
+    targets, inputs, pooled = shortlists
+    hidden = torch.tanh(inputs @ weights["hidden"] + weights["hidden_bias"]) @ weights["output"]
+    from_text = (pooled - pooled.mean(1, keepdim=True)) @ weights["pooled"]
+    logits = inputs @ weights["skip"] + hidden + from_text + weights["bias"]
+    return logits.masked_fill(targets == NONE, MASKED_LOGIT)
 
 
-def loss_of(head: Tensors, judged: Judged) -> Tensor:
-    logits, truth = logits_of(head, judged.shortlists), judged.is_true.float()
-    is_there = judged.shortlists.ends != NONE
-    surprise = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
-    return (surprise * is_there).sum() / is_there.sum().clamp(min=1)
+def calibration_loss(weights: Tensors, batch: LabelledShortlists) -> Tensor:
+    logits, labels = calibrated_logits(weights, batch.shortlists), batch.is_true.float()
+    is_present = batch.shortlists.targets != NONE
+    losses = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+    return (losses * is_present).sum() / is_present.sum().clamp(min=1)
 
 
-def adapt(head: Tensors, support: Judged | None, steps: int = INNER_STEPS) -> Tensors:
-    """If the head asks for gradients, they go through these steps."""
-    is_learning = head["bias"].requires_grad
-    for _ in range(steps if support else 0):
-        own = {n: head[n] if is_learning else head[n].detach().requires_grad_() for n in _ADAPTED}
-        assert support
-        slopes = torch.autograd.grad(
-            loss_of(head | own, support), [*own.values()], create_graph=is_learning
-        )
-        rates = (_RATE_SPEED * head["rates"]).exp()
-        head = head | {n: head[n] - r * s for n, r, s in zip(_ADAPTED, rates, slopes, strict=True)}
-    return head
+def adapt(
+    weights: Tensors, support: LabelledShortlists | None, steps: int = INNER_STEPS
+) -> Tensors:
+    """Run the inner loop. It is differentiable if the weights require gradients."""
+    if support is None:
+        return weights
+    is_meta = weights["bias"].requires_grad
+    for _ in range(steps):
+        free = {name: weights[name] for name in _ADAPTED}
+        if not is_meta:
+            free = {name: tensor.detach().requires_grad_() for name, tensor in free.items()}
+        loss = calibration_loss(weights | free, support)
+        gradients = torch.autograd.grad(loss, [*free.values()], create_graph=is_meta)
+        updates = zip(_ADAPTED, (_LOG_RATE_SCALE * weights["rates"]).exp(), gradients, strict=True)
+        weights = weights | {n: weights[n] - rate * gradient for n, rate, gradient in updates}
+    return weights
 
 
 def meta_train(
-    tasks: Sequence[Task], checkpointer: Checkpointer, inner_steps: int = INNER_STEPS
+    tasks: Sequence[CalibrationTask], checkpointer: Checkpointer, inner_steps: int = INNER_STEPS
 ) -> Tensors:
-    """MAML, with one task a relation. A fifth of the tasks only tell when to stop."""
-    chance, held_out = random.Random(0), tasks[::5]
+    """Run second-order MAML. Every fifth task is held out for early stopping."""
+    rng, held_out = random.Random(0), tasks[::5]
     training = [task for n, task in enumerate(tasks) if n % 5] or tasks
-    head = untrained_head(tasks[0].query.shortlists.pooled.shape[-1])
-    for each in head.values():
-        each.requires_grad_()
+    weights = untrained_calibrator(tasks[0].query.shortlists.pooled.shape[-1])
+    for tensor in weights.values():
+        tensor.requires_grad_()
 
-    def loss_on(start: Tensors, some: Sequence[Task]) -> Tensor:
-        losses = [loss_of(adapt(start, each.support, inner_steps), each.query) for each in some]
+    def meta_loss(initial: Tensors, batch: Sequence[CalibrationTask]) -> Tensor:
+        losses = [calibration_loss(adapt(initial, t.support, inner_steps), t.query) for t in batch]
         return torch.stack(losses).mean()
 
-    best, least, since = head, math.inf, 0
-    descent = TrainingLoop("beliefs", head, 0.002, _STEPS, checkpointer, {})
-    for step in descent:
+    best, best_loss, checks_since_best = weights, math.inf, 0
+    loop = TrainingLoop("beliefs", weights, 0.002, _STEPS, checkpointer, {})
+    for step in loop:
         if step % _VALIDATE_EVERY == 0:
-            current = {name: each.detach().clone() for name, each in head.items()}
-            loss = float(loss_on(current, held_out))
-            best, least, since = (current, loss, 0) if loss < least else (best, least, since + 1)
-            if since == _PATIENCE:
-                descent.stop()
-        loss_on(head, chance.choices(training, k=_TASKS_A_STEP)).backward()  # type: ignore[no-untyped-call]
-        descent.step()
+            current = {name: tensor.detach().clone() for name, tensor in weights.items()}
+            checks_since_best += 1
+            if (loss := float(meta_loss(current, held_out))) < best_loss:
+                best, best_loss, checks_since_best = current, loss, 0
+            if checks_since_best == _PATIENCE:
+                loop.stop()
+        meta_loss(weights, rng.choices(training, k=_TASKS_PER_STEP)).backward()  # type: ignore[no-untyped-call]
+        loop.step()
     return best

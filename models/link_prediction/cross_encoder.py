@@ -7,39 +7,39 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pliant.models.link_prediction.verbalization import Sentence
-from pliant.models.training.optimizer import Checkpointer, TrainingLoop
+from pliant.models.link_prediction.verbalization import FactText
+from pliant.models.training.optimizer import Checkpointer, Tensors, TrainingLoop
 
 _MAX_TOKENS = 72
 _BATCH = 32
-_RATE = 1e-4
+_LEARNING_RATE = 1e-4
 
 
-class Scorer(nn.Module):
-    """`model` and `tokenizer` are from `transformers`. The word embeddings stay as they are."""
+class CrossEncoder(nn.Module):
+    """Wraps a model and a tokenizer from `transformers`. The word embeddings are frozen."""
 
-    def __init__(self, model: Any, tokenizer: Any, is_half_quick: bool) -> None:
+    def __init__(self, model: Any, tokenizer: Any, use_bfloat16: bool) -> None:
         super().__init__()
-        self.model, self._tokenizer, self._is_half_quick = model, tokenizer, is_half_quick
+        self.model, self._tokenizer, self._use_bfloat16 = model, tokenizer, use_bfloat16
         self.width = 2 * model.config.hidden_size
-        self.verdict = nn.Linear(self.width, 2, device=model.device)
+        self.verdict = nn.Linear(self.width, 2, device=model.device)  # a stored tensor name
         model.get_input_embeddings().requires_grad_(False)
 
-    def learned(self) -> dict[str, Tensor]:
-        return {name: each for name, each in self.named_parameters() if each.requires_grad}
+    def trainable(self) -> Tensors:
+        return {name: tensor for name, tensor in self.named_parameters() if tensor.requires_grad}
 
-    def forward(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
-        """The mean and the maximum over the tokens, and the logit of "true"."""
+    def forward(self, texts: Sequence[FactText]) -> tuple[Tensor, Tensor]:
+        """Return the mean- and max-pooled tokens, (texts, width), and the logits of "true"."""
         separator = f" {self._tokenizer.sep_token} "
         tokens = self._tokenizer(
-            [each.clause for each in sentences],
-            [separator.join(each.paths) for each in sentences],
+            [text.fact for text in texts],
+            [separator.join(text.paths) for text in texts],
             padding=True,
             truncation=True,
             max_length=_MAX_TOKENS,
             return_tensors="pt",
         ).to(self.model.device)
-        with torch.autocast(self.model.device.type, torch.bfloat16, self._is_half_quick):
+        with torch.autocast(self.model.device.type, torch.bfloat16, self._use_bfloat16):
             states = self.model(**tokens).last_hidden_state.float()
         is_token = tokens["attention_mask"][..., None].bool()
         mean = (states * is_token).sum(1) / is_token.sum(1)
@@ -48,33 +48,32 @@ class Scorer(nn.Module):
         return pooled.cpu(), (true - false).cpu()
 
     @torch.no_grad()
-    def read(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
-        """As `forward`, in batches of like lengths."""
+    def predict(self, texts: Sequence[FactText]) -> tuple[Tensor, Tensor]:
+        """Run `forward` in batches."""
         self.eval()
-        pooled, logits = torch.zeros(len(sentences), self.width), torch.zeros(len(sentences))
-        for batch in _batches(sentences):
-            pooled[batch], logits[batch] = self([sentences[n] for n in batch])
+        pooled, logits = torch.zeros(len(texts), self.width), torch.zeros(len(texts))
+        for batch in _batches_by_length(texts):
+            pooled[batch], logits[batch] = self([texts[n] for n in batch])
         return pooled, logits
 
 
 def fine_tune(
-    scorer: Scorer, examples: Sequence[tuple[Sentence, bool]], checkpointer: Checkpointer
+    encoder: CrossEncoder, examples: Sequence[tuple[FactText, bool]], checkpointer: Checkpointer
 ) -> None:
-    """One pass, in which dropout would only cost time."""
-    batches = _batches([sentence for sentence, _ in examples], blur=60)
+    """Train for one epoch. Dropout is off, because in a single epoch it would only cost time."""
+    batches = _batches_by_length([text for text, _ in examples], jitter=60)
     random.Random(0).shuffle(batches)
-    descent = TrainingLoop("scorer", scorer.eval().learned(), _RATE, len(batches), checkpointer, {})
-    for step in descent:
-        sentences, truths = zip(*(examples[n] for n in batches[step]), strict=True)
-        logits, truth = scorer(sentences)[1], torch.tensor(truths).float()
-        nn.functional.binary_cross_entropy_with_logits(logits, truth).backward()  # type: ignore[no-untyped-call]
-        descent.step()
+    parameters = encoder.eval().trainable()
+    loop = TrainingLoop("scorer", parameters, _LEARNING_RATE, len(batches), checkpointer, {})
+    for step in loop:
+        texts, is_true = zip(*(examples[n] for n in batches[step]), strict=True)
+        logits, labels = encoder(texts)[1], torch.tensor(is_true).float()
+        nn.functional.binary_cross_entropy_with_logits(logits, labels).backward()  # type: ignore[no-untyped-call]
+        loop.step()
 
 
-def _batches(sentences: Sequence[Sentence], blur: int = 0) -> list[list[int]]:
-    chance = random.Random(0)
-    lengths = [
-        len(clause) + sum(map(len, paths)) + blur * chance.random() for clause, paths in sentences
-    ]
-    order = sorted(range(len(sentences)), key=lengths.__getitem__)
+def _batches_by_length(texts: Sequence[FactText], jitter: int = 0) -> list[list[int]]:
+    rng = random.Random(0)
+    lengths = [len(fact) + sum(map(len, paths)) + jitter * rng.random() for fact, paths in texts]
+    order = sorted(range(len(texts)), key=lengths.__getitem__)
     return [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]

@@ -1,79 +1,82 @@
-"""The paths of up to three hops between two entities."""
+"""Finding the paths of up to three hops between two entities. A path's **type** is its hops."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pliant.models.link_prediction.sparse_graph import Numbers, Web
+from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
 
 MAX_HOPS = 3
 NONE = -1
+"""Stands for no hop or no entity, and pads arrays of them."""
 
-_MAX_FIRST_STEPS = 120
+_MAX_FIRST_EDGES = 120
+
+PathType = tuple[int, ...]
 
 
 class Paths(NamedTuple):
-    hops: Numbers  # (paths, 3) filled up with NONE
-    through: Numbers  # (paths, 2) the entities in between, likewise
-
-    def kinds(self, web: Web) -> Numbers:
-        return kinds_of(self.hops, web)
+    hops: Ints  # (paths, 3) padded with NONE
+    via: Ints  # (paths, 2) the entities in between, padded with NONE
 
 
-def kinds_of(hops: Numbers, web: Web) -> Numbers:
-    """One number for each sequence of hops."""
-    return np.asarray((hops + 1) @ (2 * len(web.labels) + 1) ** np.arange(MAX_HOPS))
+def encode_types(hops: Ints, graph: SparseGraph) -> Ints:
+    """Pack each row of padded hops into one integer, with one digit for each hop."""
+    return np.asarray((hops + 1) @ (2 * len(graph.labels) + 1) ** np.arange(MAX_HOPS))
 
 
-def hops_of(kind: int, web: Web) -> tuple[int, ...]:
-    base = 2 * len(web.labels) + 1
-    return tuple(digit - 1 for n in range(MAX_HOPS) if (digit := kind // base**n % base))
+def decode_type(code: int, graph: SparseGraph) -> PathType:
+    radix = 2 * len(graph.labels) + 1
+    return tuple(digit - 1 for n in range(MAX_HOPS) if (digit := code // radix**n % radix))
 
 
-def paths_between(web: Web, start: int, end: int) -> Paths:
-    """None passes through a hub, or meets an entity twice."""
-    _, hop, far = web.edges
-    leaving = _edges_from(web, np.array([start]))[1]
-    direct = leaving[far[leaving] == end]
-    first, last = _steps(web, start, end), _steps(web, end, start)
-    two, two_last = _matches(far[first], far[last])
-    owner, middle = _edges_from(web, far[first])
-    is_open = np.isin(far[middle], far[last], kind="table") & (far[middle] != far[first][owner])
-    three, three_last = _matches(far[middle[is_open]], far[last])
-    lead, middle = first[owner[is_open][three]], middle[is_open][three]
-    rows: list[tuple[Numbers | int, ...]] = [
+def paths_between(graph: SparseGraph, source: int, end: int) -> Paths:
+    """Search from both ends. No path passes through a hub or visits an entity twice."""
+    _, hop, target = graph.edges
+    leaving = _edges_from(graph, np.array([source]))[1]
+    direct = leaving[target[leaving] == end]
+    first, last = _first_edges(graph, source, end), _first_edges(graph, end, source)
+    left, right = _equal_pairs(target[first], target[last])
+    first_of_two, last_of_two = first[left], last[right]
+    owner, middle = _edges_from(graph, target[first])
+    connects = np.isin(target[middle], target[last], kind="table")
+    connects &= target[middle] != target[first][owner]
+    left, right = _equal_pairs(target[middle[connects]], target[last])
+    first, middle, last = first[owner[connects][left]], middle[connects][left], last[right]
+    by_length: list[tuple[Ints | int, ...]] = [
         (hop[direct], NONE, NONE, NONE, NONE),
-        (hop[first[two]], hop[last[two_last]] ^ 1, NONE, far[first[two]], NONE),
-        (hop[lead], hop[middle], hop[last[three_last]] ^ 1, far[lead], far[middle]),
+        (hop[first_of_two], hop[last_of_two] ^ 1, NONE, target[first_of_two], NONE),
+        (hop[first], hop[middle], hop[last] ^ 1, target[first], target[middle]),
     ]
-    table = np.concatenate([np.stack(np.broadcast_arrays(*each), -1) for each in rows])
+    table = np.concatenate([np.stack(np.broadcast_arrays(*columns), -1) for columns in by_length])
     return Paths(table[:, :MAX_HOPS], table[:, MAX_HOPS:])
 
 
-def _steps(web: Web, entity: int, other: int) -> Numbers:
-    """The edges by which a longer path may leave it. Of too many, those to the rarest entities."""
-    edges = web.first_edges[entity] + np.arange(web.degrees[entity])
-    far = web.edges.far[edges]
-    edges = edges[(web.degrees[far] <= web.hub_degree) & (far != other) & (far != entity)]
-    if len(edges) > _MAX_FIRST_STEPS:
-        rarest = np.argsort(web.degrees[web.edges.far[edges]], kind="stable")
-        edges = edges[rarest[:_MAX_FIRST_STEPS]]
+def _first_edges(graph: SparseGraph, entity: int, other_end: int) -> Ints:
+    """Return the edges that may begin a longer path. Of too many, keep those to low degrees."""
+    edges = graph.edge_offsets[entity] + np.arange(graph.degrees[entity])
+    target = graph.edges.target[edges]
+    is_hub = graph.degrees[target] > graph.hub_degree
+    edges = edges[~is_hub & (target != other_end) & (target != entity)]
+    if len(edges) > _MAX_FIRST_EDGES:
+        by_degree = np.argsort(graph.degrees[graph.edges.target[edges]], kind="stable")
+        edges = edges[by_degree[:_MAX_FIRST_EDGES]]
     return np.asarray(edges)
 
 
-def _edges_from(web: Web, entities: Numbers) -> tuple[Numbers, Numbers]:
-    return _spread(web.first_edges[entities], web.degrees[entities])
+def _edges_from(graph: SparseGraph, entities: Ints) -> tuple[Ints, Ints]:
+    return _expand_ranges(graph.edge_offsets[entities], graph.degrees[entities])
 
 
-def _matches(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
-    """The places of each pair that is equal."""
+def _equal_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """Return all indices i and j for which `left[i] == right[j]`."""
     order = np.argsort(right)
     first, last = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
-    owners, places = _spread(first, last - first)
-    return owners, order[places]
+    in_left, in_sorted_right = _expand_ranges(first, last - first)
+    return in_left, order[in_sorted_right]
 
 
-def _spread(firsts: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:
-    """All the numbers of these ranges, each after the place of its range."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
+def _expand_ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Return the index of its range and its value, for every integer in these ranges."""
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]

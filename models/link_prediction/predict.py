@@ -1,4 +1,4 @@
-"""The proposals for one relation."""
+"""Predicting the missing facts of one relation, with a trained `LinkPredictor`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -6,82 +6,91 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from pliant.models.link_prediction.calibrator import Judged, adapt, logits_of
+from pliant.models.link_prediction.calibrator import adapt, calibrated_logits
 from pliant.models.link_prediction.paths import NONE
-from pliant.models.link_prediction.queries import Case, Inquiry, Query
-from pliant.models.link_prediction.settings import FEW_FACTS
+from pliant.models.link_prediction.queries import CandidateSet, LinkQuery, RelationContext
+from pliant.models.link_prediction.settings import COLD_START_FACTS
 from pliant.models.link_prediction.shortlists import shortlist
-from pliant.models.link_prediction.train import Proposer, judge
-from pliant.models.link_prediction.training_episodes import leaving_each_out
+from pliant.models.link_prediction.train import LinkPredictor, label_shortlists
+from pliant.models.link_prediction.training_episodes import leave_one_out
 from pliant.models.training.optimizer import Tensors
 
-_SCREENED = 4  # subjects that the ranker looks at, for each that the scorer does
+_SCREENING_FACTOR = 4  # subjects that the ranker scores, for each that the cross-encoder does
 _REJECTIONS_LEARNED = 10
-_REASONS = 3
-
-Pair = tuple[int, int]
+_PATHS_SHOWN = 3
 
 
-class Proposed(NamedTuple):
+class Prediction(NamedTuple):
     subject: int
     object: int
-    belief: float
+    confidence: float
     paths: list[str]
 
 
-class Brief(NamedTuple):
-    subjects: int
-    least_belief: float
+class PredictionRequest(NamedTuple):
+    max_subjects: int
+    min_confidence: float
     asked: Collection[int] = ()
-    """Subjects that are taken to lack a fact, and get their best candidate however unlikely."""
-    barred: Mapping[int, list[int]] = {}
-    """By subject, the objects that are not to be proposed."""
-    rejected: Sequence[Pair] = ()
+    """Subjects that are presumed to lack a fact. Each gets its best candidate, however unlikely."""
+    excluded: Mapping[int, list[int]] = {}
+    """By subject, the objects that must not be predicted."""
+    rejected: Sequence[tuple[int, int]] = ()
+    """The (subject, object) pairs that a person has rejected, oldest first."""
 
 
-def propose(inquiry: Inquiry, proposer: Proposer, brief: Brief) -> list[Proposed]:
-    """The likeliest first."""
-    cases = _promising_cases(inquiry, proposer, brief)
-    if not cases:
+def predict_links(
+    context: RelationContext, model: LinkPredictor, request: PredictionRequest
+) -> list[Prediction]:
+    """Return the predictions, the most confident first."""
+    sets = _screen_subjects(context, model, request)
+    if not sets:
         return []
-    shortlists = shortlist(cases, proposer.ranker, proposer.scorer)
-    beliefs = logits_of(adapted_head(inquiry, proposer, brief.rejected), shortlists).sigmoid()
-    found = []
-    for case, ends, own in zip(cases, shortlists.ends.tolist(), beliefs.tolist(), strict=True):
-        subject = case.query.start
-        least = min(brief.least_belief, max(own) if subject in brief.asked else 1)
-        found += [
-            Proposed(subject, end, belief, inquiry.reasons(subject, end, _REASONS))
-            for end, belief in zip(ends, own, strict=True)
-            if end != NONE and belief >= least
+    shortlists = shortlist(sets, model.ranker, model.encoder)
+    logits = calibrated_logits(_adapt_calibrator(context, model, request), shortlists)
+    predictions = []
+    rows = zip(sets, shortlists.targets.tolist(), logits.sigmoid().tolist(), strict=True)
+    for found, targets, confidences in rows:
+        subject = found.query.source
+        threshold = min(request.min_confidence, max(confidences) if subject in request.asked else 1)
+        predictions += [
+            Prediction(subject, target, confidence, context.explain(subject, target, _PATHS_SHOWN))
+            for target, confidence in zip(targets, confidences, strict=True)
+            if target != NONE and confidence >= threshold
         ]
-    return sorted(found, key=lambda each: -each.belief)
+    return sorted(predictions, key=lambda prediction: -prediction.confidence)
 
 
-def adapted_head(inquiry: Inquiry, proposer: Proposer, rejected: Sequence[Pair]) -> Tensors:
-    web, relation = inquiry.web, inquiry.relation
-    is_young = len(web.facts_of(relation)) <= FEW_FACTS
-    cases = leaving_each_out(web, [relation])[relation] if is_young else []
-    true = {each.query.fact(each.query.wanted) for each in cases}
-    refused = [Query(2 * relation, s, wanted=o) for s, o in rejected[-_REJECTIONS_LEARNED:]]
-    cases += inquiry.cases(refused)
-    if not cases:
-        return proposer.head
-    shortlists, is_true = judge(cases, proposer.ranker, proposer.scorer, true)
-    # Of a rejected fact's rivals nothing is known. The end that a query wants comes first.
-    shortlists.ends[len(cases) - len(refused) :, 1:] = NONE
-    return adapt(proposer.head, Judged(shortlists, is_true))
+def _adapt_calibrator(
+    context: RelationContext, model: LinkPredictor, request: PredictionRequest
+) -> Tensors:
+    """Adapt to the latest rejections and, if the relation is new, to its own facts."""
+    graph, relation = context.graph, context.relation
+    is_new = len(graph.facts_of(relation)) <= COLD_START_FACTS
+    sets = leave_one_out(graph, [relation])[relation] if is_new else []
+    true = {found.query.fact(found.query.required) for found in sets}
+    rejected = request.rejected[-_REJECTIONS_LEARNED:]
+    sets += context.candidate_sets([LinkQuery(2 * relation, s, required=o) for s, o in rejected])
+    if not sets:
+        return model.calibrator
+    support = label_shortlists(sets, model.ranker, model.encoder, true)
+    # A rejected object leads its shortlist. Mask the other candidates, of which nothing is known.
+    support.shortlists.targets[len(sets) - len(rejected) :, 1:] = NONE
+    return adapt(model.calibrator, support)
 
 
-def _promising_cases(inquiry: Inquiry, proposer: Proposer, brief: Brief) -> list[Case]:
-    subjects = dict.fromkeys([*brief.asked, *inquiry.likely_subjects(_SCREENED * brief.subjects)])
-    hop = 2 * inquiry.relation
+def _screen_subjects(
+    context: RelationContext, model: LinkPredictor, request: PredictionRequest
+) -> list[CandidateSet]:
+    """Keep the subjects that users asked about, and then those with the best ranker score."""
+    likely = context.likely_subjects(_SCREENING_FACTOR * request.max_subjects)
+    hop, asked = 2 * context.relation, request.asked
     queries = [
-        Query(hop, n, brief.barred.get(n, ()), is_presumed=n in brief.asked) for n in subjects
+        LinkQuery(hop, subject, request.excluded.get(subject, ()), has_answer=subject in asked)
+        for subject in dict.fromkeys([*asked, *likely])
     ]
-    cases = list(inquiry.cases(queries))
-    if not cases:
+    sets = list(context.candidate_sets(queries))
+    if not sets:
         return []
-    is_asked = torch.tensor([each.query.start in brief.asked for each in cases])
-    promise = (proposer.ranker.rank(cases).amax(1) + 1000 * is_asked).numpy()
-    return [cases[n] for n in np.argsort(-promise, kind="stable")[: brief.subjects]]
+    is_asked = torch.tensor([found.query.source in asked for found in sets])
+    priority = (model.ranker.score(sets).amax(1) + 1000 * is_asked).numpy()
+    return [sets[n] for n in np.argsort(-priority, kind="stable")[: request.max_subjects]]

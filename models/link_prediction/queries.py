@@ -1,4 +1,4 @@
-"""Asking one graph about one relation: candidates, and the words for each."""
+"""Queries for a relation's missing facts, and finding their candidates and supporting paths."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,100 +7,106 @@ from typing import NamedTuple
 import numpy as np
 
 from pliant.models.embeddings import Vectors
-from pliant.models.link_prediction.features import Survey, Surveyor
+from pliant.models.link_prediction.features import FeatureBatch, FeatureExtractor
 from pliant.models.link_prediction.path_rules import Rules, mine_rules
-from pliant.models.link_prediction.paths import NONE, kinds_of, paths_between
-from pliant.models.link_prediction.sparse_graph import Numbers, Web
-from pliant.models.link_prediction.verbalization import Sentence, write_clause, write_path
+from pliant.models.link_prediction.paths import MAX_HOPS, NONE, encode_types, paths_between
+from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
+from pliant.models.link_prediction.verbalization import FactText, Triple, fact_text, path_text
 
-_PATHS_READ = 2
-_MANY_OBJECTS = 1.2
+_PATHS_READ = 2  # by the cross-encoder
+_FUNCTIONAL_BELOW = 1.2  # objects per subject
 
 
-class Query(NamedTuple):
+class LinkQuery(NamedTuple):
+    """Asks for the target of (source, hop, ?)."""
+
     hop: int
-    start: int
-    barred: Sequence[int] = ()
-    wanted: int = NONE
-    """An end that has to be judged, however unlikely."""
-    is_presumed: bool = False
-    """Whether some end is taken to be missing. If not, the start may well lack none."""
+    source: int
+    excluded: Sequence[int] = ()
+    required: int = NONE
+    """A target that must be among the candidates, however unlikely it is."""
+    has_answer: bool = False
+    """Whether a target is presumed to be missing. Otherwise the source may lack nothing."""
 
-    def fact(self, end: int) -> tuple[int, int, int]:
-        subject, object_ = (end, self.start) if self.hop % 2 else (self.start, end)
+    def fact(self, target: int) -> Triple:
+        subject, object_ = (target, self.source) if self.hop % 2 else (self.source, target)
         return subject, self.hop // 2, object_
 
 
-class Case(NamedTuple):
-    """A query with its candidates."""
-
-    inquiry: "Inquiry"
-    query: Query
-    ends: Numbers
-    signs: Vectors
+class CandidateSet(NamedTuple):
+    context: "RelationContext"
+    query: LinkQuery
+    targets: Ints  # (CANDIDATES,) padded with NONE
+    features: Vectors  # (CANDIDATES, FEATURES)
 
 
-class Inquiry:
-    def __init__(self, web: Web, relation: int) -> None:
-        self.web, self.relation = web, relation
+class RelationContext:
+    """One relation in one graph, with its path rules, which are mined on first use."""
 
-    def cases(self, queries: Sequence[Query]) -> Iterator[Case]:
-        """Those that go forwards come first."""
-        for some, survey in self.surveys(queries):
-            found = survey.candidates(np.array([each.wanted for each in some]))
-            yield from (Case(self, *each) for each in zip(some, *found, strict=True))
+    def __init__(self, graph: SparseGraph, relation: int) -> None:
+        self.graph, self.relation = graph, relation
 
-    def surveys(self, queries: Sequence[Query]) -> Iterator[tuple[list[Query], Survey]]:
+    def candidate_sets(self, queries: Sequence[LinkQuery]) -> Iterator[CandidateSet]:
+        """Yield each query's candidates. The forward queries come first."""
+        for batch, features in self.feature_batches(queries):
+            candidates = features.candidates(np.array([query.required for query in batch]))
+            yield from (CandidateSet(self, *row) for row in zip(batch, *candidates, strict=True))
+
+    def feature_batches(
+        self, queries: Sequence[LinkQuery]
+    ) -> Iterator[tuple[list[LinkQuery], FeatureBatch]]:
         for direction, rules in enumerate(self._rules):
-            left = [each for each in queries if each.hop % 2 == direction]
-            surveyor = Surveyor(self.web, 2 * self.relation + direction, rules)
-            starts = np.array([each.start for each in left])
-            for survey in surveyor.surveys(starts, [each.barred for each in left]):
-                count = len(survey.is_barred)
-                some, left = left[:count], left[count:]
-                yield some, survey
+            remaining = [query for query in queries if query.hop % 2 == direction]
+            extractor = FeatureExtractor(self.graph, 2 * self.relation + direction, rules)
+            sources = np.array([query.source for query in remaining])
+            for features in extractor.batches(sources, [query.excluded for query in remaining]):
+                count = len(features.is_excluded)
+                yield remaining[:count], features
+                remaining = remaining[count:]
 
     def likely_subjects(self, count: int) -> list[int]:
-        """Those most like the relation's subjects. With one object each, only those without."""
-        web, known = self.web, self.web.adjacency(2 * self.relation)
-        has_one = np.diff(known.indptr) > 0
-        kinship = web.profiles @ web.profiles[np.flatnonzero(has_one)].sum(0)
-        fit = web.resemblance(2 * self.relation) + kinship / (2 * kinship.max() + 1e-9)
-        fit[has_one & (known.nnz < _MANY_OBJECTS * has_one.sum())] = 0
-        return [each for each in np.argsort(-fit, kind="stable")[:count].tolist() if fit[each] > 0]
+        """Return the entities most like the relation's subjects, in type and in traits.
 
-    def reasons(self, subject: int, object_: int, count: int, brief: bool = False) -> list[str]:
-        """One path of each of the most trusted kinds, through the rarest entities."""
-        web, paths = self.web, paths_between(self.web, subject, object_)
-        crowding = (web.degrees[paths.through] * (paths.through != NONE)).sum(1)
-        order = np.argsort(crowding, kind="stable")
-        kinds, firsts = np.unique(paths.kinds(web)[order], return_index=True)
-        trust = np.array([self._trust.get(kind, 0.0) for kind in kinds.tolist()])
-        best = order[firsts[np.lexsort((firsts, -trust))[:count]]]
-        return [
-            write_path(web, subject, object_, paths.hops[n], paths.through[n], brief) for n in best
-        ]
+        If the relation is functional (one object per subject), its subjects are left out.
+        """
+        graph, known = self.graph, self.graph.adjacency(2 * self.relation)
+        is_subject = np.diff(known.indptr) > 0
+        by_traits = graph.profiles @ graph.profiles[np.flatnonzero(is_subject)].sum(0)
+        score = graph.type_similarity(2 * self.relation) + by_traits / (2 * by_traits.max() + 1e-9)
+        if known.nnz < _FUNCTIONAL_BELOW * is_subject.sum():
+            score[is_subject] = 0
+        return [n for n in np.argsort(-score, kind="stable")[:count].tolist() if score[n] > 0]
 
-    def sentence(self, subject: int, object_: int) -> Sentence:
-        clause = write_clause(self.web, subject, self.relation, object_)
-        return Sentence(clause, tuple(self.reasons(subject, object_, _PATHS_READ, brief=True)))
+    def explain(self, subject: int, object_: int, count: int, shorten: bool = False) -> list[str]:
+        """Return one path in words for each of the best rules, through entities of low degree."""
+        graph, (hops, via) = self.graph, paths_between(self.graph, subject, object_)
+        order = np.argsort((graph.degrees[via] * (via != NONE)).sum(1), kind="stable")
+        codes, firsts = np.unique(encode_types(hops[order], graph), return_index=True)
+        confidence = np.array([self._confidences.get(code, 0.0) for code in codes.tolist()])
+        best = order[firsts[np.lexsort((firsts, -confidence))[:count]]]
+        return [path_text(graph, subject, object_, hops[n], via[n], shorten) for n in best]
+
+    def verbalize(self, fact: Triple) -> FactText:
+        """Return the cross-encoder's input for a candidate fact."""
+        paths = self.explain(fact[0], fact[2], _PATHS_READ, shorten=True)
+        return FactText(fact_text(self.graph, fact), tuple(paths))
 
     @cached_property
     def _rules(self) -> tuple[Rules, Rules]:
-        return mine_rules(self.web, self.relation)
+        return mine_rules(self.graph, self.relation)
 
     @cached_property
-    def _trust(self) -> dict[int, float]:
+    def _confidences(self) -> dict[int, float]:
         return {
-            int(kinds_of(np.array([*hops, NONE, NONE][:3]), self.web)): trust
-            for hops, trust in self._rules[0].items()
+            int(encode_types(np.array([*hops, NONE, NONE][:MAX_HOPS]), self.graph)): confidence
+            for hops, confidence in self._rules[0].items()
         }
 
 
-def queries_about(facts: Numbers, is_wanted: bool = False) -> list[Query]:
-    """For each fact, one from each of its ends."""
+def queries_for(facts: Ints, require_answer: bool = False) -> list[LinkQuery]:
+    """Return two queries for each fact: one for its object, and one for its subject."""
     return [
-        Query(2 * relation + back, start, wanted=end if is_wanted else NONE, is_presumed=True)
+        LinkQuery(2 * relation + direction, source, (), target if require_answer else NONE, True)
         for subject, relation, object_ in facts.tolist()
-        for back, (start, end) in enumerate([(subject, object_), (object_, subject)])
+        for direction, (source, target) in enumerate([(subject, object_), (object_, subject)])
     ]

@@ -1,4 +1,4 @@
-"""How proposals are made. docs/reference/settings.md explains each key."""
+"""The settings of link prediction. docs/reference/settings.md explains each key."""
 
 from typing import Annotated
 
@@ -6,9 +6,9 @@ from msgspec import Meta, Struct
 
 from pliant.models.policy.rule_policy import Share
 
-LEAST_OWN_FACTS = 2
-FEW_FACTS = 32
-"""Up to here a relation is young, and its own facts adapt the head."""
+MIN_RELATION_FACTS = 2
+COLD_START_FACTS = 32
+"""A relation with at most this many facts counts as new, and the calibrator adapts to them."""
 
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 

@@ -1,4 +1,4 @@
-"""Hiding facts, so that finding them again can be practised."""
+"""Making training queries by hiding facts from the graph and asking for them."""
 
 import random
 from collections import defaultdict
@@ -10,78 +10,91 @@ import torch
 from torch import Tensor
 
 from pliant.models.link_prediction.paths import NONE
-from pliant.models.link_prediction.queries import Case, Inquiry, Query, queries_about
-from pliant.models.link_prediction.sparse_graph import Numbers, Web
+from pliant.models.link_prediction.queries import (
+    CandidateSet,
+    LinkQuery,
+    RelationContext,
+    queries_for,
+)
+from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
 from pliant.models.link_prediction.verbalization import Triple
 
 SHOTS = 5
 
 _QUERIED_FACTS = 6
-_GUESSED_SUBJECTS = 12
-_RELATIONS_A_ROUND = 0.08
+_DISTRACTORS = 12
+_DISTRACTOR_POOL = 300
+_RELATION_SHARE_PER_ROUND = 0.08
 _MAX_ROUNDS = 12
-_SUBJECTS = 300
 
 
-class Exercise(NamedTuple):
-    support: list[Case]
-    query: list[Case]
+class RelationEpisode(NamedTuple):
+    """A few-shot episode: the calibrator adapts on `support` and is evaluated on `query`."""
+
+    support: list[CandidateSet]
+    query: list[CandidateSet]
 
 
-def triples(facts: Numbers) -> set[Triple]:
+def triples(facts: Ints) -> set[Triple]:
     return {(subject, relation, object_) for subject, relation, object_ in facts.tolist()}
 
 
-def truth_of(
-    cases: Sequence[Case], ends: Sequence[Sequence[int]], true: Container[Triple]
+def label_targets(
+    sets: Sequence[CandidateSet], true: Container[Triple], targets: Tensor | None = None
 ) -> Tensor:
-    pairs = zip(cases, ends, strict=True)
+    """Return (queries, targets) flags: whether each target, or else each candidate, is true."""
+    rows = [found.targets.tolist() for found in sets] if targets is None else targets.tolist()
+    pairs = zip((found.query for found in sets), rows, strict=True)
     return torch.tensor(
-        [[n != NONE and case.query.fact(n) in true for n in own] for case, own in pairs]
+        [[n != NONE and query.fact(n) in true for n in row] for query, row in pairs]
     )
 
 
-def asking_for(inquiry: Inquiry, hidden: Numbers, idle: int, chance: random.Random) -> list[Case]:
-    """Also about `idle` subjects that merely look right, since most of those lack nothing."""
-    subjects = inquiry.likely_subjects(_SUBJECTS)
-    guesses = chance.sample(subjects, min(idle, len(subjects)))
-    return list(
-        inquiry.cases(queries_about(hidden) + [Query(2 * inquiry.relation, n) for n in guesses])
-    )
+def query_hidden(
+    context: RelationContext, hidden: Ints, distractors: int, rng: random.Random
+) -> list[CandidateSet]:
+    """Query for the hidden facts, and for some plausible subjects, most of which lack nothing."""
+    pool = context.likely_subjects(_DISTRACTOR_POOL)
+    subjects = rng.sample(pool, min(distractors, len(pool)))
+    queries = queries_for(hidden) + [LinkQuery(2 * context.relation, n) for n in subjects]
+    return list(context.candidate_sets(queries))
 
 
-def leaving_each_out(web: Web, relations: Sequence[int]) -> dict[int, list[Case]]:
-    """A few facts of each relation, each sought as if it alone were missing."""
-    cases: dict[int, list[Case]] = defaultdict(list)
-    facts = [own[-SHOTS:] for own in map(web.facts_of, relations) if len(own) > 1]
-    for place in range(max(map(len, facts), default=0)):
-        hidden = np.array([own[place] for own in facts if place < len(own)])
-        rest = web.without(hidden)
+def leave_one_out(graph: SparseGraph, relations: Sequence[int]) -> dict[int, list[CandidateSet]]:
+    """Return each relation's support set: a query for each of a few facts, hidden in turn."""
+    support: dict[int, list[CandidateSet]] = defaultdict(list)
+    by_relation = [facts[-SHOTS:] for facts in map(graph.facts_of, relations) if len(facts) > 1]
+    for index in range(max(map(len, by_relation), default=0)):
+        hidden = np.array([facts[index] for facts in by_relation if index < len(facts)])
+        rest = graph.without(hidden)
         for fact in hidden:
-            queries = queries_about(fact[None], is_wanted=True)
-            cases[int(fact[1])] += Inquiry(rest, int(fact[1])).cases(queries)
-    return cases
+            relation, queries = int(fact[1]), queries_for(fact[None], require_answer=True)
+            support[relation] += RelationContext(rest, relation).candidate_sets(queries)
+    return support
 
 
-def cut_down(web: Web, relations: Sequence[int], seed: int, shots: int = SHOTS) -> Web:
-    """As if these relations had just arrived."""
+def keep_few_facts(
+    graph: SparseGraph, relations: Sequence[int], seed: int, shots: int = SHOTS
+) -> SparseGraph:
+    """Return the graph with only `shots` random facts of each relation, as if it were new."""
     shuffle = np.random.default_rng(seed).permutation
-    return web.without(np.concatenate([shuffle(web.facts_of(each))[shots:] for each in relations]))
+    return graph.without(np.concatenate([shuffle(graph.facts_of(n))[shots:] for n in relations]))
 
 
-def few_shot_exercises(web: Web, count: int, chance: random.Random) -> Iterator[Exercise]:
-    sizes = np.bincount(web.facts[:, 1])
+def few_shot_episodes(
+    graph: SparseGraph, count: int, rng: random.Random
+) -> Iterator[RelationEpisode]:
+    """Yield about `count` episodes, in rounds whose relations share one reduced graph."""
+    sizes = np.bincount(graph.facts[:, 1])
     eligible = np.flatnonzero(sizes >= SHOTS + _QUERIED_FACTS).tolist()
-    at_once = min(len(eligible), 1 + int(_RELATIONS_A_ROUND * np.count_nonzero(sizes)))
-    for round_ in range(min(_MAX_ROUNDS, -(-count // at_once)) if at_once else 0):
-        relations = chance.sample(eligible, at_once)
-        young = cut_down(web, relations, round_, chance.choice([3, SHOTS, SHOTS, 12]))
-        support = leaving_each_out(young, relations)
+    per_round = min(len(eligible), 1 + int(_RELATION_SHARE_PER_ROUND * np.count_nonzero(sizes)))
+    for round_ in range(min(_MAX_ROUNDS, -(-count // per_round)) if per_round else 0):
+        relations = rng.sample(eligible, per_round)
+        reduced = keep_few_facts(graph, relations, round_, rng.choice([3, SHOTS, SHOTS, 12]))
+        support = leave_one_out(reduced, relations)
         for relation in relations:
-            own = web.facts_of(relation)
-            missing = own[~np.isin(web.keys(own), web.keys(young.facts_of(relation)))]
-            hidden = missing[chance.sample(range(len(missing)), min(len(missing), _QUERIED_FACTS))]
-            yield Exercise(
-                support[relation],
-                asking_for(Inquiry(young, relation), hidden, _GUESSED_SUBJECTS, chance),
-            )
+            facts = graph.facts_of(relation)
+            missing = facts[~graph.is_among(facts, reduced.facts_of(relation))]
+            hidden = missing[rng.sample(range(len(missing)), min(len(missing), _QUERIED_FACTS))]
+            query = query_hidden(RelationContext(reduced, relation), hidden, _DISTRACTORS, rng)
+            yield RelationEpisode(support[relation], query)

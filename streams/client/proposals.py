@@ -1,4 +1,4 @@
-"""The topic `fact-proposals`: what was proposed, and what a person made of it."""
+"""Reading and writing `fact-proposals`: the predicted facts, and people's decisions on them."""
 
 import hashlib
 import uuid
@@ -25,71 +25,62 @@ from pliant.streams.runtime.clock import now
 Verdict = Literal["confirmed", "rejected"]
 
 
-def proposal_of(subject: str, relation: str, object_: str) -> str:
-    """The same fact has the same name whenever it is proposed."""
-    return hashlib.blake2b(
-        msgspec.json.encode([subject, relation, object_]), digest_size=6
-    ).hexdigest()
+def proposal_id(subject: str, relation: str, object_: str) -> str:
+    """Hash the fact, so that it has the same id whenever it is proposed."""
+    fact = msgspec.json.encode([subject, relation, object_])
+    return hashlib.blake2b(fact, digest_size=6).hexdigest()
 
 
 def read_proposals(log: Log) -> dict[str, FactProposal]:
-    """The latest of each. A run that was under way cannot reopen one that was decided."""
+    """Return each proposal's latest event, oldest first. Only a decision replaces a decision."""
     latest: dict[str, FactProposal] = {}
-    for event in tail(log, Topic.FACT_PROPOSALS):
-        with suppress(msgspec.ValidationError):  # a stray record
-            each = msgspec.convert(event, FactProposal)
-            before = latest.get(each.proposal)
-            if not (before and before.is_decided and not each.is_decided):
-                latest.pop(each.proposal, None)
-                latest[each.proposal] = each
+    for record in tail(log, Topic.FACT_PROPOSALS):
+        with suppress(msgspec.ValidationError):  # skip records that are not proposals
+            event = msgspec.convert(record, FactProposal)
+            before = latest.get(event.proposal)
+            if not (before and before.is_decided and not event.is_decided):
+                latest.pop(event.proposal, None)
+                latest[event.proposal] = event
     return latest
 
 
 def by_urgency(proposals: Iterable[FactProposal]) -> list[FactProposal]:
-    """The open ones: first what users asked for, and then the likeliest."""
-    waiting = (each for each in proposals if each.status == "proposed")
-    return sorted(waiting, key=lambda each: (-each.asked, -each.belief))
+    """Return the open proposals, sorted by how many users asked and then by confidence."""
+    waiting = (event for event in proposals if event.status == "proposed")
+    return sorted(waiting, key=lambda event: (-event.asked, -event.belief))
 
 
 def announce(log: Log, proposals: Iterable[FactProposal]) -> list[FactProposal]:
-    stamped = [replace(each, id=uuid.uuid4().hex, time=format_instant(now())) for each in proposals]
-    publish(log, [Output(Topic.FACT_PROPOSALS, each.proposal, each) for each in stamped])
+    """Publish and return the proposals, each with a new event id and the current time."""
+    stamped = [replace(p, id=uuid.uuid4().hex, time=format_instant(now())) for p in proposals]
+    publish(log, [Output(Topic.FACT_PROPOSALS, event.proposal, event) for event in stamped])
     return stamped
 
 
-def decide(
-    log: Log, names: Sequence[str], verdict: Verdict, reason: str = ""
-) -> list[FactProposal]:
-    """All or none. The deltas go first, so after a crash the same command finishes the work."""
+def decide(log: Log, ids: Sequence[str], verdict: Verdict, reason: str = "") -> list[FactProposal]:
+    """Confirm or reject proposals, and return those that changed. One bad id refuses them all.
+
+    The graph deltas are sent first, so that after a crash the same command finishes the work.
+    """
     known, reason = read_proposals(log), checked_text(reason)
-    for name in names:
-        if name not in known:
-            raise InputError(f"there is no proposal {name!r:.40}; `pliant proposals` lists them")
-        if (
-            verdict == "rejected"
-            and known[name].status == "confirmed"
-            and _stands(log, known[name])
-        ):
-            raise InputError(
-                f"{name} is in the graph by now: take it out with a `remove` delta first"
-            )
-    changed = [known[name] for name in dict.fromkeys(names) if known[name].status != verdict]
+    for id_ in ids:
+        if (found := known.get(id_)) is None:
+            raise InputError(f"there is no proposal {id_!r:.40}; `pliant proposals` lists them")
+        if verdict == "rejected" and found.status == "confirmed" and _may_be_in_graph(log, found):
+            raise InputError(f"{id_} is in the graph by now: send a `remove` delta for it first")
+    changed = [known[id_] for id_ in dict.fromkeys(ids) if known[id_].status != verdict]
     if verdict == "confirmed":
-        send(log, [check(Topic.GRAPH_DELTAS, _delta(each), UTC) for each in changed])
-    return announce(log, (replace(each, status=verdict, reason=reason) for each in changed))
+        send(log, [check(Topic.GRAPH_DELTAS, _add_delta(event), UTC) for event in changed])
+    return announce(log, (replace(event, status=verdict, reason=reason) for event in changed))
 
 
-def _stands(log: Log, confirmed: FactProposal) -> bool:
-    """Or may soon, if its delta still waits for a worker."""
-    held = {(each.relation, each.object) for each in read_facts(log, confirmed.subject, now())}
+def _may_be_in_graph(log: Log, confirmed: FactProposal) -> bool:
+    """Return whether the graph has the fact, or may get it from a delta that is still queued."""
+    held = {(fact.relation, fact.object) for fact in read_facts(log, confirmed.subject, now())}
     return (confirmed.relation, confirmed.object) in held or not is_drained(read_progress(log))
 
 
-def _delta(confirmed: FactProposal) -> dict[str, str]:
+def _add_delta(confirmed: FactProposal) -> dict[str, str]:
     source = f"proposal:{confirmed.proposal}"
-    fact = {
-        "subject": confirmed.subject,
-        "relation": confirmed.relation,
-        "object": confirmed.object,
-    }
+    fact = {field: getattr(confirmed, field) for field in ("subject", "relation", "object")}
     return {"op": "add", "id": f"{source}:{confirmed.id}", "source": source} | fact

@@ -26,13 +26,15 @@ QUESTION = "what is the citizenship of Person 70?"
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, english):
-    """By a worker, because a relation arrived."""
+    """A system whose background job has trained a model and proposed for the new relation."""
     settings = {"layers": 1, "subjects": 20, "on_new_relation": True}
     with System(tmp_path_factory.mktemp("people"), proposals=settings) as system:
-        system.send_graph(*(add(*each) for each in FACTS + ARRIVAL))
+        system.send_graph(*(add(*fact) for fact in FACTS + ARRIVAL))
         system.settle()
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("pliant.adapters.link_prediction.background_job.FEW_FACTS", len(ARRIVAL))
+            patch.setattr(
+                "pliant.adapters.link_prediction.background_job.COLD_START_FACTS", len(ARRIVAL)
+            )
             BackgroundPredictor(system.address, system.settings).look(system.log)
         yield system
 
@@ -40,7 +42,7 @@ def trained(tmp_path_factory, english):
 @pytest.fixture
 def people(trained, tmp_path, monkeypatch):
     shutil.copytree(trained.address, tmp_path / "log")
-    monkeypatch.setattr(model_cache, "train", None)  # what was stored has to do
+    monkeypatch.setattr(model_cache, "train", None)  # only the cached model may be used
     with System(tmp_path, proposals={"layers": 1, "subjects": 20}) as system:
         yield system
 
@@ -53,22 +55,22 @@ def propose(system, relation="citizenship"):
     subscription = system.bot(record=False).subscription
     with open_link_prediction(
         system.address, system.log, subscription, system.settings, Checkpointer()
-    ) as shop:
-        return shop.propose(relation)
+    ) as service:
+        return service.propose(relation)
 
 
 def test_five_facts_bring_true_proposals_with_their_paths(trained):
     best = waiting(trained)[:10]
-    assert [each.object for each in best] == [CITIZEN[each.subject] for each in best] != []
-    assert all(any("→ birthplace →" in path for path in each.paths) for each in best)
-    assert {each["relation"] for each in trained.tail(Topic.FACT_PROPOSALS)} == {"citizenship"}
+    assert [event.object for event in best] == [CITIZEN[event.subject] for event in best] != []
+    assert all(any("→ birthplace →" in path for path in event.paths) for event in best)
+    assert {event["relation"] for event in trained.tail(Topic.FACT_PROPOSALS)} == {"citizenship"}
 
 
-def test_a_stored_model_gives_the_same_beliefs_and_a_restarted_worker_proposes_nothing_twice(
+def test_a_stored_model_gives_the_same_confidences_and_a_restarted_worker_proposes_nothing_twice(
     people, monkeypatch
 ):
     before, events = waiting(people), len(people.tail(Topic.FACT_PROPOSALS))
-    monkeypatch.setattr("pliant.adapters.link_prediction.background_job.FEW_FACTS", 5)
+    monkeypatch.setattr("pliant.adapters.link_prediction.background_job.COLD_START_FACTS", 5)
     BackgroundPredictor(people.address, people.settings).look(people.log)
     assert len(people.tail(Topic.FACT_PROPOSALS)) == events
     assert {n.proposal: n.belief for n in propose(people)} == {n.proposal: n.belief for n in before}
@@ -85,11 +87,8 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     capsys.readouterr()
     propose_command("citizenship", log=people.address, config=people.config, as_json=True)
     first = json.loads(capsys.readouterr().out.splitlines()[0])
-    assert (first["subject"], first["object"], first["asked"]) == (
-        "Person 70",
-        CITIZEN["Person 70"],
-        1,
-    )
+    assert (first["subject"], first["asked"]) == ("Person 70", 1)
+    assert first["object"] == CITIZEN["Person 70"]
     people.settle()
     assert CITIZEN["Person 70"] not in people.bot(record=False).start().say(QUESTION).answers
     for _ in range(2):
@@ -109,25 +108,25 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     assert people.bot(record=False).start().say(QUESTION).answers == [CITIZEN["Person 70"]]
 
 
-def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_beliefs_of_its_like(
+def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_confidence_in_similar_ones(
     people, monkeypatch
 ):
-    beliefs = []
+    confidences = []
 
-    def noting(*arguments):
-        found = predict.propose(*arguments)
-        beliefs.append({each[:2]: each.belief for each in found})
+    def spy(*arguments):
+        found = predict.predict_links(*arguments)
+        confidences.append({(p.subject, p.object): p.confidence for p in found})
         return found
 
-    monkeypatch.setattr("pliant.adapters.link_prediction.service.propose", noting)
+    monkeypatch.setattr("pliant.adapters.link_prediction.service.predict_links", spy)
     before = propose(people)
-    people.cli("reject", *(each.proposal for each in before[:8]), "--reason", "they emigrated")
+    people.cli("reject", *(event.proposal for event in before[:8]), "--reason", "they emigrated")
     announce(people.log, before[:1])  # as from a run that was under way
     assert waiting(people)[0] == before[8]
-    after = {each.proposal: each.belief for each in propose(people)}
-    assert not after.keys() & {each.proposal for each in before[:8]}
-    kept = beliefs[0].keys() & beliefs[1].keys()
-    assert sum(beliefs[1][each] - beliefs[0][each] for each in kept) < 0
+    after = {event.proposal: event.belief for event in propose(people)}
+    assert not after.keys() & {event.proposal for event in before[:8]}
+    kept = confidences[0].keys() & confidences[1].keys()
+    assert sum(confidences[1][pair] - confidences[0][pair] for pair in kept) < 0
 
 
 def test_a_fact_that_was_removed_is_not_missing(people):
@@ -144,11 +143,11 @@ def test_an_unknown_proposal_stops_the_whole_decision(people):
     assert len(people.tail(Topic.GRAPH_DELTAS)) == len(FACTS + ARRIVAL)
 
 
-def test_too_little_to_go_by_is_said_and_does_not_stop_a_worker(system, english):
+def test_too_few_facts_are_reported_and_does_not_stop_a_worker(system, english):
     system.configure(proposals={"on_new_relation": True, "layers": 1})
-    system.send_graph(*(add(*each) for each in ARRIVAL), add("a", "lone", "b"))
+    system.send_graph(*(add(*fact) for fact in ARRIVAL), add("a", "lone", "b"))
     worker = system.start_worker()
-    wait_for(lambda: "learning to propose more takes 200" in system.output.read_text(), "a warning")
+    wait_for(lambda: "link predictor needs 200 facts" in system.output.read_text(), "a warning")
     assert worker.poll() is None
     with pytest.raises(InputError, match="and lone has 1"):
         propose(system, "lone")

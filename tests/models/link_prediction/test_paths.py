@@ -1,4 +1,4 @@
-"""Paths, rules, negatives and ranks."""
+"""Path search, rule mining, features, negative examples, the calibrator and the metrics."""
 
 import math
 import random
@@ -12,22 +12,22 @@ from hypothesis import strategies as st
 
 from benchmarks.proposals.ranking import average_precision, rank_of
 from pliant.models.link_prediction.calibrator import (
-    Judged,
-    Task,
+    CalibrationTask,
+    LabelledShortlists,
     adapt,
-    loss_of,
+    calibration_loss,
     meta_train,
-    untrained_head,
+    untrained_calibrator,
 )
-from pliant.models.link_prediction.features import NAME_SIGNS, SIGNS
+from pliant.models.link_prediction.features import FEATURES, NAME_FEATURES
 from pliant.models.link_prediction.path_rules import mine_rules
 from pliant.models.link_prediction.paths import NONE, paths_between
-from pliant.models.link_prediction.queries import Inquiry, Query
-from pliant.models.link_prediction.shortlists import MEASURES, Shortlists
-from pliant.models.link_prediction.sparse_graph import Web
+from pliant.models.link_prediction.queries import LinkQuery, RelationContext
+from pliant.models.link_prediction.shortlists import CALIBRATOR_INPUTS, Shortlists
+from pliant.models.link_prediction.sparse_graph import SparseGraph
 from pliant.models.link_prediction.verbalization import corrupt
 from pliant.models.training.optimizer import Checkpointer
-from tests.models.link_prediction.people import ARRIVAL, CITIZEN, FACTS, web_of
+from tests.models.link_prediction.people import ARRIVAL, CITIZEN, FACTS, graph_of
 
 ENTITY = st.integers(0, 5)
 
@@ -37,89 +37,99 @@ ENTITY = st.integers(0, 5)
     st.integers(1, 8),
 )
 def test_the_paths_are_those_that_a_plain_search_finds_around_the_hubs(facts, hub_degree):
-    web = Web(np.array(sorted(facts)), "abcdef", "rs", np.zeros((6, 0)), hub_degree)
+    graph = SparseGraph(np.array(sorted(facts)), "abcdef", "rs", np.zeros((6, 0)), hub_degree)
     edges = [(s, 2 * r, o) for s, r, o in facts] + [(o, 2 * r + 1, s) for s, r, o in facts]
 
     def search(hops, visited):
-        for near, hop, far in edges:
-            if near == visited[-1] and far == 1:
+        for source, hop, target in edges:
+            if source == visited[-1] and target == 1:
                 yield (*hops, hop), visited[1:]
             elif (
-                near == visited[-1]
-                and far not in visited
+                source == visited[-1]
+                and target not in visited
                 and len(hops) < 2
-                and web.degrees[far] <= hub_degree
+                and graph.degrees[target] <= hub_degree
             ):
-                yield from search((*hops, hop), (*visited, far))
+                yield from search((*hops, hop), (*visited, target))
 
-    found = zip(*(each.tolist() for each in paths_between(web, 0, 1)), strict=True)
-    trimmed = [tuple(tuple(n for n in part if n != NONE) for part in path) for path in found]
+    paths = zip(*(array.tolist() for array in paths_between(graph, 0, 1)), strict=True)
+    trimmed = [tuple(tuple(n for n in part if n != NONE) for part in path) for path in paths]
     assert sorted(trimmed) == sorted(search((), (0,)))
 
 
-def test_five_facts_give_a_rule_in_each_direction_and_none_vouches_for_itself():
-    web = web_of(FACTS + ARRIVAL)
-    born, country, own = (2 * web.labels.index(n) for n in ("birthplace", "country", "citizenship"))
-    forwards, backwards = mine_rules(web, own // 2)
+def test_five_facts_give_a_rule_in_each_direction_and_no_fact_supports_itself():
+    graph = graph_of(FACTS + ARRIVAL)
+    born, country, own = (
+        2 * graph.labels.index(n) for n in ("birthplace", "country", "citizenship")
+    )
+    forwards, backwards = mine_rules(graph, own // 2)
     assert forwards[born, country] == max(forwards.values()) == 5 / (5 + 4)
     assert (country + 1, born + 1) in backwards
     assert (own,) not in forwards
 
 
-def test_a_reason_reads_as_nodes_directions_and_relations():
-    web = web_of([("Ann", "mother", "Eve"), ("Bob", "mother", "Eve"), ("Ann", "likes", "Kim")])
-    reasons = Inquiry(web, 1).reasons(web.names.index("Ann"), web.names.index("Bob"), 3)
-    assert reasons == ["Ann → mother → Eve ← mother ← Bob"]
+def test_an_explanation_reads_as_nodes_directions_and_relations():
+    graph = graph_of([("Ann", "mother", "Eve"), ("Bob", "mother", "Eve"), ("Ann", "likes", "Kim")])
+    paths = RelationContext(graph, 1).explain(graph.names.index("Ann"), graph.names.index("Bob"), 3)
+    assert paths == ["Ann → mother → Eve ← mother ← Bob"]
 
 
-def test_what_is_known_or_barred_is_no_candidate_and_what_is_wanted_always_is():
-    web = web_of(FACTS + ARRIVAL)
-    number, hop = web.names.index, 2 * web.labels.index("citizenship")
-    known, barred, wanted = number(CITIZEN["Person 0"]), number("Country 8"), number("Firm 17")
-    (case,) = Inquiry(web, hop // 2).cases([Query(hop, number("Person 0"), [barred], wanted)])
-    assert wanted in case.ends
-    assert not {known, barred, number("Person 0")} & set(case.ends.tolist())
-    assert np.isfinite(case.signs).all()
-
-
-def test_only_the_signs_that_are_said_to_rest_on_names_change_with_them():
-    plain = web_of(FACTS[:54])
-    vectors = np.random.default_rng(0).random((len(plain.names), 4), np.float32) / 2
-    named = Web(plain.facts, plain.names, plain.labels, vectors)
-    cases = (next(Inquiry(each, 0).cases([Query(0, plain.facts[0, 0])])) for each in (plain, named))
-    first, second = (
-        each.signs[np.argsort(each.ends)][np.sort(each.ends) != NONE] for each in cases
+def test_what_is_known_or_excluded_is_no_candidate_and_what_is_required_always_is():
+    graph = graph_of(FACTS + ARRIVAL)
+    number, hop = graph.names.index, 2 * graph.labels.index("citizenship")
+    known, excluded, required = number(CITIZEN["Person 0"]), number("Country 8"), number("Firm 17")
+    (found,) = RelationContext(graph, hop // 2).candidate_sets(
+        [LinkQuery(hop, number("Person 0"), [excluded], required)]
     )
-    assert [n for n in range(SIGNS) if not np.allclose(first[:, n], second[:, n])] == NAME_SIGNS
+    assert required in found.targets
+    assert not {known, excluded, number("Person 0")} & set(found.targets.tolist())
+    assert np.isfinite(found.features).all()
+
+
+def test_only_the_name_features_depend_on_the_name_embeddings():
+    plain = graph_of(FACTS[:54])
+    vectors = np.random.default_rng(0).random((len(plain.names), 4), np.float32) / 2
+    named = SparseGraph(plain.facts, plain.names, plain.labels, vectors)
+
+    def features_in(graph):
+        (found,) = RelationContext(graph, 0).candidate_sets([LinkQuery(0, plain.facts[0, 0])])
+        return found.features[np.argsort(found.targets)][np.sort(found.targets) != NONE]
+
+    first, second = features_in(plain), features_in(named)
+    changed = [n for n in range(FEATURES) if not np.allclose(first[:, n], second[:, n])]
+    assert changed == NAME_FEATURES
 
 
 def test_negatives_are_of_three_equal_kinds_and_never_true():
-    fact, others, chance = (0, 0, 1), [(5, 1, 6), (7, 2, 8)], random.Random(0)
-    drawn = [corrupt(fact, [(0, 0, 2)], others, {fact}, chance) for _ in range(900)]
+    fact, others, rng = (0, 0, 1), [(5, 1, 6), (7, 2, 8)], random.Random(0)
+    drawn = [corrupt(fact, [(0, 0, 2)], others, {fact}, rng) for _ in range(900)]
     kinds = Counter(
-        "clause" if paths == fact else "element" if false[0] == 0 else "direction"
+        "whole" if paths == fact else "element" if false[0] == 0 else "direction"
         for false, paths in drawn
     )
-    assert all(250 < kinds[each] < 350 for each in ("clause", "element", "direction"))
+    assert all(250 < kinds[kind] < 350 for kind in ("whole", "element", "direction"))
     true = {fact, (1, 0, 0), (0, 1, 1), *others}
-    assert not true & {corrupt(fact, [(0, 0, 2)], others, true, chance)[0] for _ in range(300)}
+    assert not true & {corrupt(fact, [(0, 0, 2)], others, true, rng)[0] for _ in range(300)}
 
 
-def test_maml_learns_to_read_from_a_few_facts_what_no_fixed_head_can(monkeypatch):
+def test_maml_learns_to_read_from_a_few_facts_what_no_fixed_calibrator_can(monkeypatch):
     monkeypatch.setattr("pliant.models.link_prediction.calibrator._STEPS", 150)
 
-    def judged(sign):
+    def labelled(sign):
         pooled = torch.randn(10, 8, 1)
-        shortlists = Shortlists(torch.zeros(10, 8), torch.zeros(10, 8, MEASURES), 3 * pooled)
-        return Judged(shortlists, sign * pooled[..., 0] > 0)
+        shortlists = Shortlists(
+            torch.zeros(10, 8), torch.zeros(10, 8, CALIBRATOR_INPUTS), 3 * pooled
+        )
+        return LabelledShortlists(shortlists, sign * pooled[..., 0] > 0)
 
     torch.manual_seed(0)
-    head = meta_train([Task(judged(sign), judged(sign)) for sign in (1, -1) * 10], Checkpointer())
-    plain = head | {"rates": untrained_head(1)["rates"]}
+    tasks = [CalibrationTask(labelled(sign), labelled(sign)) for sign in (1, -1) * 10]
+    trained = meta_train(tasks, Checkpointer())
+    plain = trained | {"rates": untrained_calibrator(1)["rates"]}
     for sign in (1, -1):
-        support, query = judged(sign), judged(sign)
-        learned, unlearned = (loss_of(adapt(each, support), query) for each in (head, plain))
-        assert learned < unlearned < math.log(2)  # the least that one head has over both signs
+        support, query = labelled(sign), labelled(sign)
+        learned, unlearned = (calibration_loss(adapt(w, support), query) for w in (trained, plain))
+        assert learned < unlearned < math.log(2)  # a fixed calibrator can do no better
 
 
 def test_ties_are_averaged_and_do_not_flatter_precision():
