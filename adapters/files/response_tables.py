@@ -1,4 +1,4 @@
-"""A library of stock replies, as a table or as JSON Lines."""
+"""Reading a library of stock replies from a table or from JSON Lines."""
 
 from collections.abc import Iterator
 
@@ -16,8 +16,8 @@ _COLUMNS = {
 
 
 def read_library(source: Source, domain: str | None, sheet: str | None) -> Iterator[Item]:
-    """`domain` is for the rows that name none."""
-    texts: dict[tuple[str, str], tuple[int, object]] = {}
+    """Yield a `reply` delta or an error for each row. `domain` is the default domain."""
+    first_seen: dict[tuple[str, str], tuple[int, object]] = {}
     is_table = format_of(source) is Format.TABLE
     for line, row in _rows(source, sheet) if is_table else read_json_lines(source):
         if not isinstance(row, dict):
@@ -25,7 +25,7 @@ def read_library(source: Source, domain: str | None, sheet: str | None) -> Itera
             continue
         event = row | {"op": "reply", "domain": row.get("domain") or domain}
         key = str(event["domain"]), str(event.get("reply"))
-        first, text = texts.setdefault(key, (line, event.get("text")))
+        first, text = first_seen.setdefault(key, (line, event.get("text")))
         if event["domain"] is None:
             yield Item(line, InputError("names no domain: add that column, or give --domain"))
         elif is_table and text != event.get("text"):
@@ -40,8 +40,6 @@ def _rows(source: Source, sheet: str | None) -> Iterator[Item]:
     for line, cells in table.rows:
         if isinstance(cells, InputError):
             yield Item(line, cells)
-        else:  # an empty cell is more likely a slip than a withdrawal, so it is refused
-            yield Item(
-                line,
-                {field: cells[n] for field, n in columns.items() if n is not None and cells[n]},
-            )
+        else:  # Leave out empty cells, so that an empty text is refused and withdraws no reply.
+            row = {field: cells[n] for field, n in columns.items() if n is not None and cells[n]}
+            yield Item(line, row)

@@ -1,1 +1,1 @@
-"""Stock replies in a domain that was left out: `make bench-replies`."""
+"""Response selection in domains that were held out of training. Run `make bench-replies`."""

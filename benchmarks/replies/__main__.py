@@ -3,6 +3,7 @@ import random
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import torch
 
 from benchmarks.questions import TEST
 from benchmarks.replies import corpora, graph_questions, tables
-from benchmarks.replies.corpora import VALIDATION, Service, whole
-from benchmarks.replies.trial import Trial, run
+from benchmarks.replies.corpora import VALIDATION, Service, all_dialogues
+from benchmarks.replies.experiment import Experiment, run
 from benchmarks.targets import report
 from pliant.adapters.encoders.loading import full_name, load_encoder
 from pliant.models.embeddings import CachingEncoder, Encoder
@@ -20,37 +21,40 @@ from pliant.models.training.responses.meta_learning import STEPS
 from tests.harness.processes import tests_pass
 
 _SHOTS = (1, 5, 10)
+_TESTS = (
+    "tests/models/responses",
+    "tests/adapters/files/test_responses.py",
+    "tests/streams/controller/test_response_domains.py",
+    "tests/streams/controller/test_transcripts.py",
+)
 
 
-def on_sgd(
+def sgd_folds(
     name: str, services: Sequence[Service], seed: int, folds: int, is_validation: bool
-) -> Iterator[Trial]:
-    """A family is left out with all its services, and with the other families of its fold."""
-    families = sorted({each.family for each in services} - set(VALIDATION))
+) -> Iterator[Experiment]:
+    """Fold by family, so that `Hotels_1` is never trained on when `Hotels_2` is tested."""
+    families = sorted({service.family for service in services} - set(VALIDATION))
     random.Random(seed).shuffle(families)
-    for out in [VALIDATION] if is_validation else [families[n::folds] for n in range(folds)]:
-        sources = [whole(each) for each in services if each.family not in out]
-        targets = [each for each in services if each.family in out]
-        yield Trial(name, seed, sources, targets, _SHOTS, STEPS, 0.3)
+    for held_out in [VALIDATION] if is_validation else [families[n::folds] for n in range(folds)]:
+        sources = [all_dialogues(service) for service in services if service.family not in held_out]
+        targets = [service for service in services if service.family in held_out]
+        yield Experiment(name, seed, sources, targets, _SHOTS, STEPS, 0.3)
 
 
-def trials(data: Path, encoder: Encoder, args: argparse.Namespace) -> Iterator[Trial]:
+def experiments(data: Path, encoder: Encoder, args: argparse.Namespace) -> Iterator[Experiment]:
     sgd, multiwoz = corpora.sgd(data, encoder), corpora.multiwoz(data, encoder)
     babi = corpora.modified_babi(data, encoder, "dev" if args.validation else "tst")
-    unrelated = [whole(each) for each in sgd if each.family in VALIDATION]
+    unrelated = [all_dialogues(service) for service in sgd if service.family in VALIDATION]
     for seed in args.seeds:
-        yield from on_sgd(tables.SGD, sgd, seed, args.folds, args.validation)
+        yield from sgd_folds(tables.SGD, sgd, seed, args.folds, args.validation)
         for target in () if args.validation else multiwoz:
-            others = [whole(each) for each in multiwoz if each is not target]
-            yield Trial(
-                tables.MULTIWOZ, seed, 3 * others + unrelated, [target], _SHOTS, STEPS // 2, 0.3
-            )
-        yield Trial(tables.BABI, seed, [babi.known], [babi], [128], STEPS // 2, 0.2)
-    by_slot = corpora.sgd(data, encoder, by_slot=True)
-    for trial in on_sgd(
-        f"{tables.SGD}, by slot", by_slot, args.seeds[0], args.folds, args.validation
-    ):
-        yield trial._replace(shots=_SHOTS[-1:])
+            others = [all_dialogues(service) for service in multiwoz if service is not target]
+            sources = 3 * others + unrelated
+            yield Experiment(tables.MULTIWOZ, seed, sources, [target], _SHOTS, STEPS // 2, 0.3)
+        yield Experiment(tables.BABI, seed, [babi.train], [babi], [128], STEPS // 2, 0.2)
+    name, by_slot = f"{tables.SGD}, by slot", corpora.sgd(data, encoder, by_slot=True)
+    for experiment in sgd_folds(name, by_slot, args.seeds[0], args.folds, args.validation):
+        yield experiment._replace(shots=_SHOTS[-1:])
 
 
 def main() -> None:
@@ -59,7 +63,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--folds", type=int, default=3, help="13 leaves one family out at a time")
     parser.add_argument("--encoder", default="english")
-    parser.add_argument("--validation", action="store_true", help="on what may be tuned on")
+    parser.add_argument("--validation", action="store_true", help="test on validation data")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--plot", type=Path, help="draw the curves into this file")
     args = parser.parse_args()
@@ -67,17 +71,15 @@ def main() -> None:
     with ProcessPoolExecutor(
         args.processes, get_context("spawn"), torch.set_num_threads, (1,)
     ) as pool:
-        results = [
-            each for found in pool.map(run, trials(args.data, encoder, args)) for each in found
-        ]
+        results = list(chain.from_iterable(pool.map(run, experiments(args.data, encoder, args))))
     targets = tables.show(results)
     if args.plot:
         tables.plot(results, args.plot)
     with tempfile.TemporaryDirectory() as folder:
         runs = [graph_questions.measure(args.data / TEST, Path(folder), n) for n in args.seeds]
-    means = {name: np.mean([each[name] for each in runs], axis=0) for name in runs[0]}
+    means = {name: np.mean([curves[name] for curves in runs], axis=0) for name in runs[0]}
     tables.print_table("Graph questions, the first reading", means)
-    report([*targets, tests_pass("from ten dialogues to a running bot, tests", "tests/replies")])
+    report([*targets, tests_pass("from ten dialogues to a running bot, tests", *_TESTS)])
 
 
 if __name__ == "__main__":

@@ -10,31 +10,31 @@ RATES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 Flags = NDArray[np.bool]
 Curve = NDArray[np.float64]
-"""In percent, at each of `RATES`."""
+"""The accuracy in percent, at each hand-off rate of `RATES`."""
 
 
-def curve(is_right: Flags, doubts: Vectors) -> Curve:
-    """With exactly that share handed off, the most doubtful first."""
-    ordered = is_right[np.argsort(-doubts, kind="stable")]
+def curve(is_right: Flags, scores: Vectors) -> Curve:
+    """Hand off exactly each share of the turns, the highest deferral scores first."""
+    ordered = is_right[np.argsort(-scores, kind="stable")]
     cuts = [int(rate * len(ordered)) for rate in RATES]
     return np.array([100 * (cut + ordered[cut:].sum()) / len(ordered) for cut in cuts])
 
 
 def random_curve(is_right: Flags) -> Curve:
-    """Its expectation."""
+    """Return the expected curve if turns are handed off at random."""
     return np.asarray(100 * (1 - (1 - is_right.mean()) * (1 - np.array(RATES))))
 
 
-def confidence_curves(is_right: Flags, attention: Vectors) -> dict[str, Curve]:
-    """Three ways to set a threshold. A baseline gets whichever does best."""
-    second, first = np.sort(attention, -1)[:, -2:].T
-    entropy = -(attention * np.log(attention + 1e-9)).sum(-1)
-    doubts = {"chance": -first, "margin": second - first, "entropy": entropy}
-    return {name: curve(is_right, each) for name, each in doubts.items()}
+def confidence_curves(is_right: Flags, probabilities: Vectors) -> dict[str, Curve]:
+    """Return the curves for thresholds on three measures of confidence."""
+    second, first = np.sort(probabilities, -1)[:, -2:].T
+    entropy = -(probabilities * np.log(probabilities + 1e-9)).sum(-1)
+    scores = {"probability": -first, "margin": second - first, "entropy": entropy}
+    return {name: curve(is_right, scores[name]) for name in scores}
 
 
-def as_served(is_right: Flags, doubts: Vectors, share: float) -> tuple[float, float]:
-    """The percentages right and handed off, as a bot decides: turn by turn, with no hindsight."""
-    hand_off_budget = HandOffBudget(share)
-    handed_off = np.array([hand_off_budget.hands_off(each) for each in doubts.tolist()])
+def as_served(is_right: Flags, scores: Vectors, share: float) -> tuple[float, float]:
+    """Return the % right and the % handed off, when a bot decides online, turn by turn."""
+    budget = HandOffBudget(share)
+    handed_off = np.array([budget.hands_off(score) for score in scores.tolist()])
     return 100 * float((is_right | handed_off).mean()), 100 * float(handed_off.mean())

@@ -25,10 +25,9 @@ def main() -> None:
         services = corpora.multiwoz(args.data, encoder)
         for by_slot in (False, True):
             services += corpora.sgd(args.data, encoder, by_slot)
-        start, domains = Network.untrained(encoder), list(map(corpora.whole, services))
-        trained = Network(
-            encoder.name, meta_train(start.weights, domains, 2 * STEPS, Checkpointer())
-        )
+        initial, domains = Network.untrained(encoder), list(map(corpora.all_dialogues, services))
+        weights = meta_train(initial.weights, domains, 2 * STEPS, Checkpointer())
+        trained = Network(encoder.name, weights)
         size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.to_bytes())
         print(f"{alias}: {size // 1000} KB")
 

@@ -1,6 +1,6 @@
-"""An end-to-end memory network (Sukhbaatar et al. 2015), trained plainly or by first-order MAML.
+"""A baseline: an end-to-end memory network (Sukhbaatar et al. 2015), plain or first-order MAML.
 
-It reads the vectors that Pliant reads, which serves it far better than summed word vectors would.
+It gets the same embeddings as Pliant, with which it does far better than with summed word vectors.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from pliant.models.embeddings import Vectors
 from pliant.models.responses.histories import WINDOW, Histories
 from pliant.models.training.optimizer import Checkpointer, Tensors, TrainingLoop
 from pliant.models.training.responses.losses import margin_loss
-from pliant.models.training.responses.meta_learning import Domain, draw_episode, on_torch
+from pliant.models.training.responses.meta_learning import DomainData, draw_episode, to_torch
 
 _WIDTH = 64
 _HOPS = 3
@@ -23,7 +23,7 @@ _TUNING_STEPS = 20
 _TUNING_RATE = 0.15
 
 
-def untrained(width: int, seed: int) -> Tensors:
+def _untrained(width: int, seed: int) -> Tensors:
     generator = torch.Generator().manual_seed(seed)
     shapes = {
         "said": (width, _WIDTH),
@@ -35,62 +35,60 @@ def untrained(width: int, seed: int) -> Tensors:
     return {name: 0.1 * torch.randn(shape, generator=generator) for name, shape in shapes.items()}
 
 
-def logits_of(weights: Tensors, replies: Tensor, turns: Histories) -> Tensor:
-    said = 2 * turns.said @ weights["said"]
+def _logits(weights: Tensors, replies: Tensor, turns: Histories) -> Tensor:
+    said = 2 * turns.utterances @ weights["said"]
     replied = torch.cat([2 * replies @ weights["replied"], torch.zeros(1, _WIDTH)])[turns.previous]
     memories = torch.cat([said[turns.window], replied[turns.window]], 1) + weights["time"]
-    is_filler = (turns.window == turns.window.roll(1, 1)) & (torch.arange(WINDOW) > 0)
+    is_padding = (turns.window == turns.window.roll(1, 1)) & (torch.arange(WINDOW) > 0)
     query = said + replied
     for _ in range(_HOPS):
-        matches = (memories * query[:, None]).sum(-1).masked_fill(is_filler.repeat(1, 2), -1e9)
+        matches = (memories * query[:, None]).sum(-1).masked_fill(is_padding.repeat(1, 2), -1e9)
         query = query + (matches.softmax(-1)[..., None] * memories).sum(1) @ weights["hop"]
     scores: Tensor = query @ (2 * replies @ weights["candidate"]).T
     return scores
 
 
-def train(domains: Sequence[Domain], steps: int, seed: int, shots: Sequence[int]) -> Tensors:
-    """With no shots but 0, this is plain training."""
-    start = untrained(domains[0].replies.shape[1], seed)
-    weights = {name: each.requires_grad_() for name, each in start.items()}
-    descent = TrainingLoop("memory", weights, _RATE, steps, Checkpointer(), {})
-    for step in descent:
+def train(domains: Sequence[DomainData], steps: int, seed: int, shots: Sequence[int]) -> Tensors:
+    """Train by first-order MAML. With `shots=[0]` there is no inner loop, so training is plain."""
+    initial = _untrained(domains[0].replies.shape[1], seed)
+    weights = {name: tensor.requires_grad_() for name, tensor in initial.items()}
+    loop = TrainingLoop("memory", weights, _RATE, steps, Checkpointer(), {})
+    for step in loop:
         replies, turns, is_support, _ = draw_episode(domains, shots, [seed, step])
-        support, query = (_part(turns, each) for each in (is_support, ~is_support))
+        support, query = (_select(turns, mask) for mask in (is_support, ~is_support))
         adapted = _descend(weights, replies, support, _INNER_STEPS, _INNER_RATE)
         gradients = torch.autograd.grad(_loss(adapted, replies, query), list(adapted.values()))
-        for each, gradient in zip(weights.values(), gradients, strict=True):
-            each.grad = gradient
-        descent.step()
-    return {name: each.detach() for name, each in weights.items()}
+        for tensor, gradient in zip(weights.values(), gradients, strict=True):
+            tensor.grad = gradient
+        loop.step()
+    return {name: tensor.detach() for name, tensor in weights.items()}
 
 
-def attention_after(weights: Tensors, domain: Domain, turns: Histories) -> Vectors:
-    """Fine-tuned on the domain's dialogues, of which there may be none."""
+def tune_and_predict(weights: Tensors, domain: DomainData, turns: Histories) -> Vectors:
+    """Fine-tune on the domain's dialogues, if any, and return (turns, replies) probabilities."""
     replies = torch.tensor(domain.replies)
-    tuned = _descend(weights, replies, on_torch(domain.turns), _TUNING_STEPS, _TUNING_RATE)
-    return logits_of(tuned, replies, on_torch(turns)).softmax(-1).detach().numpy()
+    tuned = _descend(weights, replies, to_torch(domain.turns), _TUNING_STEPS, _TUNING_RATE)
+    return _logits(tuned, replies, to_torch(turns)).softmax(-1).detach().numpy()
 
 
 def _descend(
     weights: Tensors, replies: Tensor, turns: Histories, steps: int, rate: float
 ) -> Tensors:
-    """Gradient descent on the whole network, clipped at 1."""
-    weights = {name: each.detach().clone().requires_grad_() for name, each in weights.items()}
-    for _ in range(steps if len(turns.right) else 0):
+    """Run gradient descent on a copy of the whole network, with the norm clipped at 1."""
+    weights = {name: tensor.detach().clone().requires_grad_() for name, tensor in weights.items()}
+    for _ in range(steps if len(turns.labels) else 0):
         gradients = torch.autograd.grad(_loss(weights, replies, turns), list(weights.values()))
         norm = float(torch.nn.utils.get_total_norm(gradients))
-        for each, gradient in zip(weights.values(), gradients, strict=True):
-            each.data.sub_(gradient, alpha=rate / max(1, norm))
+        for tensor, gradient in zip(weights.values(), gradients, strict=True):
+            tensor.data.sub_(gradient, alpha=rate / max(1, norm))
     return weights
 
 
-def _part(turns: Histories, is_kept: Tensor) -> Histories:
-    arrays = Histories(*(each.numpy() for each in turns))
-    return on_torch(arrays.of(arrays.dialogue[is_kept.numpy()]))
+def _select(turns: Histories, is_kept: Tensor) -> Histories:
+    arrays = Histories(*(tensor.numpy() for tensor in turns))
+    return to_torch(arrays.select(arrays.dialogue[is_kept.numpy()]))
 
 
 def _loss(weights: Tensors, replies: Tensor, turns: Histories) -> Tensor:
-    no_margin = torch.zeros(())
-    return margin_loss(logits_of(weights, replies, turns), turns.right, no_margin) / len(
-        turns.right
-    )
+    logits, no_margin = _logits(weights, replies, turns), torch.zeros(())
+    return margin_loss(logits, turns.labels, no_margin) / len(turns.labels)

@@ -1,4 +1,4 @@
-"""The results as tables, curves and targets. Each domain counts alike."""
+"""The results as tables, curves and targets. All domains have equal weight."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.replies.curves import RATES, Curve
-from benchmarks.replies.trial import PLIANT, Result
+from benchmarks.replies.experiment import PLIANT, Result
 from benchmarks.targets import Target, above, at_least, at_most
 
 SGD, MULTIWOZ, BABI = "Schema-Guided Dialogue", "MultiWOZ", "Modified bAbI"
@@ -19,10 +19,10 @@ _SERVED_TARGETS = {SGD: (90, 30), BABI: (95, 20)}
 
 def show(results: Sequence[Result]) -> list[Target]:
     targets = []
-    for (corpus, shots), own in sorted(_grouped(results).items()):
-        curves = _by_method(own)
-        print_table(f"{corpus}, {shots} dialogues", {n: each.mean(0) for n, each in curves.items()})
-        right, handed_off = np.mean([each.served for each in own], axis=0).tolist()
+    for (corpus, shots), group in sorted(_grouped(results).items()):
+        curves = _by_method(group)
+        print_table(f"{corpus}, {shots} dialogues", {name: curves[name].mean(0) for name in curves})
+        right, handed_off = np.mean([result.served for result in group], axis=0).tolist()
         print(f"As a bot serves it: {right:.1f}% right, with {handed_off:.1f}% handed off")
         if shots >= 10 and corpus in _SERVED_TARGETS:
             least, most = _SERVED_TARGETS[corpus]
@@ -43,11 +43,13 @@ def show(results: Sequence[Result]) -> list[Target]:
 def print_table(title: str, curves: Mapping[str, Curve]) -> None:
     print(f"\n| {title} | {' | '.join(f'{rate:.0%}' for rate in RATES)} |")
     for method, curve in curves.items():
-        print(f"| {method} | {' | '.join(f'{each:.1f}' for each in curve)} |", flush=True)
+        print(f"| {method} | {' | '.join(f'{value:.1f}' for value in curve)} |", flush=True)
 
 
 def plot(results: Sequence[Result], path: Path) -> None:
-    groups = {corpus: own for (corpus, _), own in sorted(_grouped(results).items())}  # most shots
+    groups = {
+        corpus: group for (corpus, _), group in sorted(_grouped(results).items())
+    }  # most shots
     shown = [corpus for corpus in (SGD, MULTIWOZ, BABI) if corpus in groups]
     figure = Figure(figsize=(4 * len(shown), 3.6), layout="constrained")
     for axes, corpus in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
@@ -63,20 +65,18 @@ def plot(results: Sequence[Result], path: Path) -> None:
 
 def _grouped(results: Sequence[Result]) -> dict[tuple[str, int], list[Result]]:
     groups = defaultdict(list)
-    for each in results:
-        groups[each.corpus, each.shots].append(each)
+    for result in results:
+        groups[result.corpus, result.shots].append(result)
     return groups
 
 
 def _by_method(results: Sequence[Result]) -> dict[str, Curve]:
-    """Shape (domains, rates), over the seeds. Of a method's variants, the best one counts."""
-    domains = sorted({each.domain for each in results})
+    """Return (domains, rates) means over the seeds, for the best variant of each method."""
+    domains = sorted({result.domain for result in results})
     variants = defaultdict(list)
     for key in results[0].curves:
         means = [
             np.mean([r.curves[key] for r in results if r.domain == n], axis=0) for n in domains
         ]
         variants[key[0]].append(np.array(means))
-    return {
-        name: max(own, key=lambda each: each[:, _COMPARED].mean()) for name, own in variants.items()
-    }
+    return {name: max(variants[name], key=lambda c: c[:, _COMPARED].mean()) for name in variants}

@@ -1,4 +1,4 @@
-"""Conducting a dialogue of stock replies."""
+"""The dialogue manager for a domain of stock replies."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from pliant.models.dialogue.turns import MAX_TURNS, Turn, checked_text
 from pliant.models.embeddings import Vectors
 from pliant.models.errors import InputError
 from pliant.models.responses.hand_off_budget import HandOffBudget
-from pliant.models.responses.histories import WINDOW, embed_texts, histories_of
+from pliant.models.responses.histories import WINDOW, build_histories, embed_texts
 from pliant.models.responses.selector import Selector
 from pliant.models.responses.transcripts import Exchange
 from pliant.models.time import Instant
@@ -17,7 +17,7 @@ _SUGGESTED = 3
 
 
 class ResponseManager:
-    """A hand-off is for one turn. The dialogue goes on after it."""
+    """Runs one dialogue. A hand-off covers a single turn, and the dialogue goes on after it."""
 
     def __init__(
         self,
@@ -35,45 +35,48 @@ class ResponseManager:
         self._hand_off_budget = hand_off_budget
         self._hand_off_text = hand_off_text
         self._recent: list[Exchange] = []
-        self._said: list[Vectors] = []
+        self._embeddings: list[Vectors] = []
 
     def say(self, text: str, _: Instant) -> Reply:
         if len(self.turns) == MAX_TURNS:
             raise InputError(f"a dialogue may have at most {MAX_TURNS} turns")
         text, library = checked_text(text), self._selector.library
-        self._said = [*self._said[-WINDOW:], embed_texts([text], self._selector.encoder)[0]]
+        (embedding,) = embed_texts([text], self._selector.encoder)
+        self._embeddings = [*self._embeddings[-WINDOW:], embedding]
         self._recent = [*self._recent[-WINDOW:], Exchange(text)]
         ids = list(library)
-        attention, doubts = self._selector.fit.judge(
-            histories_of([tuple(self._recent)], ids, np.stack(self._said))
-        )
-        likeliest = np.argsort(-attention[-1])[:_SUGGESTED]
-        reply = None if self._hand_off_budget.hands_off(float(doubts[-1])) else ids[likeliest[0]]
+        history = build_histories([tuple(self._recent)], ids, np.stack(self._embeddings))
+        probabilities, scores = self._selector.fit.predict(history)
+        likeliest = np.argsort(-probabilities[-1])[:_SUGGESTED]
+        reply = None if self._hand_off_budget.hands_off(float(scores[-1])) else ids[likeliest[0]]
         self._recent[-1] = Exchange(text, reply)
-        said = Reply(
+        result = Reply(
             "reply" if reply else "hand_off",
             library[reply] if reply else self._hand_off_text,
             self._version,
             reply=reply,
-            suggestions={ids[n]: round(float(attention[-1, n]), 4) for n in likeliest},
+            suggestions={ids[n]: round(float(probabilities[-1, n]), 4) for n in likeliest},
         )
         self.turns.append(
             Turn(
                 turn=len(self.turns),
-                action=said.action,
+                action=result.action,
                 text=text,
                 version=self._version,
                 domain=self._domain,
                 reply=reply,
             )
         )
-        return said
+        return result
 
     def choose(self, option: Option | None, _: Instant) -> Reply:
         raise InputError("a dialogue of stock replies offers no options")
 
     def resolve(self, reply: str | None, turn: int | None) -> int | None:
-        """Returns the turn that feedback is about. After a hand-off, `reply` enters the history."""
+        """Validate feedback, and return its turn, or None if it is about the whole dialogue.
+
+        If that turn was handed off, the reply that staff gave enters the selector's history.
+        """
         if reply is not None and reply not in self._selector.library:
             raise InputError(f"the domain {self._domain} has no reply {reply!r:.100}")
         if reply is None and turn is None:
@@ -81,7 +84,7 @@ class ResponseManager:
         turn = len(self.turns) - 1 if turn is None else turn
         if turn not in range(len(self.turns)):
             raise InputError(f"the dialogue has had {len(self.turns)} turns, numbered from 0")
-        place = turn - len(self.turns)
-        if reply and self.turns[turn].action == "hand_off" and -place <= len(self._recent):
-            self._recent[place] = replace(self._recent[place], reply=reply)
+        offset = turn - len(self.turns)
+        if reply and self.turns[turn].action == "hand_off" and -offset <= len(self._recent):
+            self._recent[offset] = replace(self._recent[offset], reply=reply)
         return turn

@@ -3,28 +3,34 @@
 from collections.abc import Sequence
 
 from pliant.models.dialogue.turns import Feedback, Turn, by_authority
-from pliant.models.responses.transcripts import MAX_EXCHANGES, MAX_SAID, Exchange, Transcript
+from pliant.models.responses.transcripts import (
+    MAX_EXCHANGES,
+    MAX_UTTERANCE_LENGTH,
+    Exchange,
+    Transcript,
+)
 
 
 def transcribe(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> Transcript:
-    """From the domain's turns, in order, and the dialogue's feedback, in any order.
+    """Return the transcript up to its last labelled turn. The turns must be in order.
 
-    A reply is right if a person named it, or if its turn or else its dialogue had a thumb up.
-    It ends with the last such reply, and is empty if there is none.
+    A turn's label is the reply that feedback names for it. Failing that, it is the reply that was
+    given, if the turn was rated a success, or the turn has no rating and the dialogue was.
     """
-    thumbs: dict[int | None, bool] = {}
+    ratings: dict[int | None, bool] = {}  # the key None stands for the whole dialogue
     named: dict[int, str] = {}
-    for each in by_authority(feedback):
-        if each.reply:
-            named[turns[-1].turn if each.turn is None else each.turn] = each.reply
-        elif each.success is not None:
-            thumbs[each.turn] = each.success
+    for event in by_authority(feedback):
+        if event.reply:
+            named[turns[-1].turn if event.turn is None else event.turn] = event.reply
+        elif event.success is not None:
+            ratings[event.turn] = event.success
 
     def exchange(turn: Turn) -> Exchange:
-        right = named.get(turn.turn)
-        is_liked = thumbs.get(turn.turn, thumbs.get(None))
-        given = turn.reply or (right if turn.action == "hand_off" else None)
-        return Exchange((turn.text or "")[:MAX_SAID], given, right or (given if is_liked else None))
+        label = named.get(turn.turn)
+        is_success = ratings.get(turn.turn, ratings.get(None))
+        given = turn.reply or (label if turn.action == "hand_off" else None)
+        text = (turn.text or "")[:MAX_UTTERANCE_LENGTH]
+        return Exchange(text, given, label or (given if is_success else None))
 
     exchanges = list(map(exchange, turns))
     while exchanges and not exchanges[-1].right:
@@ -33,5 +39,5 @@ def transcribe(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> Transcrip
 
 
 def is_vouched(feedback: Sequence[Feedback]) -> bool:
-    """Whether the labels are the staff's alone."""
-    return all(each.source == "agent" for each in feedback if each.reply or each.success)
+    """Return whether all feedback that yields a label came from staff."""
+    return all(event.source == "agent" for event in feedback if event.reply or event.success)

@@ -1,6 +1,7 @@
-"""The history encoder, the reply encoder and the switch, once for NumPy and PyTorch.
+"""The forward passes of the selector and the deferral model.
 
-`xp` is the one library or the other.
+`xp` is `numpy` when serving and `torch` when training. `replies` is always the library's
+embeddings, (replies, width). The weights' names are stored; `switch_*` are the deferral model's.
 """
 
 from collections.abc import Mapping
@@ -17,23 +18,23 @@ INNER_STEPS = 12
 _TOKEN = 64
 _HIDDEN = 128
 _STATE = 64
-_SIGNS = 8
-_SWITCH = 16
-_GIST = 4
+_DEFERRAL_FEATURES = 8
+_DEFERRAL_HIDDEN = 16
+_DEFERRAL_CONTEXT = 4
 
 _Weights = Mapping[str, Any]
 
 
-class Rows(NamedTuple):
-    """What a domain's dialogues have taught, for each of its replies."""
+class ReplyClassifier(NamedTuple):
+    """A cosine classifier over one domain's replies. The field names are stored as tensor names."""
 
-    directions: Any  # (replies, width of a state) of unit length
+    directions: Any  # (replies, state width) of unit length
     biases: Any  # (replies,)
-    examples: Any  # (replies,)
+    examples: Any  # (replies,) the number of labelled turns
 
 
 def untrained_weights(width: int, seed: int = 0) -> Weights:
-    """It goes by what the examples share, and hands off by confidence."""
+    """Return weights that classify by the mean of the examples, and defer on low confidence."""
     normal = np.random.default_rng(seed).normal
     weights: dict[str, Any] = {
         "said": normal(0, 0.1, (width, _TOKEN)),
@@ -48,14 +49,14 @@ def untrained_weights(width: int, seed: int = 0) -> Weights:
         "log_scale": np.log([10.0]),
         "bias": [0.5, 0.0],
         "log_steps": np.log([[0.012, 0.004]] * INNER_STEPS),
-        "switch_gist": normal(0, 0.1, (2 * _STATE, _GIST)),
-        "switch_hidden": normal(0, 0.3, (_SIGNS + _GIST, _SWITCH)),
-        "switch_hidden_bias": np.zeros(_SWITCH),
-        "switch_output": np.zeros(_SWITCH),
-        "switch_skip": -np.eye(_SIGNS)[0],
+        "switch_gist": normal(0, 0.1, (2 * _STATE, _DEFERRAL_CONTEXT)),
+        "switch_hidden": normal(0, 0.3, (_DEFERRAL_FEATURES + _DEFERRAL_CONTEXT, _DEFERRAL_HIDDEN)),
+        "switch_hidden_bias": np.zeros(_DEFERRAL_HIDDEN),
+        "switch_output": np.zeros(_DEFERRAL_HIDDEN),
+        "switch_skip": -np.eye(_DEFERRAL_FEATURES)[0],
         "switch_bias": [0.0],
     }
-    return {name: np.asarray(each, np.float32) for name, each in weights.items()}
+    return {name: np.asarray(value, np.float32) for name, value in weights.items()}
 
 
 def unit(vectors: Any) -> Any:
@@ -63,59 +64,62 @@ def unit(vectors: Any) -> Any:
 
 
 def encode_histories(weights: _Weights, turns: Histories, replies: Any, xp: ModuleType) -> Any:
-    """A unit vector for each turn: the network's reading, the utterance, and the reply before it.
+    """Return each turn's state, a unit vector of width _STATE + width + replies + 1.
 
-    The last two let a domain's rows use what the network has never had reason to keep.
+    It joins an MLP's summary of the window, the utterance, and the previous reply (one-hot). The
+    last two let a domain's classifier use information that meta-training taught the MLP to drop.
     """
-    said = xp.tanh(turns.said @ weights["said"] * 3)
+    utterances = xp.tanh(turns.utterances @ weights["said"] * 3)
     tokens = xp.concatenate([xp.tanh(replies @ weights["reply"] * 3), weights["no_reply"][None]])
-    exchanges = xp.concatenate([said, tokens[turns.previous]], axis=-1)
+    exchanges = xp.concatenate([utterances, tokens[turns.previous]], axis=-1)
     earlier = exchanges[turns.window]
     depth = xp.asarray(turns.window[:, :1] - turns.window[:, -1:], dtype=xp.float32)
-    seen = [exchanges, earlier[:, 1], xp.amax(earlier, 1), 1 / (1 + depth), depth / 6]
-    hidden = (xp.concatenate(seen, axis=-1) @ weights["hidden"] + weights["hidden_bias"]).clip(0)
-    after = xp.eye(len(tokens), dtype=xp.float32)[turns.previous]
-    parts = (unit(hidden @ weights["state"]), unit(turns.said), after)
+    inputs = [exchanges, earlier[:, 1], xp.amax(earlier, 1), 1 / (1 + depth), depth / 6]
+    hidden = (xp.concatenate(inputs, -1) @ weights["hidden"] + weights["hidden_bias"]).clip(0)
+    previous = xp.eye(len(tokens), dtype=xp.float32)[turns.previous]
+    parts = (unit(hidden @ weights["state"]), unit(turns.utterances), previous)
     shares = unit(xp.exp(weights["log_shares"]))
-    return xp.concatenate(
-        [share * part for share, part in zip(shares, parts, strict=True)], axis=-1
-    )
+    return xp.concatenate([share * part for share, part in zip(shares, parts, strict=True)], -1)
 
 
 def encode_replies(weights: _Weights, replies: Any, xp: ModuleType) -> Any:
-    """Where each reply's row starts, from its text alone."""
+    """Return each reply's prior direction, (replies, state width), from its text alone."""
     prior = unit(replies @ weights["prior"])
-    rest = xp.zeros((len(replies), replies.shape[1] + len(replies) + 1), dtype=xp.float32)
-    return xp.concatenate([prior, rest], axis=-1)
+    padding = xp.zeros((len(replies), replies.shape[1] + len(replies) + 1), dtype=xp.float32)
+    return xp.concatenate([prior, padding], axis=-1)
 
 
-def reply_logits(weights: _Weights, states: Any, rows: Rows, xp: ModuleType) -> Any:
-    return xp.exp(weights["log_scale"]) * (states @ rows.directions.T) + rows.biases
+def reply_logits(
+    weights: _Weights, states: Any, classifier: ReplyClassifier, xp: ModuleType
+) -> Any:
+    return xp.exp(weights["log_scale"]) * (states @ classifier.directions.T) + classifier.biases
 
 
-def attention_of(logits: Any, xp: ModuleType) -> Any:
-    odds = xp.exp(logits - xp.amax(logits, -1)[:, None])
-    return odds / odds.sum(axis=-1, keepdims=True)
+def softmax(logits: Any, xp: ModuleType) -> Any:
+    exps = xp.exp(logits - xp.amax(logits, -1)[:, None])
+    return exps / exps.sum(axis=-1, keepdims=True)
 
 
-def switch_logits(weights: _Weights, states: Any, logits: Any, rows: Rows, xp: ModuleType) -> Any:
-    """For each turn, the logit of handing it off. It sees the state, and its attention."""
-    attention = attention_of(logits, xp)
-    top, log_attention = xp.amax(attention, -1), xp.log(attention + 1e-9)
-    attended = attention @ rows.directions
-    seen = xp.log(1 + rows.examples)
-    signs = [
-        xp.log(top + 1e-4) - xp.log(1 - top + 1e-4),
-        top - xp.amax(attention * (attention < top[:, None]), -1),
-        -(attention * log_attention).sum(axis=-1),
-        (attended[:, :_STATE] * states[:, :_STATE]).sum(axis=-1) * 3,
-        (attended[:, _STATE:] * states[:, _STATE:]).sum(axis=-1) * 6,
-        attention @ seen / 2,
-        attention @ (1 / (1 + rows.examples)),
-        xp.ones_like(top) * xp.log(1 + rows.examples.sum()) / 4,
+def deferral_logits(
+    weights: _Weights, states: Any, logits: Any, classifier: ReplyClassifier, xp: ModuleType
+) -> Any:
+    """Return each turn's deferral score: the logit of handing it off."""
+    probs = softmax(logits, xp)
+    top, log_probs = xp.amax(probs, -1), xp.log(probs + 1e-9)
+    mean_direction = probs @ classifier.directions
+    columns = [
+        xp.log(top + 1e-4) - xp.log(1 - top + 1e-4),  # confidence
+        top - xp.amax(probs * (probs < top[:, None]), -1),  # margin
+        -(probs * log_probs).sum(axis=-1),  # entropy
+        (mean_direction[:, :_STATE] * states[:, :_STATE]).sum(axis=-1) * 3,
+        (mean_direction[:, _STATE:] * states[:, _STATE:]).sum(axis=-1) * 6,
+        probs @ xp.log(1 + classifier.examples) / 2,
+        probs @ (1 / (1 + classifier.examples)),
+        xp.ones_like(top) * xp.log(1 + classifier.examples.sum()) / 4,
     ]
-    measures = xp.stack(signs, -1)
-    gist = xp.concatenate([states[:, :_STATE], attended[:, :_STATE]], -1) @ weights["switch_gist"]
-    hidden = xp.concatenate([measures, gist], axis=-1) @ weights["switch_hidden"]
+    features = xp.stack(columns, -1)
+    context = xp.concatenate([states[:, :_STATE], mean_direction[:, :_STATE]], -1)
+    inputs = xp.concatenate([features, context @ weights["switch_gist"]], -1)
+    hidden = inputs @ weights["switch_hidden"]
     output = xp.tanh(hidden + weights["switch_hidden_bias"]) @ weights["switch_output"]
-    return output + measures @ weights["switch_skip"] + weights["switch_bias"]
+    return output + features @ weights["switch_skip"] + weights["switch_bias"]

@@ -1,4 +1,4 @@
-"""One domain's selector and switch, as a version holds them and a bot runs them."""
+"""One domain's selector and deferral model, as a version stores them and a bot runs them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from pliant.models.embeddings import NGRAM_WIDTH, Encoder, Vectors, Weights
 from pliant.models.errors import FormatError
 from pliant.models.responses.histories import Histories, embed_texts
 from pliant.models.responses.network import (
-    Rows,
-    attention_of,
+    ReplyClassifier,
+    deferral_logits,
     encode_histories,
     reply_logits,
-    switch_logits,
+    softmax,
     untrained_weights,
 )
 from pliant.models.responses.transcripts import Library
@@ -23,7 +23,7 @@ from pliant.models.serialization import dump_tensors, load_tensors
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """What meta-training makes, and what all domains start from."""
+    """The meta-trained weights that every domain's fit starts from, and their encoder's name."""
 
     encoder: str
     weights: Weights
@@ -39,48 +39,51 @@ class Network:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         weights, header = load_tensors(data, "the reply network")
-        usual = untrained_weights(len(weights.get("said", ())))
-        if {n: each.shape for n, each in weights.items()} != {n: usual[n].shape for n in usual}:
+        expected = untrained_weights(len(weights.get("said", ())))
+        if {n: weights[n].shape for n in weights} != {n: expected[n].shape for n in expected}:
             raise FormatError("the reply network has weights of the wrong shapes")
         return cls(header["encoder"], weights)
 
 
-class Verdicts(NamedTuple):
-    attention: Vectors  # (turns, replies)
-    doubts: Vectors  # (turns,) the switch's logits
+class ReplyScores(NamedTuple):
+    probabilities: Vectors  # (turns, replies)
+    deferral_scores: Vectors  # (turns,) logits
 
 
-class Fit(NamedTuple):
-    """A network that was adapted to a domain."""
+class FittedNetwork(NamedTuple):
+    """The network's weights after adaptation to one domain, with that domain's classifier."""
 
     weights: Weights
-    replies: Vectors
-    rows: Rows
+    replies: Vectors  # (replies, width) embeddings
+    classifier: ReplyClassifier
 
-    def judge(self, turns: Histories) -> Verdicts:
+    def predict(self, turns: Histories) -> ReplyScores:
         states = encode_histories(self.weights, turns, self.replies, np)
-        logits = reply_logits(self.weights, states, self.rows, np)
-        doubts = switch_logits(self.weights, states, logits, self.rows, np)
-        return Verdicts(attention_of(logits, np), doubts)
+        logits = reply_logits(self.weights, states, self.classifier, np)
+        deferral_scores = deferral_logits(self.weights, states, logits, self.classifier, np)
+        return ReplyScores(softmax(logits, np), deferral_scores)
 
 
 @dataclass(frozen=True, eq=False)
 class Selector:
+    """A fitted network, with the library and the encoder that it was fitted for."""
+
     encoder: Encoder
     library: Library
-    fit: Fit
+    fit: FittedNetwork
 
     def to_bytes(self) -> bytes:
-        tensors = self.fit.weights | self.fit.rows._asdict()
+        tensors = self.fit.weights | self.fit.classifier._asdict()
         return _dump(tensors, encoder=self.encoder.name, library=[*self.library.items()])
 
     @classmethod
     def from_bytes(cls, data: bytes, encoder_named: Callable[[str], Encoder]) -> Self:
         weights, header = load_tensors(data, "a domain")
-        library, rows = dict(header["library"]), Rows(*map(weights.pop, Rows._fields))
-        encoder = encoder_named(header["encoder"])
-        return cls(encoder, library, Fit(weights, embed_texts([*library.values()], encoder), rows))
+        classifier = ReplyClassifier(*map(weights.pop, ReplyClassifier._fields))
+        library, encoder = dict(header["library"]), encoder_named(header["encoder"])
+        replies = embed_texts([*library.values()], encoder)
+        return cls(encoder, library, FittedNetwork(weights, replies, classifier))
 
 
 def _dump(weights: Weights, **header: object) -> bytes:
-    return dump_tensors({name: each.astype(np.float16) for name, each in weights.items()}, **header)
+    return dump_tensors({name: weights[name].astype(np.float16) for name in weights}, **header)

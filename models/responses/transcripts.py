@@ -1,4 +1,4 @@
-"""A dialogue in a domain of stock replies, as it is remembered and learned from."""
+"""A dialogue in a domain of stock replies, in the form that is stored and trained on."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -6,9 +6,8 @@ from msgspec.structs import replace
 from pliant.models.text import ERASED
 
 MAX_EXCHANGES = 40
-"""Of a longer dialogue, the last ones are kept."""
-MAX_SAID = 400
-"""Characters of an utterance that are read."""
+"""A longer dialogue keeps only its last exchanges."""
+MAX_UTTERANCE_LENGTH = 400
 MAX_REPLIES = 300
 
 Library = dict[str, str]
@@ -16,11 +15,13 @@ Library = dict[str, str]
 
 
 class Exchange(Struct, frozen=True, array_like=True):
+    """One utterance of the user, and the reply to it."""
+
     said: str
     reply: str | None = None
-    """What the user got for it. None if a person wrote something of their own."""
+    """The id of the reply that the user got. None if staff wrote their own text."""
     right: str | None = None
-    """What they should have got, if a person vouched for it."""
+    """The label: the id of the right reply, if feedback named or approved one."""
 
 
 Transcript = tuple[Exchange, ...]
@@ -31,4 +32,4 @@ def domain_task(domain: str) -> str:
 
 
 def erased(transcript: Transcript) -> Transcript:
-    return tuple(replace(each, said=ERASED) for each in transcript)
+    return tuple(replace(exchange, said=ERASED) for exchange in transcript)

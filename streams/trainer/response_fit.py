@@ -6,7 +6,7 @@ from pliant.models.embeddings import CachingEncoder
 from pliant.models.registry.bundle import ModelBundle, ModelProvider
 from pliant.models.registry.manifest import digest
 from pliant.models.responses.selector import Selector
-from pliant.models.training.responses.few_shot import adapt, cross_validate, domain_of
+from pliant.models.training.responses.few_shot import adapt, cross_validate, embed_domain
 from pliant.streams.controller.jobs import DomainJob
 from pliant.streams.events.internal import DomainFitted
 
@@ -14,25 +14,25 @@ from pliant.streams.events.internal import DomainFitted
 def fit_domain(
     job: DomainJob, live: ModelBundle, provider: ModelProvider
 ) -> tuple[list[bytes], DomainFitted]:
-    """A changed library, or a user's removal, has to go live and so skips the gate.
+    """Fit the domain's selector. Return it serialised, and the result with the gate's evidence.
 
-    Fresh dialogues must not slip through with it. They get a job of their own afterwards.
+    A fit after a library change or a user's removal has to go live, so it skips the gate. It uses
+    only the dialogues that have already passed the gate, and newer ones get their own job later.
     """
     if not job.library:
         return [], DomainFitted(job.task, job.request_id, job.sample.learned)
-    network, before = provider.reply_network(), live.domains.get(job.task)
-    is_forced = before is not None and (job.has_removed_data or before.library != job.library)
-    sample = job.sample.as_learned() if is_forced else job.sample
-    transcripts = [each.transcript for each in sample.examples]
+    network, current = provider.reply_network(), live.domains.get(job.task)
+    skips_gate = current is not None and (job.has_removed_data or current.library != job.library)
+    sample = job.sample.as_learned() if skips_gate else job.sample
+    transcripts = [example.transcript for example in sample.examples]
     encoder_named = cache(lambda name: CachingEncoder(provider.encoder(name)))
     encoder = encoder_named(network.encoder)
-    domain, evidence = domain_of(job.library, transcripts, encoder), None
-    if before and not is_forced:
-        fresh = [n for n, each in enumerate(sample.examples) if each.number >= sample.learned]
-        as_live = domain_of(before.library, transcripts, encoder_named(before.encoder.name))
-        evidence = cross_validate(network.weights, domain, before, as_live.turns, fresh)
+    domain, evidence = embed_domain(job.library, transcripts, encoder), None
+    if current and not skips_gate:
+        fresh = [n for n, item in enumerate(sample.examples) if item.number >= sample.learned]
+        for_live = embed_domain(current.library, transcripts, encoder_named(current.encoder.name))
+        evidence = cross_validate(network.weights, domain, current, for_live.turns, fresh)
     stored = Selector(encoder, job.library, adapt(network.weights, domain)).to_bytes()
-    Selector.from_bytes(stored, encoder_named)  # raises if it has diverged, as a bot would
-    return [stored], DomainFitted(
-        job.task, job.request_id, sample.changes, digest(stored), evidence
-    )
+    Selector.from_bytes(stored, encoder_named)  # raises if a bot could not load it
+    result = DomainFitted(job.task, job.request_id, sample.changes, digest(stored), evidence)
+    return [stored], result

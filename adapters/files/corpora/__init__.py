@@ -1,1 +1,1 @@
-"""Public corpora of task dialogues, as stock replies. docs/how-to/stock-replies.md says how they are grouped."""
+"""Readers that turn public task-oriented dialogue corpora into domains of stock replies."""

@@ -1,4 +1,4 @@
-"""What the corpora have in common."""
+"""The form that every corpus is read into, and building a reply library from it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -14,14 +14,16 @@ _T = TypeVar("_T")
 
 
 class LoggedTurn(NamedTuple):
+    """Dialogue ids hash this class's `repr`, so renaming it or a field would change those ids."""
+
     said: str
     reply: str | None
-    """None if the corpus gives it no acts."""
+    """The reply's id, or None if the corpus gives the reply no dialogue acts."""
     wording: str
-    """With a placeholder for each value."""
+    """The reply's text, with a placeholder for each slot value."""
 
 
-class Logged(NamedTuple):
+class LoggedDialogue(NamedTuple):
     id: str
     domain: str
     turns: list[LoggedTurn]
@@ -31,8 +33,8 @@ class Logged(NamedTuple):
         return tuple(Exchange(said, reply, reply) for said, reply, _ in self.turns)
 
 
-def library_of(dialogues: Iterable[Logged]) -> Library:
-    """Each reply in its most typical wording: the one with the most words that others share."""
+def build_library(dialogues: Iterable[LoggedDialogue]) -> Library:
+    """Return the commonest replies, each in its most typical wording."""
     wordings: defaultdict[str, list[str]] = defaultdict(list)
     for dialogue in dialogues:
         for _, reply, wording in dialogue.turns:
@@ -43,7 +45,7 @@ def library_of(dialogues: Iterable[Logged]) -> Library:
 
 
 def reply_id(acts: Iterable[tuple[str, str]], slotted: Collection[str]) -> str | None:
-    """From (act, slot) pairs. Only the acts in `slotted` keep their slots.
+    """Name a reply by its (dialogue act, slot) pairs. Only the acts in `slotted` keep slots.
 
     >>> reply_id([("request", "time"), ("inform", "area"), ("request", "date")], ["request"])
     'inform+request(date,time)'
@@ -69,16 +71,15 @@ def delexicalise(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def decode(text: str, shape: type[_T], source: Source, corpus: str) -> _T:
+def decode(text: str, schema: type[_T], source: Source, corpus: str) -> _T:
     try:
-        return msgspec.json.decode(text, type=shape)
+        return msgspec.json.decode(text, type=schema)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{source} is not a file of {corpus}: {error!s:.200}") from None
 
 
 def _most_typical(wordings: list[str]) -> str:
+    """Return the wording whose words are, on a smoothed average, shared by the most others."""
     words = {wording: set(wording.lower().split()) for wording in wordings}
-    users = Counter(word for wording in wordings for word in words[wording])
-    return max(
-        words, key=lambda each: sum(map(users.__getitem__, words[each])) / (len(words[each]) + 4)
-    )
+    counts = Counter(word for wording in wordings for word in words[wording])
+    return max(words, key=lambda text: sum(counts[w] for w in words[text]) / (len(words[text]) + 4))

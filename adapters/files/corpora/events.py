@@ -1,4 +1,4 @@
-"""A corpus as the events that a bot's staff would have sent."""
+"""Converting a corpus into input events, as if staff had conducted its dialogues."""
 
 import hashlib
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from pliant.adapters.files.corpora.babi import read_babi
-from pliant.adapters.files.corpora.base import Logged, library_of
+from pliant.adapters.files.corpora.base import LoggedDialogue, build_library
 from pliant.adapters.files.corpora.multiwoz import read_multiwoz
 from pliant.adapters.files.corpora.sgd import read_sgd
 from pliant.adapters.files.source import Source
@@ -25,9 +25,9 @@ class Corpus(StrEnum):
 def read_corpus(
     corpus: Corpus, source: Source, domain: str | None, limit: int | None, by_slot: bool
 ) -> Iterator[_Event]:
-    """Each domain's library comes from the whole file, however few of its dialogues are sent."""
+    """Yield each domain's library, built from the whole file, and `limit` of its dialogues."""
     if corpus is Corpus.BABI:
-        dialogues = [each._replace(domain=domain or each.domain) for each in read_babi(source)]
+        dialogues = [read._replace(domain=domain or read.domain) for read in read_babi(source)]
     else:
         dialogues = list((read_sgd if corpus is Corpus.SGD else read_multiwoz)(source, by_slot))
     domains = by_domain(dialogues)
@@ -37,25 +37,25 @@ def read_corpus(
             f"{source} has no dialogues of {domain or 'one domain'}; it has {found:.300}"
         )
     for name in [domain] if domain else domains:
-        for reply, text in library_of(domains[name]).items():
+        for reply, text in build_library(domains[name]).items():
             yield Topic.GRAPH_DELTAS, {"op": "reply", "domain": name, "reply": reply, "text": text}
         for dialogue in domains[name][:limit]:
             yield from _events_of(dialogue)
 
 
-def by_domain(dialogues: Iterable[Logged]) -> dict[str, list[Logged]]:
+def by_domain(dialogues: Iterable[LoggedDialogue]) -> dict[str, list[LoggedDialogue]]:
     found = defaultdict(list)
     for dialogue in dialogues:
         found[dialogue.domain].append(dialogue)
     return dict(sorted(found.items()))
 
 
-def _events_of(dialogue: Logged) -> Iterator[_Event]:
-    # A corpus uses its ids again in each of its splits.
-    content = hashlib.blake2b(repr(dialogue.turns).encode(), digest_size=4).hexdigest()
-    about: dict[str, object] = {"dialogue": f"{dialogue.domain}/{dialogue.id}/{content}"}
+def _events_of(dialogue: LoggedDialogue) -> Iterator[_Event]:
+    # Add a hash of the content, because a corpus reuses its ids in each of its splits.
+    digest = hashlib.blake2b(repr(dialogue.turns).encode(), digest_size=4).hexdigest()
+    ids: dict[str, object] = {"dialogue": f"{dialogue.domain}/{dialogue.id}/{digest}"}
     for number, (said, reply, _) in enumerate(dialogue.turns):
         action = {"action": "reply", "reply": reply} if reply else {"action": "hand_off"}
         turn = {"turn": number, "domain": dialogue.domain, "text": said}
-        yield Topic.DIALOGUE_TURNS, about | turn | action
-    yield Topic.FEEDBACK, about | {"id": "corpus", "success": True, "source": "agent"}
+        yield Topic.DIALOGUE_TURNS, ids | turn | action
+    yield Topic.FEEDBACK, ids | {"id": "corpus", "success": True, "source": "agent"}

@@ -1,4 +1,4 @@
-"""MultiWOZ 2.1 with its acts inline, as ConvLab-2 has it."""
+"""Reading MultiWOZ 2.1 in ConvLab-2's format, which has the dialogue acts inline."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -6,7 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from pliant.adapters.files.corpora.base import Logged, LoggedTurn, decode, delexicalise, reply_id
+from pliant.adapters.files.corpora.base import (
+    LoggedDialogue,
+    LoggedTurn,
+    decode,
+    delexicalise,
+    reply_id,
+)
 from pliant.adapters.files.source import Source
 
 _DOMAINS = ("attraction", "hospital", "hotel", "police", "restaurant", "taxi", "train")
@@ -24,18 +30,18 @@ class _Dialogue(Struct):
     log: list[_Turn]
 
 
-def read_multiwoz(source: Source, by_slot: bool = False) -> Iterator[Logged]:
-    """Only the dialogues whose goal has one domain."""
+def read_multiwoz(source: Source, by_slot: bool = False) -> Iterator[LoggedDialogue]:
+    """Yield the dialogues whose goal has one domain."""
     slotted = ("request",) if by_slot else ()
     dialogues = decode(source.whole_text(), dict[str, _Dialogue], source, "MultiWOZ")
-    for name, each in dialogues.items():
-        domains = [domain for domain in _DOMAINS if each.goal.get(domain)]
+    for name, dialogue in dialogues.items():
+        domains = [domain for domain in _DOMAINS if dialogue.goal.get(domain)]
         if len(domains) == 1:
             turns = [
                 LoggedTurn(user.text, reply_id(_acts(system), slotted), _wording(system))
-                for user, system in zip(each.log[::2], each.log[1::2], strict=False)
+                for user, system in zip(dialogue.log[::2], dialogue.log[1::2], strict=False)
             ]
-            yield Logged(name, domains[0], turns)
+            yield LoggedDialogue(name, domains[0], turns)
 
 
 def _acts(turn: _Turn) -> Iterator[tuple[str, str]]:
@@ -45,7 +51,7 @@ def _acts(turn: _Turn) -> Iterator[tuple[str, str]]:
 
 
 def _wording(turn: _Turn) -> str:
-    """A span counts words, and includes its last."""
+    """Delexicalise a reply. The corpus's spans count words, and include their last word."""
     words = turn.text.split()
     starts = [0, *accumulate(len(word) + 1 for word in words)]
     spans = [

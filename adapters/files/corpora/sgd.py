@@ -1,4 +1,4 @@
-"""Schema-Guided Dialogue. Each service is a domain."""
+"""Reading the Schema-Guided Dialogue corpus. Each service is a domain."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,13 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from pliant.adapters.files.corpora.base import Logged, LoggedTurn, decode, delexicalise, reply_id
+from pliant.adapters.files.corpora.base import (
+    LoggedDialogue,
+    LoggedTurn,
+    decode,
+    delexicalise,
+    reply_id,
+)
 from pliant.adapters.files.source import Source
 
 
@@ -39,25 +45,25 @@ class _Dialogue(Struct):
     turns: list[_Turn]
 
 
-def read_sgd(source: Source, by_slot: bool = False) -> Iterator[Logged]:
-    """Only the dialogues that keep to one service."""
+def read_sgd(source: Source, by_slot: bool = False) -> Iterator[LoggedDialogue]:
+    """Yield the dialogues that use a single service."""
     slotted = ("request", "inform") if by_slot else ()
-    for each in decode(source.whole_text(), list[_Dialogue], source, "Schema-Guided Dialogue"):
-        if len(each.services) == 1:
+    for dialogue in decode(source.whole_text(), list[_Dialogue], source, "Schema-Guided Dialogue"):
+        if len(dialogue.services) == 1:
             turns = [
                 LoggedTurn(user.utterance, reply_id(_acts(system), slotted), _wording(system))
-                for user, system in pairwise(each.turns)
+                for user, system in pairwise(dialogue.turns)
                 if system.speaker == "SYSTEM"
             ]
-            yield Logged(each.dialogue_id, each.services[0], turns)
+            yield LoggedDialogue(dialogue.dialogue_id, dialogue.services[0], turns)
 
 
 def _acts(turn: _Turn) -> Iterator[tuple[str, str]]:
-    return ((each.act.lower(), each.slot) for frame in turn.frames for each in frame.actions)
+    return ((a.act.lower(), a.slot) for frame in turn.frames for a in frame.actions)
 
 
 def _wording(turn: _Turn) -> str:
-    """The corpus marks no span for a value from a fixed list, so those are searched for."""
+    """Delexicalise a reply. Categorical values have no marked span, so they are searched for."""
     spans = [(n.start, n.exclusive_end, n.slot) for frame in turn.frames for n in frame.slots]
     spans += [
         (*found.span(), action.slot)

@@ -1,48 +1,48 @@
-"""The selector's loss, and the switch's reward."""
+"""The losses of the selector and of the deferral model."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 MARGIN = 0.05
-_ENTROPY = 0.3
+_ENTROPY_BONUS = 0.3
 
 
-def margin_loss(logits: Tensor, right: Tensor, scale: Tensor) -> Tensor:
-    """The large-margin cosine loss, summed: the right reply's cosine has to lead by `MARGIN`.
+def margin_loss(logits: Tensor, labels: Tensor, scale: Tensor) -> Tensor:
+    """Return the summed large-margin cosine loss: the right reply has to lead by `MARGIN`.
 
-    Turns that have no label, or whose reply is not in the library, count for nothing.
+    Turns that have no label, or whose reply is not in the library, are ignored.
     """
-    counts = (right >= 0) & (right < logits.shape[1])
-    handicap = functional.one_hot(right[counts], logits.shape[1]) * scale * MARGIN
-    return functional.cross_entropy(logits[counts] - handicap, right[counts], reduction="sum")
+    is_valid = (labels >= 0) & (labels < logits.shape[1])
+    margins = functional.one_hot(labels[is_valid], logits.shape[1]) * scale * MARGIN
+    return functional.cross_entropy(logits[is_valid] - margins, labels[is_valid], reduction="sum")
 
 
 def leave_one_out_rewards(is_wrong: Tensor, is_handed_off: Tensor) -> Tensor:
-    """For each turn, the batch's score less the score of the batch without it.
+    """Return, for each turn, the batch's score minus the score of the batch without that turn.
 
     The score is the mean F1 of "wrong and handed off" and "right and kept".
     """
     caught, kept = is_wrong & is_handed_off, ~is_wrong & ~is_handed_off
-    cells = torch.stack([caught, kept, is_wrong != is_handed_off], -1).float()
+    outcomes = torch.stack([caught, kept, is_wrong != is_handed_off], -1).float()
 
     def score(counts: Tensor) -> Tensor:
-        hits, slips = 2 * counts[..., :2], counts[..., 2:]
-        return (hits / (hits + slips).clamp(min=1)).mean(-1)
+        hits, errors = 2 * counts[..., :2], counts[..., 2:]
+        return (hits / (hits + errors).clamp(min=1)).mean(-1)
 
-    return score(cells.sum(0)) - score(cells.sum(0) - cells)
+    return score(outcomes.sum(0)) - score(outcomes.sum(0) - outcomes)
 
 
-def switch_loss(
+def deferral_loss(
     logits: Tensor, is_wrong: Tensor, generator: torch.Generator, draws: int = 8
 ) -> Tensor:
-    """REINFORCE, with the mean of a turn's other draws for a baseline.
+    """Return the REINFORCE loss. The baseline is a turn's mean reward in the other draws.
 
-    The entropy bonus keeps the logits graded, so that any share of turns can be cut from the top.
+    The entropy bonus stops the logits from saturating, so they can rank turns for any budget.
     """
     handed_off = torch.rand(draws, len(logits), generator=generator) < logits.sigmoid()
-    rewards = torch.stack([leave_one_out_rewards(is_wrong, each) for each in handed_off])
+    rewards = torch.stack([leave_one_out_rewards(is_wrong, draw) for draw in handed_off])
     advantages = (rewards - rewards.mean(0)) * len(logits) * draws / (draws - 1)
-    surprise = -functional.logsigmoid(torch.where(handed_off, logits, -logits))
+    neg_log_prob = -functional.logsigmoid(torch.where(handed_off, logits, -logits))
     entropy = functional.softplus(logits) - logits * logits.sigmoid()
-    return (advantages * surprise).mean() - _ENTROPY * entropy.mean()
+    return (advantages * neg_log_prob).mean() - _ENTROPY_BONUS * entropy.mean()

@@ -1,4 +1,8 @@
-"""The inner loop that fits a domain's rows, and the outer loop that learns everything else."""
+"""Meta-learning for response selection, with second-order gradients.
+
+The inner loop fits a domain's reply classifier to a few dialogues. The outer loop trains the
+encoders, the inner loop's initialisation and step sizes, and the deferral model.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,135 +14,135 @@ from torch import Tensor
 from pliant.models.embeddings import Vectors, Weights
 from pliant.models.responses.histories import UNLABELLED, Histories
 from pliant.models.responses.network import (
-    Rows,
+    ReplyClassifier,
+    deferral_logits,
     encode_histories,
     encode_replies,
     reply_logits,
-    switch_logits,
     unit,
 )
 from pliant.models.training.optimizer import Checkpointer, Tensors, TrainingLoop, as_tensors
-from pliant.models.training.responses.losses import MARGIN, margin_loss, switch_loss
+from pliant.models.training.responses.losses import MARGIN, deferral_loss, margin_loss
 
 STEPS = 800
-_QUERIED = 16
+_QUERY_DIALOGUES = 16
 _DROPOUT = 0.4
-_LOST_REPLIES = 0.05
-_GAPS = 0.3
-_FULL_STEP_TURNS = 40
+_PREVIOUS_REPLY_DROPOUT = 0.05
+_MISSING_REPLY_RATE = 0.3
+_HALF_STEP_TURNS = 40  # with this many labelled turns, the inner steps are halved
 
 
-class Domain(NamedTuple):
-    replies: Vectors  # (replies, width)
+class DomainData(NamedTuple):
+    replies: Vectors  # (replies, width) the library's embeddings
     turns: Histories
 
 
-class Regime(NamedTuple):
+class TrainingConfig(NamedTuple):
     shots: tuple[int, ...]
-    """How many dialogues the rows are fitted to. One of these is drawn at each step."""
-    rate: float
-    frozen: str | tuple[str, ...] = ()
-    """The weights whose names begin so stay as they are."""
+    """The numbers of support dialogues. Each step draws one of them."""
+    learning_rate: float
+    frozen_prefixes: tuple[str, ...] = ()
 
 
-META = Regime((0, 1, 1, 2, 5, 5, 10, 10, 20), 0.003)
+META_TRAINING = TrainingConfig((0, 1, 1, 2, 5, 5, 10, 10, 20), 0.003)
 
 
-class Episode(NamedTuple):
+class DomainEpisode(NamedTuple):
     replies: Tensor
     turns: Histories
-    is_support: Tensor
+    is_support: Tensor  # (turns,) the other turns are the query set
     generator: torch.Generator
 
 
-def on_torch(turns: Histories) -> Histories:
+def to_torch(turns: Histories) -> Histories:
     return Histories(*map(torch.from_numpy, turns))
 
 
-def fit_rows(weights: Tensors, priors: Tensor, states: Tensor, right: Tensor) -> Rows:
-    """Start each row from its text and its examples, and step down the large-margin loss.
+def fit_classifier(
+    weights: Tensors, priors: Tensor, states: Tensor, labels: Tensor
+) -> ReplyClassifier:
+    """Initialise each reply from its prior and its examples, and descend the margin loss.
 
-    The gradient is written out, so that the outer loop can differentiate it cheaply.
+    The gradient is written out by hand, so that the outer loop can differentiate it cheaply.
     """
-    labels = (right[:, None] == torch.arange(len(priors))).float()
-    examples, counts = labels.sum(0), labels.sum(1, keepdim=True)
-    scale, (of_prior, of_example) = weights["log_scale"].exp(), weights["log_mix"].exp()
-    pooled = labels.T @ states / (1 + examples[:, None]).sqrt()
+    one_hot = (labels[:, None] == torch.arange(len(priors))).float()
+    examples, is_labelled = one_hot.sum(0), one_hot.sum(1, keepdim=True)
+    scale, (prior_mix, example_mix) = weights["log_scale"].exp(), weights["log_mix"].exp()
+    pooled = one_hot.T @ states / (1 + examples[:, None]).sqrt()
     biases = torch.stack([examples.log1p(), (examples == 0).float()], -1) @ weights["bias"]
-    rows = Rows(unit(of_prior * priors + of_example * pooled), biases, examples)
-    damping = 1 / (1 + examples.sum() / _FULL_STEP_TURNS)
+    classifier = ReplyClassifier(unit(prior_mix * priors + example_mix * pooled), biases, examples)
+    damping = 1 / (1 + examples.sum() / _HALF_STEP_TURNS)
     for step, bias_step in weights["log_steps"].exp() * damping:
-        logits = reply_logits(weights, states, rows, torch) - scale * MARGIN * labels
-        errors = logits.softmax(-1) * counts - labels
-        directions = unit(rows.directions - step * scale * errors.T @ states)
-        rows = Rows(directions, rows.biases - bias_step * errors.sum(0), examples)
-    return rows
+        logits = reply_logits(weights, states, classifier, torch) - scale * MARGIN * one_hot
+        errors = logits.softmax(-1) * is_labelled - one_hot
+        directions = unit(classifier.directions - step * scale * errors.T @ states)
+        biases = classifier.biases - bias_step * errors.sum(0)
+        classifier = ReplyClassifier(directions, biases, examples)
+    return classifier
 
 
 def meta_train(
-    start: Weights,
-    domains: Sequence[Domain],
+    initial: Weights,
+    domains: Sequence[DomainData],
     steps: int,
     checkpointer: Checkpointer,
     seed: int = 0,
-    regime: Regime = META,
+    config: TrainingConfig = META_TRAINING,
 ) -> Weights:
-    """Each step fits rows to a few dialogues of a domain, and then judges them on others."""
-    weights = as_tensors(start)
-    moved = {
-        name: weights[name].requires_grad_()
-        for name in weights
-        if not name.startswith(regime.frozen)
-    }
-    descent = TrainingLoop("replies", moved, regime.rate, steps, checkpointer, {})
-    for step in descent:
-        _episode_loss(weights, draw_episode(domains, regime.shots, [seed, step])).backward()  # type: ignore[no-untyped-call]
-        descent.step()
-    return {name: each.detach().numpy() for name, each in weights.items()}
+    """Run the outer loop, on one episode per step, and return the new weights."""
+    weights = as_tensors(initial)
+    names = [name for name in weights if not name.startswith(config.frozen_prefixes)]
+    trainable = {name: weights[name].requires_grad_() for name in names}
+    loop = TrainingLoop("replies", trainable, config.learning_rate, steps, checkpointer, {})
+    for step in loop:
+        _episode_loss(weights, draw_episode(domains, config.shots, [seed, step])).backward()  # type: ignore[no-untyped-call]
+        loop.step()
+    return {name: tensor.detach().numpy() for name, tensor in weights.items()}
 
 
-def draw_episode(domains: Sequence[Domain], shots: Sequence[int], seed: Sequence[int]) -> Episode:
-    """Some features are dropped, and some replies lost as if a person had given them."""
-    chance = np.random.default_rng(seed)
-    generator = torch.Generator().manual_seed(int(chance.integers(2**62)))
-    replies, turns = domains[int(chance.integers(len(domains)))]
-    dialogues = chance.permutation(np.unique(turns.dialogue[turns.right != UNLABELLED]))
-    support = dialogues[: min(chance.choice(shots), len(dialogues) // 2)]
-    turns = turns.of(dialogues[: len(support) + _QUERIED])
+def draw_episode(
+    domains: Sequence[DomainData], shots: Sequence[int], seed: Sequence[int]
+) -> DomainEpisode:
+    """Draw dialogues of one domain, with dropout on the embeddings and on previous replies."""
+    rng = np.random.default_rng(seed)
+    generator = torch.Generator().manual_seed(int(rng.integers(2**62)))
+    replies, turns = domains[int(rng.integers(len(domains)))]
+    dialogues = rng.permutation(np.unique(turns.dialogue[turns.labels != UNLABELLED]))
+    support = dialogues[: min(rng.choice(shots), len(dialogues) // 2)]
+    turns = turns.select(dialogues[: len(support) + _QUERY_DIALOGUES])
 
-    def dropped(vectors: Vectors) -> Vectors:
-        return vectors * (chance.random(vectors.shape, np.float32) > _DROPOUT) / (1 - _DROPOUT)
+    def dropout(vectors: Vectors) -> Vectors:
+        return vectors * (rng.random(vectors.shape, np.float32) > _DROPOUT) / (1 - _DROPOUT)
 
-    if len(replies) > 1 and chance.random() < _GAPS:
-        replies, turns = _without_reply(replies, turns, int(chance.integers(len(replies))))
-    is_lost = chance.random(len(turns.previous)) < _LOST_REPLIES
-    turns = turns._replace(
-        said=dropped(turns.said), previous=np.where(is_lost, len(replies), turns.previous)
-    )
+    if len(replies) > 1 and rng.random() < _MISSING_REPLY_RATE:
+        replies, turns = _without_reply(replies, turns, int(rng.integers(len(replies))))
+    is_free_text = rng.random(len(turns.previous)) < _PREVIOUS_REPLY_DROPOUT  # as from staff
+    previous = np.where(is_free_text, len(replies), turns.previous)
+    turns = turns._replace(utterances=dropout(turns.utterances), previous=previous)
     is_support = torch.tensor(np.isin(turns.dialogue, support))
-    return Episode(torch.tensor(dropped(replies)), on_torch(turns), is_support, generator)
+    return DomainEpisode(torch.tensor(dropout(replies)), to_torch(turns), is_support, generator)
 
 
-def _without_reply(replies: Vectors, turns: Histories, gone: int) -> Domain:
-    """So that the switch meets turns for which the library has nothing."""
+def _without_reply(replies: Vectors, turns: Histories, removed: int) -> DomainData:
+    """Remove a reply from the library, so that the deferral model sees turns that nothing fits."""
 
-    def moved(places: np.typing.NDArray[np.int64]) -> np.typing.NDArray[np.int64]:
-        return np.where(places == gone, len(replies) - 1, places - (places > gone))
+    def reindex(indices: np.typing.NDArray[np.int64]) -> np.typing.NDArray[np.int64]:
+        return np.where(indices == removed, len(replies) - 1, indices - (indices > removed))
 
-    turns = turns._replace(previous=moved(turns.previous), right=moved(turns.right))
-    return Domain(np.delete(replies, gone, 0), turns)
+    turns = turns._replace(previous=reindex(turns.previous), labels=reindex(turns.labels))
+    return DomainData(np.delete(replies, removed, 0), turns)
 
 
-def _episode_loss(weights: Tensors, episode: Episode) -> Tensor:
+def _episode_loss(weights: Tensors, episode: DomainEpisode) -> Tensor:
     replies, turns, is_support, generator = episode
     states = encode_histories(weights, turns, replies, torch)
     priors = encode_replies(weights, replies, torch)
-    rows = fit_rows(weights, priors, states[is_support], turns.right[is_support])
-    is_query = ~is_support & (turns.right != UNLABELLED)
-    states, right = states[is_query], turns.right[is_query]
-    logits = reply_logits(weights, states, rows, torch)
-    selecting = margin_loss(logits, right, weights["log_scale"].exp()) / len(right)
-    # The switch must not teach the selector to err in ways that are easy to foresee.
-    fixed = Rows(*(each.detach() for each in rows))
-    doubts = switch_logits(weights, states.detach(), logits.detach(), fixed, torch)
-    return selecting + switch_loss(doubts, logits.argmax(-1) != right, generator)
+    classifier = fit_classifier(weights, priors, states[is_support], turns.labels[is_support])
+    is_query = ~is_support & (turns.labels != UNLABELLED)
+    states, labels = states[is_query], turns.labels[is_query]
+    logits = reply_logits(weights, states, classifier, torch)
+    selector_loss = margin_loss(logits, labels, weights["log_scale"].exp()) / len(labels)
+    # Detach the inputs, or the selector would learn to make errors that are easy to predict.
+    detached = ReplyClassifier(*(tensor.detach() for tensor in classifier))
+    scores = deferral_logits(weights, states.detach(), logits.detach(), detached, torch)
+    return selector_loss + deferral_loss(scores, logits.argmax(-1) != labels, generator)

@@ -69,7 +69,7 @@ MULTIWOZ = {
 
 def read(corpus, path, by_slot=False, domain=None):
     events = list(read_corpus(corpus, Source(str(path)), domain, None, by_slot))
-    library = {each["reply"]: each["text"] for topic, each in events if topic is Topic.GRAPH_DELTAS}
+    library = {n["reply"]: n["text"] for topic, n in events if topic is Topic.GRAPH_DELTAS}
     turns = [(n["text"], n.get("reply")) for topic, n in events if topic is Topic.DIALOGUE_TURNS]
     return library, turns
 
@@ -83,7 +83,7 @@ def test_sgd_is_grouped_by_acts_and_loses_its_values(tmp_path):
         read(Corpus.SGD, path, domain="Inns_1")
 
 
-def test_multiwoz_is_read_from_its_zip_and_a_turn_without_acts_is_a_persons(tmp_path):
+def test_multiwoz_is_read_from_its_zip_and_a_turn_without_acts_is_a_hand_off(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "val.json.zip", "w") as archive:
         archive.writestr("val.json", json.dumps(MULTIWOZ))
         archive.writestr("__MACOSX/._val.json", "")
@@ -111,7 +111,7 @@ def test_a_corpus_that_is_sent_twice_counts_once(system, tmp_path):
     for _ in range(2):
         system.cli("send", "turns", path, "--corpus", "babi", "--domain", "tables")
         system.settle()
-    assert [each.tasks for each in system.versions()] == [("domain:tables",)]
+    assert [version.tasks for version in system.versions()] == [("domain:tables",)]
     assert system.tail(Topic.DEAD_LETTERS) == []
 
 

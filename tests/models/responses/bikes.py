@@ -23,10 +23,10 @@ _SCRIPT = {
 
 
 def dialogue(number):
-    """Pairs of what is said and the right reply."""
-    chance = random.Random(number)
-    replies = [each for each in _SCRIPT if each != "price" or chance.random() < 0.5]
-    return [(chance.choice(_SCRIPT[reply]), reply) for reply in replies]
+    """Return the (utterance, right reply) pairs of a random dialogue."""
+    rng = random.Random(number)
+    replies = [reply for reply in _SCRIPT if reply != "price" or rng.random() < 0.5]
+    return [(rng.choice(_SCRIPT[reply]), reply) for reply in replies]
 
 
 def declaration(reply, text, domain="bikes"):
@@ -34,7 +34,7 @@ def declaration(reply, text, domain="bikes"):
 
 
 def declare(system, domain="bikes"):
-    system.send_graph(*(declaration(*each, domain) for each in LIBRARY.items()))
+    system.send_graph(*(declaration(reply, text, domain) for reply, text in LIBRARY.items()))
 
 
 def send(system, numbers, domain="bikes", relabel=None, **fields):

@@ -1,4 +1,4 @@
-"""The selector's loss, the switch's reward, and the staff's share."""
+"""The selector, the deferral model, their meta-training, and the hand-off budget."""
 
 import math
 import random
@@ -16,23 +16,39 @@ from pliant.models.responses.network import encode_histories
 from pliant.models.responses.selector import Network, Selector
 from pliant.models.responses.transcripts import Exchange
 from pliant.models.training.optimizer import Checkpointer, as_tensors
-from pliant.models.training.responses.few_shot import adapt, domain_of
+from pliant.models.training.responses.few_shot import adapt, adapt_classifier, embed_domain
 from pliant.models.training.responses.losses import (
     MARGIN,
+    deferral_loss,
     leave_one_out_rewards,
     margin_loss,
-    switch_loss,
 )
-from pliant.models.training.responses.meta_learning import meta_train, on_torch
+from pliant.models.training.responses.meta_learning import meta_train, to_torch
 from tests.models.responses import bikes
 
 ENCODER = NgramEncoder()
 NETWORK = Network.untrained(ENCODER)
 
 
-def domain(numbers):
+def domain(numbers, library=bikes.LIBRARY):
     transcripts = [tuple(Exchange(s, r, r) for s, r in bikes.dialogue(n)) for n in numbers]
-    return domain_of(bikes.LIBRARY, transcripts, ENCODER)
+    return embed_domain(library, transcripts, ENCODER)
+
+
+def predict_held_out(weights, shots, library=bikes.LIBRARY):
+    """Fit a classifier to `shots` dialogues. Return its scores and the labels for 30 others."""
+    turns = domain(range(100, 130), library).turns
+    fit = adapt_classifier(weights, domain(range(200, 200 + shots), library))
+    return *fit.predict(turns), turns.labels
+
+
+def with_untrained(weights, *prefixes):
+    return weights | {name: NETWORK.weights[name] for name in weights if name.startswith(prefixes)}
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return meta_train(NETWORK.weights, [domain(range(24))], 60, Checkpointer())
 
 
 def test_the_right_cosine_must_lead_by_the_margin_and_unlabelled_turns_count_for_nothing():
@@ -46,23 +62,48 @@ def test_a_turn_earns_what_the_mean_f1_would_lose_without_it():
     is_wrong, is_handed_off = torch.tensor([[1, 0, 0, 1], [1, 0, 0, 0]]).bool()
     whole, without = 11 / 15, [(0 + 4 / 5) / 2, 2 / 3, 2 / 3, 1]
     rewards = leave_one_out_rewards(is_wrong, is_handed_off)
-    assert rewards.tolist() == pytest.approx([whole - each for each in without], abs=1e-6)
+    assert rewards.tolist() == pytest.approx([whole - rest for rest in without], abs=1e-6)
 
 
-def test_the_policy_gradient_raises_the_doubt_of_wrong_turns_and_lowers_the_rest():
+def test_the_policy_gradient_raises_the_deferral_score_of_wrong_turns_and_lowers_the_rest():
     logits, is_wrong = torch.zeros(40, requires_grad=True), torch.arange(40) % 4 == 0
-    switch_loss(logits, is_wrong, torch.Generator().manual_seed(0), draws=64).backward()
+    deferral_loss(logits, is_wrong, torch.Generator().manual_seed(0), draws=64).backward()
     assert ((logits.grad < 0) == is_wrong).all()
 
 
-def test_meta_training_moves_the_selector_the_inner_loop_and_the_switch_together():
-    trained = meta_train(NETWORK.weights, [domain(range(12))], 8, Checkpointer())
-    assert [n for n in trained if np.array_equal(trained[n], NETWORK.weights[n])] == []
+def test_meta_training_teaches_the_encoders_to_select_with_no_support_dialogue(trained):
+    def accuracy(weights):
+        probabilities, _, labels = predict_held_out(weights, shots=0)
+        return (probabilities.argmax(-1) == labels).mean()
+
+    assert accuracy(NETWORK.weights) < 0.4
+    assert accuracy(trained) > 0.9
+
+
+def test_the_learned_inner_loop_fits_one_dialogue_better_than_the_initial_one(trained):
+    def loss(weights):
+        probabilities, _, labels = predict_held_out(weights, shots=1)
+        return -np.log(probabilities[np.arange(len(labels)), labels]).mean()
+
+    assert loss(trained) < 0.8 * loss(with_untrained(trained, "log_steps", "log_mix", "log_scale"))
+    assert [name for name in trained if np.array_equal(trained[name], NETWORK.weights[name])] == []
+
+
+def test_meta_training_teaches_the_deferral_model_to_flag_turns_that_no_reply_fits(trained):
+    library = {reply: text for reply, text in bikes.LIBRARY.items() if reply != "helmets"}
+
+    def log_loss(weights):
+        probabilities, scores, labels = predict_held_out(weights, 3, library)
+        is_wrong = probabilities.argmax(-1) != labels
+        assert 0.1 < is_wrong.mean() < 0.3
+        return np.logaddexp(0, np.where(is_wrong, -scores, scores)).mean()
+
+    assert log_loss(trained) < 0.8 * log_loss(with_untrained(trained, "switch"))
 
 
 def test_numpy_and_torch_read_a_history_alike():
     replies, turns = domain(range(3))
-    tensors = as_tensors(NETWORK.weights), on_torch(turns), torch.tensor(replies)
+    tensors = as_tensors(NETWORK.weights), to_torch(turns), torch.tensor(replies)
     states = encode_histories(NETWORK.weights, turns, replies, np)
     np.testing.assert_allclose(states, encode_histories(*tensors, torch), atol=1e-5)
 
@@ -75,22 +116,24 @@ def test_a_bot_turn_by_turn_sees_what_training_saw_however_long_the_dialogue():
     )
     said = [text for n in range(4) for text, _ in bikes.dialogue(n)]
     replies = [manager.say(text, 0) for text in said]
-    transcript = tuple(Exchange(text, each.reply) for text, each in zip(said, replies, strict=True))
-    attention = fit.judge(domain_of(bikes.LIBRARY, [transcript], ENCODER).turns).attention
-    served = [max(each.suggestions.values()) for each in replies]
-    np.testing.assert_allclose(served, attention.max(-1), atol=0.01)
+    transcript = tuple(Exchange(text, r.reply) for text, r in zip(said, replies, strict=True))
+    probabilities = fit.predict(
+        embed_domain(bikes.LIBRARY, [transcript], ENCODER).turns
+    ).probabilities
+    served = [max(reply.suggestions.values()) for reply in replies]
+    np.testing.assert_allclose(served, probabilities.max(-1), atol=0.01)
 
 
 @given(st.floats(0, 1), st.lists(st.floats(-10, 10), max_size=200))
-def test_hand_offs_never_pass_the_share_by_more_than_one_turn(share, doubts):
-    hand_off_budget, taken = HandOffBudget(share), 0
-    for seen, doubt in enumerate(doubts, 1):
-        taken += hand_off_budget.hands_off(doubt)
+def test_hand_offs_never_pass_the_share_by_more_than_one_turn(share, scores):
+    budget, taken = HandOffBudget(share), 0
+    for seen, score in enumerate(scores, 1):
+        taken += budget.hands_off(score)
         assert taken <= share * seen + (share > 0) + 1e-9
 
 
-def test_the_share_is_spent_on_the_most_doubtful_turns():
-    chance, hand_off_budget = random.Random(0), HandOffBudget(0.2)
-    taken = [doubt for _ in range(3000) if hand_off_budget.hands_off(doubt := chance.random())]
+def test_the_share_is_spent_on_the_turns_with_the_highest_scores():
+    rng, budget = random.Random(0), HandOffBudget(0.2)
+    taken = [score for _ in range(3000) if budget.hands_off(score := rng.random())]
     assert 570 < len(taken) <= 601
     assert np.mean(taken) > 0.88
