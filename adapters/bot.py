@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.adapters.observability.logging_setup import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.models.dialogue.context import DialogueContext
@@ -419,7 +419,7 @@ class Bot:
         log = None
         try:
             log = open_log(address, self.settings)
-            subscription = subscribed(log, self.settings.encoder)
+            subscription = subscribe(log, self.settings.encoder)
         except Exception as error:
             opened.set_exception(error)
         else:

@@ -8,7 +8,7 @@ from pliant.adapters.files.source import Source
 from pliant.models.embeddings import NGRAM, Encoder
 from pliant.models.nlu.parser import Parser
 from pliant.models.relations.base_model import BaseModel
-from pliant.models.responses.selector import Network
+from pliant.models.responses.selector import ResponseNetwork
 from pliant.streams.client.subscription import Subscription
 from pliant.streams.log.interface import Log
 
@@ -34,13 +34,13 @@ class BundledModels:
         name = full_name(self._setting)
         return BaseModel.untrained(name, load_encoder(name).width)
 
-    def reply_network(self) -> Network:
+    def reply_network(self) -> ResponseNetwork:
         if self._network_file:
             with Source(self._network_file).binary() as file:
-                return Network.from_bytes(file.read(_MAX_NETWORK_BYTES))
+                return ResponseNetwork.from_bytes(file.read(_MAX_NETWORK_BYTES))
         if stored := self._shipped("{}-replies.safetensors"):
-            return Network.from_bytes(stored)
-        return Network.untrained(load_encoder(full_name(self._setting)))
+            return ResponseNetwork.from_bytes(stored)
+        return ResponseNetwork.untrained(load_encoder(full_name(self._setting)))
 
     def parser(self) -> Parser:
         return _shipped_parser()
@@ -62,7 +62,7 @@ def _shipped_parser() -> Parser:
     return Parser.from_bytes(network.read_bytes(), vectors.read_bytes(), replay.read_bytes)
 
 
-def subscribed(log: Log, encoder_setting: str) -> Subscription:
+def subscribe(log: Log, encoder_setting: str) -> Subscription:
     """Return a subscription that has read the graph and the versions to their end."""
     subscription = Subscription(log, BundledModels(encoder_setting))
     subscription.catch_up()

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import ROOT, memory
-from benchmarks.storm import Storm, all_faults
+from benchmarks.fault_injection import FaultInjector, all_faults
 from benchmarks.targets import Target, at_least, at_most, report
 from tests.harness.processes import Broker, tests_pass
 
@@ -30,11 +30,11 @@ def memory_targets(broker: Broker, scratch: Path) -> list[Target]:
 
 def storm_targets(broker: Broker, scratch: Path) -> list[Target]:
     """Inject every fault into sound workers, and then kill deliberately broken ones."""
-    with Storm(broker, scratch / "sound", 200_000) as storm:
+    with FaultInjector(broker, scratch / "sound", 200_000) as storm:
         found = storm.run(all_faults(kills=20))
     print(found, flush=True)
-    with Storm(broker, scratch / "broken", 40_000, program=BROKEN_WORKER) as storm:
-        broken = storm.run([Storm.kill_worker] * 4)
+    with FaultInjector(broker, scratch / "broken", 40_000, program=BROKEN_WORKER) as storm:
+        broken = storm.run([FaultInjector.kill_worker] * 4)
     print(f"With the commit order broken: {broken}", flush=True)
     return [
         at_least("events", found.events, 200_000),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import heads
 from benchmarks.acceptance import arrivals_command, mean_of_seeds
-from benchmarks.fewshot import contest
+from benchmarks.fewshot import comparison
 from benchmarks.kinds import evaluation
 from benchmarks.loop import right_targets
 from benchmarks.questions import TEST, VALIDATION
@@ -36,7 +36,7 @@ def main() -> None:
 
     parts: dict[str, Callable[[], list[Target]]] = {
         "arrivals": lambda: arrival_targets(data, questions, args.seeds),
-        "methods": lambda: contest.measure(data, questions, args.seeds, args.plot),
+        "methods": lambda: comparison.measure(data, questions, args.seeds, args.plot),
         "head": lambda: heads.measure(questions, args.seeds),
         "types": types,
         "training": lambda: [heads.time_full_training(data)],

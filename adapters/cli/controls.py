@@ -23,10 +23,10 @@ from pliant.adapters.cli.options import (
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.operations.erasure import erase_or_list
 from pliant.streams.client.admin import AdminClient
-from pliant.streams.client.annotation import LEARNING
 from pliant.streams.embedded.log import SqliteLog
 from pliant.streams.events.outputs import ControlRecord
 from pliant.streams.log.interface import Log
+from pliant.streams.log.topics import LEARNING
 
 UserOption = Annotated[str, typer.Option(help="The user's id, as given in their turns.")]
 

@@ -10,13 +10,13 @@ from pliant.adapters.cli.options import (
     LogOption,
     ReasonOption,
     opened_existing,
-    opened_to_read,
+    opened_or_empty,
     print_json,
     print_rows,
     printable,
 )
 from pliant.adapters.log_factory import DEFAULT_LOG
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.adapters.operations.explain import explain as explain_dialogue
 from pliant.streams.client.admin import AdminClient, read_controller
 from pliant.streams.client.dialogue_stats import DialogueStats
@@ -36,7 +36,7 @@ def users(
 
     The column `latest` has each user's last such dialogue, for `pliant explain`.
     """
-    with opened_to_read(log, config) as (opened_log, _):
+    with opened_or_empty(log, config) as (opened_log, _):
         controller, stats = read_controller(opened_log).state, DialogueStats(opened_log)
         stats.catch_up(controller.controls.forgotten)
     columns = ("user", "dialogues", "labels", "disputed", "ignored", "latest")
@@ -56,7 +56,7 @@ def explain(
     """
     with opened_existing(log, config) as (opened_log, settings):
         admin = AdminClient(opened_log)
-        subscription = subscribed(opened_log, settings.encoder)
+        subscription = subscribe(opened_log, settings.encoder)
         controller = admin.controller.state
         report = explain_dialogue(opened_log, subscription, settings, controller, dialogue)
         admin.command("explain", reason, dialogue=dialogue)

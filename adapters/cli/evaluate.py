@@ -21,7 +21,7 @@ from pliant.adapters.files.cell_parsing import Conventions
 from pliant.adapters.files.question_tables import EvalQuestion, read_eval_questions
 from pliant.adapters.files.source import Source
 from pliant.adapters.log_factory import DEFAULT_LOG
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.reply import Reply
@@ -61,7 +61,7 @@ def evaluate(
     """
     source = Source(file, encoding)
     with opened(log, config) as (opened_log, settings):
-        subscription = subscribed(opened_log, settings.encoder)
+        subscription = subscribe(opened_log, settings.encoder)
         if version is not None:
             subscription.pin(version)
     context, loader = context_of(subscription, settings), FileLoader(source, settings.zone)

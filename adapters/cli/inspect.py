@@ -13,7 +13,7 @@ from pliant.adapters.cli.options import (
     note,
     object_fields,
     opened,
-    opened_to_read,
+    opened_or_empty,
     print_json,
     print_rows,
     printable,
@@ -23,7 +23,7 @@ from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
 from pliant.models.time import format_instant, parse_instant
 from pliant.streams.client import inspection
-from pliant.streams.client.admin import read_controller, state_of
+from pliant.streams.client.admin import read_controller, release_status
 from pliant.streams.client.lag import read_progress
 from pliant.streams.client.model_store import published_versions
 from pliant.streams.controller.state import ControllerState
@@ -65,7 +65,7 @@ def facts(
     Example:
       pliant facts birch-3 price --at 2026-03-01
     """
-    with opened_to_read(log, config) as (opened_log, settings):
+    with opened_or_empty(log, config) as (opened_log, settings):
         moment = now() if at is None else parse_instant(at, settings.zone)
         known = None if known_at is None else parse_instant(known_at, settings.zone)
         _warn_if_unprocessed(opened_log)
@@ -90,7 +90,7 @@ def tail(
     """Print a topic's events from its start, with duplicates dropped."""
     if topic not in _TAILED:
         raise InputError(f"there is no topic {topic} to show; choose from {', '.join(_TAILED)}")
-    with (opened if follow else opened_to_read)(log, config) as (opened_log, _):
+    with (opened if follow else opened_or_empty)(log, config) as (opened_log, _):
         for event in inspection.tail(opened_log, Topic(topic), follow):
             if as_json or not isinstance(event, dict):
                 print_json(event)
@@ -106,7 +106,7 @@ def versions(
 
     The column `live` is the version that bots served afterwards. --json adds the gate's evidence.
     """
-    with opened_to_read(log, config) as (opened_log, _):
+    with opened_or_empty(log, config) as (opened_log, _):
         rows = msgspec.to_builtins(published_versions(opened_log))
     if not as_json:
         for row in rows:
@@ -120,7 +120,7 @@ def status(
     log: LogOption = DEFAULT_LOG, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the live version, any rollout or pause, and each stream processor's lag and counts."""
-    with opened_to_read(log, config) as (opened_log, _):
+    with opened_or_empty(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
         dead_letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
         # Rebuilding the controller's state is slow, so do it only if it has something to show.
@@ -139,7 +139,7 @@ def status(
         processors.setdefault(part.processor, Counter()).update({"lag": part.lag, **part.counts})
     for name in _RELEASE_COUNTS:
         processors["steward"].pop(name, None)
-    report = state_of(state) | {
+    report = release_status(state) | {
         "live": published[-1].live if published else 0,
         "undeclared_replies": undeclared,
         "dead_letters": dead_letters,

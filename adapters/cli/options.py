@@ -52,7 +52,7 @@ def opened(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
 
 
 @contextmanager
-def opened_to_read(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
+def opened_or_empty(address: str, config: Path | None) -> Iterator[tuple[Log, Settings]]:
     """Open the log. A missing folder reads as empty and is not created, since it may be a typo."""
     with ExitStack() as stack:
         if _is_missing(address):

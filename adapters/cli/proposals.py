@@ -16,16 +16,16 @@ from pliant.adapters.cli.options import (
     note,
     note_backlog,
     opened_existing,
-    opened_to_read,
+    opened_or_empty,
     print_json,
     print_result,
     printable,
 )
 from pliant.adapters.link_prediction.factory import open_link_prediction
 from pliant.adapters.log_factory import DEFAULT_LOG
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.models.link_prediction.settings import COLD_START_FACTS, MIN_RELATION_FACTS
-from pliant.streams.client.proposals import Verdict, by_urgency, decide, read_proposals
+from pliant.streams.client.proposals import Decision, by_urgency, decide, read_proposals
 from pliant.streams.events.outputs import FactProposal
 
 ProposalIds = Annotated[
@@ -49,7 +49,7 @@ def propose(
     """Propose facts that the graph lacks, for a person to confirm. The first run trains a model."""
     with opened_existing(log, config) as (opened_log, settings):
         note_backlog(opened_log)
-        subscription = subscribed(opened_log, settings.encoder)
+        subscription = subscribe(opened_log, settings.encoder)
         relations = [subscription.graph.taxonomy.find(relation)] if relation else []
         from pliant.adapters.training.checkpoints import ProgressCheckpointer  # imports PyTorch
 
@@ -81,7 +81,7 @@ def proposals(
     as_json: JsonOption = False,
 ) -> None:
     """List the proposed facts that await a decision."""
-    with opened_to_read(log, config) as (opened_log, _):
+    with opened_or_empty(log, config) as (opened_log, _):
         waiting = by_urgency(read_proposals(opened_log).values())
     known = {proposal.relation for proposal in waiting}
     if relation and known and relation not in known:
@@ -112,7 +112,7 @@ def reject(
 
 
 def _decide(
-    ids: list[str], verdict: Verdict, reason: str, log: str, config: Path | None, as_json: bool
+    ids: list[str], verdict: Decision, reason: str, log: str, config: Path | None, as_json: bool
 ) -> None:
     with opened_existing(log, config) as (opened_log, _):
         decided = decide(opened_log, ids, verdict, reason)

@@ -13,7 +13,7 @@ from pliant.adapters.cli.options import (
     LogOption,
     note,
     object_fields,
-    opened_to_read,
+    opened_or_empty,
     print_json,
     print_rows,
     printable,
@@ -62,7 +62,7 @@ def query(
             "give a file with a query, or else --rdf with no --sparql or --json"
         )
     data = None if file is None else _read_json(Source(file))
-    with opened_to_read(log, config) as (opened_log, settings):
+    with opened_or_empty(log, config) as (opened_log, settings):
         graph = DryRun(opened_log, settings.zone).graph
     if rdf:
         triples = to_triples(graph, settings.zone)

@@ -15,7 +15,7 @@ from pliant.adapters.cli.options import (
     print_rows,
 )
 from pliant.adapters.log_factory import DEFAULT_LOG
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.adapters.operations.review_queue import LIKENESS, Group, find_group, find_groups
 from pliant.models.errors import InputError
 from pliant.models.graph.taxonomy import Taxonomy
@@ -47,7 +47,7 @@ def review(
       pliant review 3fa91c02 price
     """
     with opened(log, config) as (opened_log, settings):
-        subscription = subscribed(opened_log, settings.encoder)
+        subscription = subscribe(opened_log, settings.encoder)
         taxonomy = subscription.graph.taxonomy
         ignored = read_controller(opened_log).state.controls.ignored
         groups = find_groups(opened_log, subscription, ignored, likeness)

@@ -72,11 +72,11 @@ def run(
     _logger.info("worker started", log=log)
     predictor = BackgroundPredictor(log, settings) if settings.proposals.on_new_relation else None
     if predictor and not until_idle:
-        threading.Thread(target=predictor.watch, args=(worker,), daemon=True).start()
+        threading.Thread(target=predictor.poll_forever, args=(worker,), daemon=True).start()
     run_worker(worker, stop)
     if predictor and until_idle and not interrupted.is_set():
         for signum in (signal.SIGINT, signal.SIGTERM):  # link prediction does not check `stop`
             signal.signal(signum, signal.SIG_DFL)
         with closing(open_log(log, settings)) as opened_log:
-            predictor.look(opened_log)
+            predictor.poll(opened_log)
     _logger.info("worker stopped")

@@ -19,7 +19,7 @@ _CHANGES_SHOWN = 40
 
 def as_snapshot(dry_run: DryRun, events: list[Checked], zone: tzinfo, force: bool) -> list[Checked]:
     """Return the events that change something, and a `remove` for each fact that they lack."""
-    holding, deltas = dry_run.holding(), dry_run.deltas_of(events)
+    holding, deltas = dry_run.current_facts(), dry_run.deltas_of(events)
     gone = holding - {_asserted(delta) for delta in deltas}
     is_mass_removal = len(gone) > _MASS_REMOVAL_SHARE * len(holding) and (
         len(gone) > _MASS_REMOVAL_COUNT or 2 * len(gone) > len(holding)
@@ -40,10 +40,10 @@ def as_snapshot(dry_run: DryRun, events: list[Checked], zone: tzinfo, force: boo
 
 def show_changes(dry_run: DryRun, events: Sequence[Checked], as_json: bool) -> None:
     """Apply the events to the dry run's graph, and print which facts begin and end."""
-    before, known = dry_run.holding(), set(dry_run.graph.taxonomy.relations)
+    before, known = dry_run.current_facts(), set(dry_run.graph.taxonomy.relations)
     entities = set(dry_run.graph.entities())
     dry_run.apply(dry_run.deltas_of(events))
-    after = dry_run.holding()
+    after = dry_run.current_facts()
 
     def rows() -> Iterator[dict[str, Any]]:
         for change, triples in (("end", before - after), ("begin", after - before)):

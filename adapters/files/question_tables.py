@@ -14,7 +14,7 @@ from pliant.adapters.files.tables import read_table
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
 from pliant.models.query.matching import Gold, GoldCell, normalise
-from pliant.models.release.golden_set import MAX_TRUSTED, LabelledQuestion
+from pliant.models.release.golden_set import MAX_GOLDEN_QUESTIONS, LabelledQuestion
 
 # The headers that each column may have.
 _QUESTION = ("question", "text", "问题")
@@ -124,8 +124,8 @@ def read_golden_set(path: str | None) -> list[LabelledQuestion]:
         try:
             if not isinstance(row, LabelledQuestion):
                 raise InputError(str(row))
-            if len(questions) == MAX_TRUSTED:
-                raise InputError(f"more than {MAX_TRUSTED:,} trusted questions")
+            if len(questions) == MAX_GOLDEN_QUESTIONS:
+                raise InputError(f"more than {MAX_GOLDEN_QUESTIONS:,} trusted questions")
             questions.append(row._replace(question=checked_text(row.question)))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None

@@ -108,7 +108,9 @@ class EventCache:
             names = [episode.entity] if episode.entity else []
             text = mask_entity(episode.question, episode.mention, names, "[entity]")
             user = user_key(episode.user) if episode.user else self._anonymous
-            kept[dialogue] = _Phrasing(text, user, entry.taught or episode.is_vouched or not user)
+            kept[dialogue] = _Phrasing(
+                text, user, entry.taught or episode.is_staff_verified or not user
+            )
             self._relation_of[dialogue] = episode.label
             if len(kept) > _PHRASINGS_KEPT:
                 oldest = next(iter(kept))

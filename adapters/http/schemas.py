@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
 from pliant.models.graph.paths import MAX_PATH
-from pliant.streams.client.proposals import Verdict
+from pliant.streams.client.proposals import Decision
 from pliant.streams.events.inputs import MAX_ID_LENGTH, MAX_RELATION_LENGTH
 
 MAX_RELATIONS = 500
@@ -120,7 +120,7 @@ class Judge(BaseModel):
     """A decision on a proposed fact."""
 
     proposal: Id
-    verdict: Verdict
+    verdict: Decision
     reason: Text = ""
 
 

@@ -8,7 +8,7 @@ import structlog
 
 from pliant.adapters.link_prediction.factory import open_link_prediction
 from pliant.adapters.log_factory import Address, open_log
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.adapters.settings import Settings
 from pliant.models.errors import PliantError
 from pliant.models.graph.elements import Fact
@@ -36,15 +36,15 @@ class BackgroundPredictor:
         self._sizes: Counter[str] = Counter()
         self._tried_sizes: Counter[str] = Counter()
 
-    def watch(self, worker: Worker) -> None:
+    def poll_forever(self, worker: Worker) -> None:
         """Poll forever. Of several workers, only the one that runs the controller predicts."""
         with closing(open_log(self._address, self._settings)) as log:
             while True:
                 time.sleep(_POLL_SECONDS)
                 if worker.controller:
-                    self.look(log, skip_growing=True)
+                    self.poll(log, skip_growing=True)
 
-    def look(self, log: Log, skip_growing: bool = False) -> None:
+    def poll(self, log: Log, skip_growing: bool = False) -> None:
         """Poll once. With `skip_growing`, skip the relations whose facts are still arriving."""
         try:
             growing = self._count_new_facts(log)
@@ -77,7 +77,7 @@ class BackgroundPredictor:
         from pliant.models.training.optimizer import Checkpointer  # PyTorch is slow to import
 
         address, settings = self._address, self._settings
-        subscription = subscribed(log, settings.encoder)
+        subscription = subscribe(log, settings.encoder)
         with open_link_prediction(address, log, subscription, settings, Checkpointer()) as service:
             for relation, size in service.sizes().items():
                 if relation in relations and size >= MIN_RELATION_FACTS:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from pliant.adapters.link_prediction.encoder_loader import load_cross_encoder
-from pliant.adapters.training.checkpoints import write_whole
+from pliant.adapters.training.checkpoints import write_atomically
 from pliant.models.embeddings import Encoder, Vectors
 from pliant.models.errors import FormatError
 from pliant.models.link_prediction.calibrator import untrained_calibrator
@@ -47,7 +47,7 @@ class ModelCache:
         vectors = np.array([known[key] for key in keys], np.float16)
         if missing:
             stored = dump_tensors({"vectors": vectors}, encoder=self._encoder.name, keys=keys)
-            write_whole(self._names_file, stored)
+            write_atomically(self._names_file, stored)
         return vectors.astype(np.float32).reshape(len(names), self._encoder.width)
 
     def load_or_train(
@@ -68,5 +68,5 @@ class ModelCache:
                 return model
         model = train(graph, settings.training_facts, encoder, checkpointer)
         weights = {name: tensor.cpu().numpy() for name, tensor in model.weights().items()}
-        write_whole(self._model_file, dump_tensors(weights, recipe=cache_key, facts=size))
+        write_atomically(self._model_file, dump_tensors(weights, recipe=cache_key, facts=size))
         return model

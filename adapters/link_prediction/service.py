@@ -23,7 +23,12 @@ from pliant.models.link_prediction.verbalization import Triple, fact_text
 from pliant.models.time import Period
 from pliant.models.training.optimizer import Checkpointer
 from pliant.streams.client.admin import read_controller
-from pliant.streams.client.proposals import announce, by_urgency, proposal_id, read_proposals
+from pliant.streams.client.proposals import (
+    by_urgency,
+    proposal_id,
+    publish_proposals,
+    read_proposals,
+)
 from pliant.streams.client.subscription import Subscription
 from pliant.streams.events.outputs import FactProposal
 from pliant.streams.log.interface import Log
@@ -78,8 +83,8 @@ class LinkPredictionService:
                 proposals.append(self._proposal(subject, relation, object_, prediction))
         kept = {new.proposal for new in proposals}
         outdated = [old for old in by_urgency(earlier) if old.proposal not in kept]
-        announce(self._log, (replace(old, status="withdrawn") for old in outdated))
-        return announce(self._log, by_urgency(proposals))
+        publish_proposals(self._log, (replace(old, status="withdrawn") for old in outdated))
+        return publish_proposals(self._log, by_urgency(proposals))
 
     def _request(self, relation: str, earlier: list[FactProposal]) -> PredictionRequest:
         numbers, excluded, rejected = self._entities, defaultdict(list), []

@@ -59,28 +59,30 @@ class FileCheckpointer(ProgressCheckpointer):
                 raise self._damaged(error) from None
         self.clear()
         self._folder.mkdir(parents=True, exist_ok=True)
-        write_whole(saved, msgspec.msgpack.encode(job))
+        write_atomically(saved, msgspec.msgpack.encode(job))
         return job
 
     def clear(self) -> None:
         if self._folder.exists():
             shutil.rmtree(self._folder)
 
-    def recall(self, stage: str) -> Tensors | None:
+    def load(self, stage: str) -> Tensors | None:
         path = self._folder / f"{stage}.safetensors"
         try:
             return safetensors.torch.load(path.read_bytes()) if path.exists() else None
         except safetensors.SafetensorError as error:
             raise self._damaged(error) from None
 
-    def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
-        write_whole(self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors)))
+    def save(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
+        write_atomically(
+            self._folder / f"{stage}.safetensors", safetensors.torch.save(dict(tensors))
+        )
 
     def _damaged(self, error: Exception) -> FormatError:
         return FormatError(f"a checkpoint is damaged ({error}); delete {self._folder}")
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """Write a file atomically, so that a kill leaves either the old contents or the new."""
     partial = path.with_suffix(".partial")
     partial.write_bytes(data)

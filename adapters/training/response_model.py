@@ -9,7 +9,7 @@ from pliant.adapters.model_provider import BundledModels
 from pliant.adapters.settings import Settings
 from pliant.adapters.training.checkpoints import ProgressCheckpointer
 from pliant.models.errors import InputError
-from pliant.models.responses.selector import Network
+from pliant.models.responses.selector import ResponseNetwork
 from pliant.models.training.responses.few_shot import embed_domain
 from pliant.models.training.responses.meta_learning import STEPS, meta_train
 from pliant.streams.controller.learners.response_domains import job_for
@@ -40,7 +40,7 @@ def train_network(controller: ControllerState, settings: Settings, file: Path) -
     with Progress(console=Console(stderr=True)) as progress:
         weights = meta_train(initial.weights, domains, STEPS, ProgressCheckpointer(progress))
     try:
-        file.write_bytes(Network(initial.encoder, weights).to_bytes())
+        file.write_bytes(ResponseNetwork(initial.encoder, weights).to_bytes())
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     return [job.task for job in jobs]

@@ -11,7 +11,7 @@ from benchmarks.queries.deployment import deployed
 from benchmarks.queries.graphs import Suite, question_sets
 from benchmarks.queries.scripts import acceptance
 from pliant.adapters.log_factory import open_log
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.adapters.settings import Settings
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.adaptation import Adaptation
@@ -48,7 +48,7 @@ def domains_of(suite: Suite, data: Path) -> Iterator[Domain]:
             deployed(deltas, "encoder: ngram") as (address, _),
             closing(open_log(address, Settings())) as log,
         ):
-            graph = subscribed(log, "ngram").graph
+            graph = subscribe(log, "ngram").graph
         past, probes = (_asked(questions.conversations, use) for use in ("past", "probe"))
         yield Domain(questions.graph, graph, past, probes[: suite.probes], questions.foreign)
 

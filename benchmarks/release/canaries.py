@@ -39,18 +39,18 @@ def play(rig: ControllerRig, rng: random.Random, gain: float, count: int) -> int
         rate = SUCCESS + _USER_SPREAD * (2 * number / USERS - 1) + gain * is_challenger
         success, met = rng.random() < rate, met + is_challenger
         is_handed_off = not success and rng.random() < _HANDED_OFF
-        turn = rig.ending(f"u{number}", "price", is_handed_off, version)
+        turn = rig.final_turn(f"u{number}", "price", is_handed_off, version)
         events.append(turn)
         if turn.turn.action == "answer":
             (late if rng.random() < _LATE else events).append(thumb(turn, success))
-    rig.hear(events)
-    rig.hear(late)
+    rig.feed_joiner(events)
+    rig.feed_joiner(late)
     return met
 
 
 def start_canary(seed: int, settings: ControllerSettings) -> ControllerRig:
     rig = ControllerRig(["price"], settings)
-    rig.hear([rig.ending("first", "price")])
+    rig.feed_joiner([rig.final_turn("first", "price")])
     rig.submit_base(f"base-{seed}")
     rig.score_in_shadow()
     return rig

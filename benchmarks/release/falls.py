@@ -43,9 +43,9 @@ def run(tasks: int, seed: int) -> dict[str, Detection]:
 
     rig, stream = ControllerRig(names, ControllerSettings()), iter(traffic)
     while batch := list(islice(stream, _BATCH if rig.dialogues < _CALM else 1)):
-        turns = [rig.ending(f"u{rng.randrange(5000)}", name) for name, _ in batch]
+        turns = [rig.final_turn(f"u{rng.randrange(5000)}", name) for name, _ in batch]
         rig.shifts.clear()
-        rig.hear([*turns, *map(thumb, turns, (success for _, success in batch))])
+        rig.feed_joiner([*turns, *map(thumb, turns, (success for _, success in batch))])
         fallen = [shift.task.removeprefix("relation:") for shift in rig.shifts]
         alarms[_OURS] += [(rig.dialogues - 1, name) for name in fallen]
         if rig.dialogues > _CALM and names[0] in fallen:

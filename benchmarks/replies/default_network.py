@@ -10,7 +10,7 @@ from benchmarks.default_base import BASES
 from benchmarks.replies import corpora
 from pliant.adapters.encoders.loading import full_name, load_encoder
 from pliant.models.embeddings import CachingEncoder
-from pliant.models.responses.selector import Network
+from pliant.models.responses.selector import ResponseNetwork
 from pliant.models.training.optimizer import Checkpointer
 from pliant.models.training.responses.meta_learning import STEPS, meta_train
 
@@ -25,9 +25,12 @@ def main() -> None:
         services = corpora.multiwoz(args.data, encoder)
         for by_slot in (False, True):
             services += corpora.sgd(args.data, encoder, by_slot)
-        initial, domains = Network.untrained(encoder), list(map(corpora.all_dialogues, services))
+        initial, domains = (
+            ResponseNetwork.untrained(encoder),
+            list(map(corpora.all_dialogues, services)),
+        )
         weights = meta_train(initial.weights, domains, 2 * STEPS, Checkpointer())
-        trained = Network(encoder.name, weights)
+        trained = ResponseNetwork(encoder.name, weights)
         size = (BASES / f"{alias}-replies.safetensors").write_bytes(trained.to_bytes())
         print(f"{alias}: {size // 1000} KB")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pliant.models.dialogue.parser_labels import Confirmed, gold_rows, label_question, lookup_in
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
@@ -56,11 +56,11 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     version: int | None = None
     proposed: str | None = None
     """The `path_key` of the bot's first reading, which it offered first or answered with."""
-    is_vouched: bool = False
+    is_staff_verified: bool = field(default=False, name="is_vouched")
     """Whether `label` is staff-verified."""
     parse: ParserLabel | None = None
     """What the query parser may learn about `question`."""
-    is_parse_vouched: bool = False
+    is_parse_staff_verified: bool = field(default=False, name="is_parse_vouched")
     """Whether `parse` is staff-verified."""
     is_lookup: bool = False
     """Whether `parse` says that the question is a plain lookup."""
@@ -159,9 +159,9 @@ def to_episode(
         user=user,
         version=next((turn.version for turn in turns if turn.version is not None), None),
         proposed=next(filter(None, offered), answer.key if answer else None),
-        is_vouched=is_by_staff,
+        is_staff_verified=is_by_staff,
         parse=parse.label if question else None,
-        is_parse_vouched=parse.is_by_staff,
+        is_parse_staff_verified=parse.is_by_staff,
         is_lookup=parse.is_lookup,
         is_parse_inferred=parse.is_inferred,
         is_empty=is_empty,

@@ -16,7 +16,7 @@ from pliant.models.graph.traversal import Traverser
 from pliant.models.graph.view import Candidate
 from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.registry.bundle import ClassifierTable, ModelBundle
-from pliant.models.relations.base_model import ABSENT
+from pliant.models.relations.base_model import ABSENT_PENALTY
 from pliant.models.text import mask
 from pliant.models.time import Period
 
@@ -124,4 +124,4 @@ class LookupRanker:
         nearest thing that it does have.
         """
         absent = max(0.0, float(odds.sum()) - present)
-        return math.exp(ABSENT) * absent + math.exp(self.bundle.base.unknown[0])
+        return math.exp(ABSENT_PENALTY) * absent + math.exp(self.bundle.base.unknown[0])

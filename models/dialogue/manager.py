@@ -78,11 +78,6 @@ class DialogueManager:
     def options(self) -> list[Option]:
         return list(self._reply.options) if self._reply else []
 
-    @property
-    def leading(self) -> Reading | None:
-        """The likeliest reading."""
-        return next(iter(self._interpretation.belief.readings), None)
-
     def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
         self.hear(text, at)
         return self._act(limit)

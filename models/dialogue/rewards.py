@@ -32,7 +32,7 @@ def process_rewards(turns: Sequence[Turn]) -> dict[int, float]:
     return rewards
 
 
-def used_up(turns: Sequence[Turn]) -> list[tuple[str, str]]:
+def exhausted_pairs(turns: Sequence[Turn]) -> list[tuple[str, str]]:
     """Return the (entity, relation) pairs that may not be retrieved again."""
     retrieved: dict[tuple[str, str], int] = {}
     for turn in turns:

@@ -38,6 +38,6 @@ def transcribe(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> Transcrip
     return tuple(exchanges[-MAX_EXCHANGES:])
 
 
-def is_vouched(feedback: Sequence[Feedback]) -> bool:
+def is_staff_verified(feedback: Sequence[Feedback]) -> bool:
     """Return whether all feedback that yields a label came from staff."""
     return all(event.source == "agent" for event in feedback if event.reply or event.success)

@@ -53,11 +53,11 @@ class Taxonomy:
         hint = f"did you mean {close}?" if close else "send its facts, or declare it, first"
         raise InputError(f"{name!r:.100} does not name one relation of the graph: {hint}")
 
-    def kin(self, relation: str) -> list[list[str]]:
+    def siblings(self, relation: str) -> list[list[str]]:
         """Return the siblings: for each ancestor, nearest first, itself and its other children.
 
         >>> crew = [Relation("composer", parent="crew"), Relation("editor", parent="crew")]
-        >>> Taxonomy(crew).kin("composer")
+        >>> Taxonomy(crew).siblings("composer")
         [['crew', 'editor']]
         """
         ancestors = _lineage(relation, self.relations.get)[1:]

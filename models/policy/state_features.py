@@ -14,7 +14,7 @@ from pliant.models.embeddings import Vectors
 from pliant.models.nlu.belief import Reading
 from pliant.models.policy.actions import KINDS, Retrieval, Situation, Subgraph
 from pliant.models.query.question_types import QuestionType
-from pliant.models.relations.base_model import HALF_GROWN
+from pliant.models.relations.base_model import COLD_START_EXAMPLES
 
 SUBGRAPHS = 5
 _RECENT_TURNS = 3
@@ -116,7 +116,7 @@ def _embed_type(name: str | None) -> list[float]:
 
 def _cold_start(reading: Reading) -> float:
     """Return 1 for a classifier with no examples, falling towards 0 as it gets more."""
-    return HALF_GROWN / (HALF_GROWN + reading.examples)
+    return COLD_START_EXAMPLES / (COLD_START_EXAMPLES + reading.examples)
 
 
 def _log_odds(probability: float) -> float:

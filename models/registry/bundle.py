@@ -13,7 +13,7 @@ from pliant.models.policy.neural_policy import LearnedHead
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.relations.classifier import Classifier, initial_classifier, prior_of
 from pliant.models.relations.featurizer import Featurizer
-from pliant.models.responses.selector import Network, Selector
+from pliant.models.responses.selector import ResponseNetwork, Selector
 
 if TYPE_CHECKING:
     from pliant.models.nlu.adaptation import Adaptation
@@ -28,7 +28,7 @@ class ModelProvider(Protocol):
     def built_in_base(self) -> BaseModel:
         """Return the base model of version 0, for the encoder that the settings name."""
 
-    def reply_network(self) -> Network:
+    def reply_network(self) -> ResponseNetwork:
         """Return the network that each domain of stock replies is adapted from."""
 
     def parser(self) -> "Parser":

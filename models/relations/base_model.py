@@ -9,10 +9,10 @@ from pliant.models.embeddings import NGRAM_WIDTH, Vectors, unit
 from pliant.models.serialization import dump_tensors, load_tensors
 
 INNER_STEPS = 5
-HALF_GROWN = 3.0
+COLD_START_EXAMPLES = 3.0
 """The number of examples at which a classifier is halfway out of its cold start."""
 
-ABSENT = -5.0
+ABSENT_PENALTY = -5.0
 """Added to the logit of a relation that the entity lacks: such a question is rare, but happens."""
 
 _ENCODER_SHARE = 0.45  # of a feature vector's squared length. The n-grams have the rest

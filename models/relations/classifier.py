@@ -8,7 +8,7 @@ import numpy as np
 
 from pliant.models.embeddings import Vectors, unit
 from pliant.models.graph.taxonomy import Taxonomy
-from pliant.models.relations.base_model import HALF_GROWN, BaseModel
+from pliant.models.relations.base_model import COLD_START_EXAMPLES, BaseModel
 from pliant.models.relations.featurizer import Featurizer
 from pliant.models.serialization import dump_tensors, load_tensors
 from pliant.models.text import is_chinese
@@ -71,7 +71,11 @@ def cold_start_terms(counts: np.ndarray) -> Vectors:
     A classifier with few examples matches its questions less closely than one with many, so its
     scale and bias are learned as functions of these three terms.
     """
-    terms = [np.ones_like(counts), HALF_GROWN / (HALF_GROWN + counts), counts == 0]
+    terms = [
+        np.ones_like(counts),
+        COLD_START_EXAMPLES / (COLD_START_EXAMPLES + counts),
+        counts == 0,
+    ]
     return np.stack(terms, axis=1).astype(np.float32)
 
 
@@ -82,7 +86,7 @@ def _mean_of_siblings(
 
     Unfitted classifiers are left out, so that bots and the trainer derive the same prior.
     """
-    for family in taxonomy.kin(relation):
+    for family in taxonomy.siblings(relation):
         siblings = [classifiers[sibling] for sibling in family if sibling in classifiers]
         if fitted := [sibling.weights for sibling in siblings if sibling.examples]:
             return unit(unit(np.stack(fitted)).sum(axis=0))

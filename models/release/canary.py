@@ -120,7 +120,7 @@ class Canary(Struct):
     def harm(self) -> Verdict | None:
         """Return a losing verdict if the challenger is significantly worse on any metric."""
         for metric, comparison in self.comparisons.items():
-            if comparison.worse.odds >= _ROLLBACK_E_VALUE:
+            if comparison.worse.e_value >= _ROLLBACK_E_VALUE:
                 return "loses", f"it is worse on live traffic: {self._summary(metric)}"
         return None
 
@@ -130,17 +130,17 @@ class Canary(Struct):
             return harm
         if self.pairs - self.pairs_before < settings.step_users:
             return None
-        seems_harmless = all(c.worse.odds < _HOLD_E_VALUE for c in self.comparisons.values())
+        seems_harmless = all(c.worse.e_value < _HOLD_E_VALUE for c in self.comparisons.values())
         if seems_harmless and self.share < settings.shares[-1]:
             return "passes", self._summary(SUCCESS)
-        if seems_harmless and self.better.odds * settings.risk >= 1:
+        if seems_harmless and self.better.e_value * settings.risk >= 1:
             return "wins", self._summary(SUCCESS)
         if self.pairs >= settings.max_users:
             return "loses", f"it showed no gain: {self._summary(SUCCESS)}"
         return None
 
     def figures(self) -> dict[str, float]:
-        figures = {"users": self.pairs, "odds_better": min(self.better.odds, 1e6)}
+        figures = {"users": self.pairs, "odds_better": min(self.better.e_value, 1e6)}
         for metric in self.comparisons:
             figures[f"{metric}_before"], figures[f"{metric}_after"] = self._means(metric)
         return figures
@@ -189,6 +189,6 @@ class Probation(Struct):
             self.worse.bet(self.bar - success)
 
     def verdict(self, settings: ReleaseSettings) -> Verdict | None:
-        if self.worse.odds >= _ROLLBACK_E_VALUE:
+        if self.worse.e_value >= _ROLLBACK_E_VALUE:
             return "loses", f"success fell to {self.successes / self.users:.2f} once it was live"
         return ("passes", "") if self.users >= settings.probation_users else None

@@ -14,7 +14,7 @@ from pliant.models.registry.bundle import ModelBundle
 from pliant.models.relations.classifier import Classifier
 from pliant.models.time import Instant
 
-MAX_TRUSTED = 2000
+MAX_GOLDEN_QUESTIONS = 2000
 
 
 class LabelledQuestion(NamedTuple):

@@ -19,7 +19,7 @@ class EProcess(Struct, array_like=True):
     >>> test = EProcess()
     >>> for gain in [1, 0, 1, -1] * 20:
     ...     test.bet(gain)
-    >>> round(test.odds)
+    >>> round(test.e_value)
     13
     """
 
@@ -33,7 +33,7 @@ class EProcess(Struct, array_like=True):
         ]
 
     @property
-    def odds(self) -> float:
+    def e_value(self) -> float:
         """The e-value. At 1/risk or above, the mean gain is significantly above zero."""
         return sum(self.capitals) / len(self.capitals)
 

@@ -22,7 +22,7 @@ from pliant.models.serialization import dump_tensors, load_tensors
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class ResponseNetwork:
     """The meta-trained weights that every domain's fit starts from, and their encoder's name."""
 
     encoder: str

@@ -20,11 +20,11 @@ def as_tensors(weights: Mapping[str, Vectors]) -> Tensors:
 class Checkpointer:
     """Saves each stage of a long training, and hears of its progress. This one does nothing."""
 
-    def recall(self, stage: str) -> Tensors | None:
+    def load(self, stage: str) -> Tensors | None:
         """Return the stage's last checkpoint, if it has one."""
         return None
 
-    def keep(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
+    def save(self, stage: str, tensors: Mapping[str, Tensor]) -> None:
         """Save a checkpoint of the stage."""
 
     def advance(self, stage: str, done: int, total: int) -> None:
@@ -62,7 +62,7 @@ class TrainingLoop:
             self._optimiser.state[parameter] = moments
             self._state |= {f"{name}.{key}": moment for key, moment in moments.items()}
             self._state[name] = parameter.detach()
-        for name, saved in (checkpointer.recall(stage) or {}).items():
+        for name, saved in (checkpointer.load(stage) or {}).items():
             self._state[name].copy_(saved)
 
     def __iter__(self) -> Iterator[int]:
@@ -73,7 +73,7 @@ class TrainingLoop:
             self._done += 1
             yield step
             if self._done % CHECKPOINT_EVERY == 0 or self._done == self._steps:
-                self._checkpointer.keep(self._stage, self._state)
+                self._checkpointer.save(self._stage, self._state)
             self._checkpointer.advance(self._stage, int(self._done), self._steps)
 
     def step(self) -> None:

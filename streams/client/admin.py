@@ -187,7 +187,7 @@ def read_controller(log: Log) -> Controller:
     return AdminClient(log).controller
 
 
-def state_of(state: ControllerState) -> dict[str, Any]:
+def release_status(state: ControllerState) -> dict[str, Any]:
     """Return what an operator needs to know before giving a command, as JSON data."""
     rollout = state.versions.rollout
     return {

@@ -16,7 +16,6 @@ from pliant.streams.events.internal import EpisodeEntry
 from pliant.streams.log.interface import Log
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import Output
-from pliant.streams.log.topics import LEARNING as LEARNING
 from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
 

@@ -104,7 +104,7 @@ class DialogueStats:
             if episode.user:
                 is_relabelled = episode.label not in (None, episode.proposed)
                 is_rated_down = episode.outcome == "answer" and episode.success is False
-                is_from_staff = episode.is_vouched or episode.is_parse_vouched
+                is_from_staff = episode.is_staff_verified or episode.is_parse_staff_verified
                 is_disputed = (is_relabelled or is_rated_down) and not is_from_staff
                 counts[episode.user].update(
                     dialogues=1, labels=bool(episode.label or episode.parse), disputed=is_disputed

@@ -56,7 +56,7 @@ class DryRun:
         versioned = (event for _, _, event in outputs if isinstance(event, Versioned))
         self.graph.update((entry.revision, entry.element) for entry in versioned)
 
-    def holding(self) -> set[Triple]:
+    def current_facts(self) -> set[Triple]:
         """Return the facts that hold now."""
         at = now()
         return {

@@ -22,7 +22,7 @@ from pliant.streams.log.records import Output
 from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
 
-Verdict = Literal["confirmed", "rejected"]
+Decision = Literal["confirmed", "rejected"]
 
 
 def proposal_id(subject: str, relation: str, object_: str) -> str:
@@ -50,14 +50,14 @@ def by_urgency(proposals: Iterable[FactProposal]) -> list[FactProposal]:
     return sorted(waiting, key=lambda event: (-event.asked, -event.belief))
 
 
-def announce(log: Log, proposals: Iterable[FactProposal]) -> list[FactProposal]:
+def publish_proposals(log: Log, proposals: Iterable[FactProposal]) -> list[FactProposal]:
     """Publish and return the proposals, each with a new event id and the current time."""
     stamped = [replace(p, id=uuid.uuid4().hex, time=format_instant(now())) for p in proposals]
     publish(log, [Output(Topic.FACT_PROPOSALS, event.proposal, event) for event in stamped])
     return stamped
 
 
-def decide(log: Log, ids: Sequence[str], verdict: Verdict, reason: str = "") -> list[FactProposal]:
+def decide(log: Log, ids: Sequence[str], verdict: Decision, reason: str = "") -> list[FactProposal]:
     """Confirm or reject proposals, and return those that changed. One bad id refuses them all.
 
     The graph deltas are sent first, so that after a crash the same command finishes the work.
@@ -71,7 +71,9 @@ def decide(log: Log, ids: Sequence[str], verdict: Verdict, reason: str = "") -> 
     changed = [known[id_] for id_ in dict.fromkeys(ids) if known[id_].status != verdict]
     if verdict == "confirmed":
         send(log, [check(Topic.GRAPH_DELTAS, _add_delta(event), UTC) for event in changed])
-    return announce(log, (replace(event, status=verdict, reason=reason) for event in changed))
+    return publish_proposals(
+        log, (replace(event, status=verdict, reason=reason) for event in changed)
+    )
 
 
 def _may_be_in_graph(log: Log, confirmed: FactProposal) -> bool:

@@ -170,7 +170,7 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
 def _stop_ignoring(state: ControllerState, control: Control) -> _Handled:
     user, controls = user_key(control.user or ""), state.controls
     if user in controls.forgotten:
-        raise _RefusedError("that user was forgotten, which is for good")
+        raise _RefusedError("that user was forgotten, which cannot be undone")
     if user not in controls.ignored:
         raise _RefusedError("that user is not ignored")
     del controls.ignored[user]

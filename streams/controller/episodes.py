@@ -71,7 +71,7 @@ def _store_example(state: ControllerState, entry: EpisodeEntry, example: Example
     store.failed.pop(dialogue, None)
     if label and example.question:
         task, settings = store.task(label), state.settings.shifts
-        is_verified = entry.taught or entry.episode.is_vouched
+        is_verified = entry.taught or entry.episode.is_staff_verified
         is_change = task.add_example(dialogue, example, is_verified, settings)
         store.task_by_dialogue[dialogue] = label
         store.unindex(task.trim(settings))

@@ -136,7 +136,7 @@ class TranscriptEntry(Entry, frozen=True, tag="transcript"):
     domain: str
     transcript: Transcript
     user: str | None
-    is_vouched: bool
+    is_staff_verified: bool
     """Whether the labels are from staff."""
 
 

@@ -16,8 +16,8 @@ import msgspec
 from msgspec import Struct
 
 from pliant.models.dialogue.episodes import to_episode
-from pliant.models.dialogue.rewards import process_rewards, used_up
-from pliant.models.dialogue.transcription import is_vouched, transcribe
+from pliant.models.dialogue.rewards import exhausted_pairs, process_rewards
+from pliant.models.dialogue.transcription import is_staff_verified, transcribe
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import HOUR, MINUTE, Instant, format_instant
@@ -302,7 +302,7 @@ def _transcribe(dialogue_id: str, dialogue: _Dialogue) -> list[Output]:
     dialogue.transcripts += 1
     domain, user = turns[0].domain or "", dialogue.user
     entry = TranscriptEntry(
-        dialogue_id, dialogue.transcripts, domain, transcript, user, is_vouched(feedback)
+        dialogue_id, dialogue.transcripts, domain, transcript, user, is_staff_verified(feedback)
     )
     return [Output(Topic.LEARNING_LOG, dialogue_id, entry)]
 
@@ -319,8 +319,8 @@ def _reward_retrievals(
 
 
 def _new_limits(dialogue_id: str, earlier: list[Turn], turns: list[Turn]) -> Iterator[Output]:
-    limits = used_up(turns)
-    known = used_up(earlier) if limits else []
+    limits = exhausted_pairs(turns)
+    known = exhausted_pairs(earlier) if limits else []
     for entity, relation in limits:
         if (entity, relation) not in known:
             event_id = json.dumps([dialogue_id, entity, relation], ensure_ascii=False)

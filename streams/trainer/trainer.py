@@ -26,7 +26,7 @@ from pliant.models.training.policy.cross_fitting import CrossFitting, cross_fit
 from pliant.models.training.policy.shadow_replay import ShadowReplay
 from pliant.models.training.policy.simulation import ReturnModel
 from pliant.models.training.policy.train import fit_head
-from pliant.models.training.policy.user_goals import GOALS_A_HEAD
+from pliant.models.training.policy.user_goals import GOALS_PER_HEAD
 from pliant.models.training.relations.dataset import Question
 from pliant.models.training.relations.few_shot import fit_classifiers
 from pliant.models.training.relations.stale_labels import drop_stale_labels
@@ -194,8 +194,8 @@ class Trainer:
         """Fit a dialogue policy to one task's latest dialogues, if there are enough."""
         task, request_id = work.task, work.request_id
         inputs = self.inputs(job, live)
-        goals = [goal for goal in inputs.goals if goal.task == task][-GOALS_A_HEAD:]
-        if len(goals) < GOALS_A_HEAD // 2:
+        goals = [goal for goal in inputs.goals if goal.task == task][-GOALS_PER_HEAD:]
+        if len(goals) < GOALS_PER_HEAD // 2:
             return [], HeadFitted(task, request_id, None, None)
         labels = {goal.label for goal in goals if goal.label}
         contexts = cross_fit(inputs.context, inputs.questions, labels)

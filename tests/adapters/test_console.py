@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pliant.streams.client.proposals import announce, read_proposals
+from pliant.streams.client.proposals import publish_proposals, read_proposals
 from pliant.streams.events.outputs import FactProposal
 from pliant.streams.log.topics import Topic
 from tests.conftest import skip_unless_ci
@@ -217,7 +217,7 @@ def test_others_see_a_phrasing_only_while_two_users_corroborate_it(shop):
 def test_a_proposal_is_shown_as_text_and_decided_only_by_an_operator(shop, page):
     facts = {"p1": "birch-3", "p2": "birch-4"}
     about = {"relation": "maker", "object": "acme", "belief": 0.95, "is_believed": True, "asked": 2}
-    announce(
+    publish_proposals(
         shop.log,
         [
             FactProposal(id="", proposal=n, subject=s, text=n, paths=(MARKUP,), **about)

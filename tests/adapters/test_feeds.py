@@ -18,7 +18,7 @@ from pliant.streams.processors.graph_versioner import GraphVersioner
 from pliant.streams.processors.ingest import Ingest
 from pliant.streams.processors.sessionizer import Sessionizer
 from tests.harness.processes import wait_for
-from tests.harness.processor_driver import START, Driver, graph_from, of_topic, replays
+from tests.harness.processor_driver import START, ProcessorDriver, graph_from, of_topic, replays
 
 PRODUCTS = {
     "format": "debezium",
@@ -246,7 +246,7 @@ ASKED = ("user ask_price kettle cost?", "action utter_price")
 def test_a_rasa_conversation_becomes_the_same_episodes_in_any_order(steps, episodes):
     events = of_topic(ingest_feed(RASA, *conversation(*steps)), Topic.CONVERSATION_LOG)
     for sessionizer in replays(Sessionizer, Topic.CONVERSATION_LOG, events):
-        joiner = Driver(DialogueJoiner, Topic.DIALOGUE_LOG)
+        joiner = ProcessorDriver(DialogueJoiner, Topic.DIALOGUE_LOG)
         joiner.feed(*of_topic(sessionizer.wait(MINUTE), Topic.DIALOGUE_LOG))
         found = [entry.episode for entry in joiner.published(Topic.LEARNING_LOG)]
         assert [(episode.outcome, episode.label, episode.success) for episode in found] == episodes

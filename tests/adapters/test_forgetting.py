@@ -123,7 +123,7 @@ def test_erasure_survives_a_replay_and_the_same_turns_sent_again(shop):
     shop.settle()
     learned = b"".join(rec.value for rec in read_all(shop.log, [Partition(Topic.LEARNING_LOG)]))
     assert SECRET.encode() not in learned + in_snapshots(shop.log)
-    with pytest.raises(InputError, match="for good"):
+    with pytest.raises(InputError, match="cannot be undone"):
         AdminClient(shop.log).command("heed", user=USER)
 
 

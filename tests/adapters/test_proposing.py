@@ -12,7 +12,7 @@ from pliant.adapters.link_prediction.background_job import BackgroundPredictor
 from pliant.adapters.link_prediction.factory import open_link_prediction
 from pliant.models.link_prediction import predict
 from pliant.models.training.optimizer import Checkpointer
-from pliant.streams.client.proposals import announce, by_urgency, decide, read_proposals
+from pliant.streams.client.proposals import by_urgency, decide, publish_proposals, read_proposals
 from pliant.streams.log.topics import Topic
 from tests.harness.processes import wait_for
 from tests.harness.processor_driver import add
@@ -35,7 +35,7 @@ def trained(tmp_path_factory, english):
             patch.setattr(
                 "pliant.adapters.link_prediction.background_job.COLD_START_FACTS", len(ARRIVAL)
             )
-            BackgroundPredictor(system.address, system.settings).look(system.log)
+            BackgroundPredictor(system.address, system.settings).poll(system.log)
         yield system
 
 
@@ -71,7 +71,7 @@ def test_a_stored_model_gives_the_same_confidences_and_a_restarted_worker_propos
 ):
     before, events = waiting(people), len(people.tail(Topic.FACT_PROPOSALS))
     monkeypatch.setattr("pliant.adapters.link_prediction.background_job.COLD_START_FACTS", 5)
-    BackgroundPredictor(people.address, people.settings).look(people.log)
+    BackgroundPredictor(people.address, people.settings).poll(people.log)
     assert len(people.tail(Topic.FACT_PROPOSALS)) == events
     assert {n.proposal: n.belief for n in propose(people)} == {n.proposal: n.belief for n in before}
 
@@ -121,7 +121,7 @@ def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_confidence_in_simi
     monkeypatch.setattr("pliant.adapters.link_prediction.service.predict_links", spy)
     before = propose(people)
     people.cli("reject", *(event.proposal for event in before[:8]), "--reason", "they emigrated")
-    announce(people.log, before[:1])  # as from a run that was under way
+    publish_proposals(people.log, before[:1])  # as from a run that was under way
     assert waiting(people)[0] == before[8]
     after = {event.proposal: event.belief for event in propose(people)}
     assert not after.keys() & {event.proposal for event in before[:8]}

@@ -54,7 +54,7 @@ def test_plumbing_from_a_killed_training_to_bots_and_a_fit_for_one_task(system):
     assert last.tasks == ("type:one_hop/general",)
     # The shared policy already answers all these at once, so adapting it cannot gain anything.
     assert last.stage == "rejected"
-    assert last.reason.startswith("its own head")
+    assert last.reason.startswith("its own dialogue policy")
     evidence = last.evidence["type:one_hop/general"]
     assert evidence["return_after"] == evidence["return_before"] > 0.6
     assert not system.manifest().heads

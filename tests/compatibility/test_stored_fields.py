@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.models.online.user_quotas import user_key
 from pliant.models.sections import flatten, unflatten
-from pliant.streams.client.admin import AdminClient, state_of
+from pliant.streams.client.admin import AdminClient, release_status
 from pliant.streams.log.topics import LOGS, Partition, Topic
 from pliant.streams.runtime import snapshots
 from tests.compatibility.fixture_writer import HEAD_TASK, LISTING, SETTINGS
@@ -77,7 +77,7 @@ def test_the_operators_commands_and_the_canary_survive(busy):
     assert busy.versions() == published
     state = AdminClient(busy.log).controller.state
     rollout = {"version": published[-1].challenger, "phase": "canary", "share": 0.05, "figures": {}}
-    assert state_of(state) == {
+    assert release_status(state) == {
         "live": published[-1].live,
         "is_paused": True,
         "held": ["price"],
@@ -98,7 +98,7 @@ def test_the_operators_commands_and_the_canary_survive(busy):
 
 
 def test_the_learned_dialogue_policy_the_reply_domain_and_the_challenger_are_served(busy):
-    subscription, latest = subscribed(busy.log, "ngram"), busy.versions()[-1]
+    subscription, latest = subscribe(busy.log, "ngram"), busy.versions()[-1]
     served = [subscription.bundle_for(f"u{number}").version for number in range(200)]
     assert set(served) == {latest.live, latest.challenger}
     bundle = subscription.bundle

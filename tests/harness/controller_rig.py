@@ -69,7 +69,7 @@ class ControllerRig:
         is_in = is_in_canary(user, latest.canary_salt or "", latest.canary_share)
         return latest.challenger if is_in and latest.challenger else latest.live
 
-    def ending(
+    def final_turn(
         self, user: str, relation: str, is_handed_off: bool = False, version: int | None = None
     ) -> internal.TurnEntry:
         """Return the only turn of a new dialogue."""
@@ -82,7 +82,7 @@ class ControllerRig:
         )
         return internal.TurnEntry(str(self.dialogues), turn, user=user)
 
-    def hear(self, entries: Iterable[Struct]) -> None:
+    def feed_joiner(self, entries: Iterable[Struct]) -> None:
         """Feed entries to the joiner, and its episodes to the controller."""
         outputs = self._apply(self.joiner, Topic.DIALOGUE_LOG, entries)
         self.feed_controller(

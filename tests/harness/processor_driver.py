@@ -32,7 +32,7 @@ def of_topic(outputs, topic):
     return [output.event for output in outputs if output.topic is topic]
 
 
-class Driver:
+class ProcessorDriver:
     """Runs one processor in place of a worker, and collects its outputs."""
 
     def __init__(self, kind, topic):
@@ -73,7 +73,7 @@ def replays(kind, topic, entries):
         ([[entry] for entry in entries + shuffled], False),
         ([[entry] for entry in entries], True),
     ):
-        driver = Driver(kind, topic)
+        driver = ProcessorDriver(kind, topic)
         for batch in batches:
             driver.feed(*batch)
             if restarts:
@@ -89,7 +89,7 @@ def graph_from(driver):
 
 
 def graph_of(*deltas):
-    driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+    driver = ProcessorDriver(GraphVersioner, Topic.GRAPH_LOG)
     driver.feed(*entries(Topic.GRAPH_DELTAS, deltas))
     return graph_from(driver)
 

@@ -16,7 +16,7 @@ from pliant.models.errors import InputError
 from pliant.models.graph.entity_linking import shortlist
 from pliant.models.graph.view import Constraints
 from pliant.models.time import Period, format_instant
-from pliant.streams.client.admin import AdminClient, state_of
+from pliant.streams.client.admin import AdminClient, release_status
 from pliant.streams.client.dialogue_stats import DialogueStats
 from pliant.streams.client.lag import read_progress
 from pliant.streams.client.proposals import by_urgency, decide, read_proposals
@@ -39,7 +39,7 @@ class ConsoleService:
     def overview(self) -> dict[str, Any]:
         with self._admin_lock:
             controller = self._admin.controller.state
-            state, controls = state_of(controller), controller.controls
+            state, controls = release_status(controller), controller.controls
             ignored, forgotten = set(controls.ignored), set(controls.forgotten)
         with self._stats_lock:  # the first read is long, and must not hold up a rollback
             self._stats.catch_up(forgotten)

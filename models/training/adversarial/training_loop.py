@@ -140,7 +140,7 @@ def spar(
         state = replace(state, rounds=(*state.rounds, _validate(env, head_of(state.bot), metrics)))
         if state.best_round == round_:
             state = replace(state, best_bot=state.bot)
-        checkpointer.keep(_STAGE, _as_tensors(state))
+        checkpointer.save(_STAGE, _as_tensors(state))
         checkpointer.advance(_STAGE, round_, settings.rounds)
     return state
 
@@ -167,7 +167,7 @@ def _as_tensors(state: TrainingState) -> Tensors:
 
 
 def _load_state(env: Environment, checkpointer: Checkpointer) -> TrainingState | None:
-    if not (saved := checkpointer.recall(_STAGE)):
+    if not (saved := checkpointer.load(_STAGE)):
         return None
     user, bot = random_user(), new_bot(env.live_weights)
     warm_user, user, bot, best_bot = (

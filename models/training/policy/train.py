@@ -106,10 +106,10 @@ def _compare(
 def _load_or_simulate(
     cross_fitting: CrossFitting, goals: Sequence[Goal], stage: str, checkpointer: Checkpointer
 ) -> Decisions:
-    if saved := checkpointer.recall(stage):
+    if saved := checkpointer.load(stage):
         return Decisions(*(saved[name] for name in _TENSOR_NAMES))
     decisions = _simulate(cross_fitting, goals)
-    checkpointer.keep(stage, dict(zip(_TENSOR_NAMES, decisions, strict=True)))
+    checkpointer.save(stage, dict(zip(_TENSOR_NAMES, decisions, strict=True)))
     return decisions
 
 

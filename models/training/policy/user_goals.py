@@ -16,7 +16,7 @@ from pliant.models.time import Instant
 
 MAX_UTTERANCES = 10
 """Longer dialogues went wrong somewhere, and are not trained on."""
-GOALS_A_HEAD = 64
+GOALS_PER_HEAD = 64
 """The number of dialogues from which a task gets a dialogue policy of its own."""
 
 _NOISE_SHARE = 0.015  # of goals, for each of the four kinds of noise

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pliant.models.embeddings import Vectors
-from pliant.models.relations.base_model import ABSENT
+from pliant.models.relations.base_model import ABSENT_PENALTY
 
 Indices = NDArray[np.intp]
 
@@ -37,7 +37,7 @@ def offsets(questions: Sequence[Question], columns: Mapping[str, int]) -> Vector
     result = np.zeros((len(questions), len(columns)), np.float32)
     for row, question in zip(result, questions, strict=True):
         if candidates := question.candidates():
-            row[:] = ABSENT
+            row[:] = ABSENT_PENALTY
             row[[columns[key] for key in (question.label, *candidates) if key in columns]] = 0
     return result
 

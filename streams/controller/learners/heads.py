@@ -6,7 +6,7 @@ from msgspec import structs
 
 from pliant.models.release.golden_set import refuse_losses
 from pliant.models.release.offline_gate import refuse_head
-from pliant.models.training.policy.user_goals import GOALS_A_HEAD, task_of
+from pliant.models.training.policy.user_goals import GOALS_PER_HEAD, task_of
 from pliant.streams.controller.jobs import HeadJob, Job
 from pliant.streams.controller.publishing import Outputs, Serve, publish
 from pliant.streams.controller.shifts import announce
@@ -21,7 +21,7 @@ def on_example(state: ControllerState, label: str) -> Outputs:
         return
     task_id = task_of(label, state.store.declared)
     count = queue.head_examples[task_id] = queue.head_examples.get(task_id, 0) + 1
-    has_doubled = count % GOALS_A_HEAD == 0 and (count // GOALS_A_HEAD).bit_count() == 1
+    has_doubled = count % GOALS_PER_HEAD == 0 and (count // GOALS_PER_HEAD).bit_count() == 1
     if has_doubled and task_id not in queue.heads:
         queue.heads[task_id] = queue.new_request_id()
         yield announce(state, task_id, queue.heads[task_id], "examples")
@@ -46,11 +46,15 @@ def on_result(state: ControllerState, result: HeadFitted) -> Outputs:
         return
     tasks, evidence = [result.task], {result.task: result.evidence.figures()}
     if refusal := refuse_losses(result.trusted_lost) or refuse_head(result.evidence):
-        yield from publish(state, "rejected", f"its own head: {refusal}", tasks, evidence=evidence)
+        yield from publish(
+            state, "rejected", f"its own dialogue policy: {refusal}", tasks, evidence=evidence
+        )
     else:
         live = state.versions.manifest
         serve = Serve(structs.replace(live, heads=live.heads | {result.task: result.head}))
-        yield from publish(state, "live", "its own head", tasks, serve, evidence=evidence)
+        yield from publish(
+            state, "live", "its own dialogue policy", tasks, serve, evidence=evidence
+        )
 
 
 def on_failure(state: ControllerState, request: tuple[str, int] | None, reason: str) -> Outputs:

@@ -37,7 +37,7 @@ def on_episode(
         example = structs.replace(
             Example.of(episode, state.now, user, serial),
             actions=(),
-            is_taught=entry.taught or episode.is_parse_vouched,
+            is_taught=entry.taught or episode.is_parse_staff_verified,
             parse=label,
         )
         sample.add(entry.dialogue, example, episode.is_lookup, state.settings.shifts)
@@ -45,7 +45,7 @@ def on_episode(
     if is_correction and not state.parser.request:
         yield from request_parser(state, "corrected")
     if label and not episode.is_parse_inferred:
-        if episode.is_parse_vouched:
+        if episode.is_parse_staff_verified:
             sample.mark_urgent(episode.is_lookup, state.settings.shifts)
         yield from _request_if_behind(state)
     elif task.buffer.corroborated - task.progress.tried >= _INFERRED_LABELS_A_FIT:

@@ -63,7 +63,7 @@ def on_transcript(state: ControllerState, entry: TranscriptEntry) -> Outputs:
         del domain.seen[next(iter(domain.seen))]
     if entry.transcript:
         example = Example(0, "", None, None, state.now, user=user, transcript=entry.transcript)
-        domain.task.add_example(entry.dialogue, example, entry.is_vouched, settings)
+        domain.task.add_example(entry.dialogue, example, entry.is_staff_verified, settings)
         domain.task.trim(settings)
     elif entry.dialogue in domain.task.examples:
         was_trained_on = domain.task.withdraw_example(entry.dialogue)

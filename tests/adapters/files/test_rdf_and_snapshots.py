@@ -26,7 +26,9 @@ def dry_run(system):
 
 
 def facts(system):
-    return {" ".join(map(str, triple)).replace(EX, "") for triple in dry_run(system).holding()}
+    return {
+        " ".join(map(str, triple)).replace(EX, "") for triple in dry_run(system).current_facts()
+    }
 
 
 def test_turtle_gives_names_parents_and_values_and_loads_twice_alike(system, send):

@@ -5,7 +5,7 @@ import pytest
 from pliant import Candidate, Entity, SearchableGraphView, Settings
 from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.manager import DialogueManager
-from tests.models.dialogue.test_questions import POLICY
+from tests.models.dialogue.test_questions import BUNDLE
 from tests.models.nlu.library import GRAPH, NOW
 
 
@@ -26,7 +26,7 @@ class FourCalls(TwoCalls):
 
 
 def say(view, question):
-    return DialogueManager(DialogueContext(view, GRAPH.taxonomy, POLICY, Settings().rule)).say(
+    return DialogueManager(DialogueContext(view, GRAPH.taxonomy, BUNDLE, Settings().rule)).say(
         question, NOW
     )
 

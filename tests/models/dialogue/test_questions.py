@@ -81,14 +81,14 @@ GRAPH = graph_of(
     add("星河公司", "总裁", "李四", valid_from="2012"),
 )
 PROVIDER = BundledModels("ngram")
-POLICY = ModelBundle(
+BUNDLE = ModelBundle(
     0, Featurizer(PROVIDER.built_in_base(), NgramEncoder()), {}, parser=PROVIDER.parser()
 )
 
 
 @pytest.fixture
 def context():
-    return DialogueContext(GRAPH, GRAPH.taxonomy, POLICY, Settings().rule)
+    return DialogueContext(GRAPH, GRAPH.taxonomy, BUNDLE, Settings().rule)
 
 
 NEEDS_CONFIRMATION = {

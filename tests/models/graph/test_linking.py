@@ -108,7 +108,7 @@ def test_parents_may_form_a_cycle():
     taxonomy = Taxonomy(
         [Relation("a", parent="b"), Relation("b", parent="a"), Relation("c", parent="c")]
     )
-    assert (taxonomy.kin("a"), taxonomy.kin("c")) == ([["b"]], [])
+    assert (taxonomy.siblings("a"), taxonomy.siblings("c")) == ([["b"]], [])
 
 
 def test_among_very_many_names_a_typo_at_either_end_is_still_found(monkeypatch):

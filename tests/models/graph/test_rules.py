@@ -10,7 +10,7 @@ from pliant.models.time import ALWAYS, FOREVER, SECOND
 from pliant.streams.client.inspection import read_facts
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.graph_versioner import GraphVersioner
-from tests.harness.processor_driver import Driver, entries, graph_from
+from tests.harness.processor_driver import ProcessorDriver, entries, graph_from
 from tests.harness.system import System
 
 RELATIONS, OBJECTS, TIMES = "rs", "xyz", range(-1, 9)
@@ -96,7 +96,7 @@ def assert_agrees(driver, truth):
 def test_every_arrival_order_gives_what_the_rules_say(deltas):
     truth = {at: expected(deltas, at) for at in TIMES}
     for order in permutations(entries(Topic.GRAPH_DELTAS, deltas)):
-        driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+        driver = ProcessorDriver(GraphVersioner, Topic.GRAPH_LOG)
         for delta in order:
             driver.feed(delta)
         assert_agrees(driver, truth)
@@ -109,7 +109,7 @@ def test_long_histories_agree_through_batches_duplicates_and_restarts(deltas, in
     rng.shuffle(arriving)
     if in_order:
         arriving.sort(key=lambda delta: delta.stamp)
-    driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+    driver = ProcessorDriver(GraphVersioner, Topic.GRAPH_LOG)
     while arriving:
         size = rng.randint(1, 4)
         driver.feed(*arriving[:size])

@@ -10,7 +10,7 @@ from pliant.streams.log.topics import Topic
 from pliant.streams.processors.graph_versioner import GraphVersioner
 from tests.harness.processor_driver import (
     START,
-    Driver,
+    ProcessorDriver,
     add,
     entity,
     entries,
@@ -108,7 +108,7 @@ def test_a_relation_is_announced_when_first_seen_and_when_it_changes():
         declare,
         declare | {"parent": "crew"},
     ]
-    driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+    driver = ProcessorDriver(GraphVersioner, Topic.GRAPH_LOG)
     for delta in entries(Topic.GRAPH_DELTAS, deltas):
         driver.feed(delta)
     assert [event.relation for event in driver.published(Topic.LEARNING_LOG)] == [
@@ -121,6 +121,6 @@ def test_a_relation_is_announced_when_first_seen_and_when_it_changes():
 def test_a_delta_to_a_long_history_publishes_only_what_it_changed():
     flips = [add("a", "state", n % 2, op="set", time=n) for n in range(500)]
     *earlier, last = entries(Topic.GRAPH_DELTAS, flips)
-    driver = Driver(GraphVersioner, Topic.GRAPH_LOG)
+    driver = ProcessorDriver(GraphVersioner, Topic.GRAPH_LOG)
     driver.feed(*earlier)
     assert len(driver.feed(last)) == 2

@@ -13,7 +13,7 @@ from pliant.models.dialogue.response_manager import ResponseManager
 from pliant.models.embeddings import NgramEncoder
 from pliant.models.responses.hand_off_budget import HandOffBudget
 from pliant.models.responses.network import encode_histories
-from pliant.models.responses.selector import Network, Selector
+from pliant.models.responses.selector import ResponseNetwork, Selector
 from pliant.models.responses.transcripts import Exchange
 from pliant.models.training.optimizer import Checkpointer, as_tensors
 from pliant.models.training.responses.few_shot import adapt, adapt_classifier, embed_domain
@@ -27,7 +27,7 @@ from pliant.models.training.responses.meta_learning import meta_train, to_torch
 from tests.models.responses import bikes
 
 ENCODER = NgramEncoder()
-NETWORK = Network.untrained(ENCODER)
+NETWORK = ResponseNetwork.untrained(ENCODER)
 
 
 def domain(numbers, library=bikes.LIBRARY):

@@ -162,10 +162,10 @@ def test_a_resumed_run_ends_as_an_unbroken_one(env):
     class Interrupting(Checkpointer):
         kept = None
 
-        def recall(self, stage):
+        def load(self, stage):
             return self.kept
 
-        def keep(self, stage, tensors):
+        def save(self, stage, tensors):
             is_first, self.kept = self.kept is None, tensors
             if is_first:
                 raise KeyboardInterrupt

@@ -22,9 +22,9 @@ from pliant.models.training.policy.simulation import ReturnModel, Simulation
 from pliant.models.training.policy.synthetic_tasks import synthetic_tasks
 from pliant.models.training.policy.user_goals import Goal
 from tests.harness.processor_driver import add, graph_of
-from tests.models.dialogue.test_questions import GRAPH, NOW, POLICY
+from tests.models.dialogue.test_questions import BUNDLE, GRAPH, NOW
 
-CONTEXT = DialogueContext(GRAPH, GRAPH.taxonomy, POLICY, RuleHead())
+CONTEXT = DialogueContext(GRAPH, GRAPH.taxonomy, BUNDLE, RuleHead())
 START = {name: torch.tensor(tensor) for name, tensor in untrained_weights().items()}
 
 
@@ -94,10 +94,10 @@ class Interrupting(Checkpointer):
     def __init__(self, at):
         self.at, self.kept, self.steps = at, {}, 0
 
-    def recall(self, stage):
+    def load(self, stage):
         return self.kept.get(stage)
 
-    def keep(self, stage, tensors):
+    def save(self, stage, tensors):
         self.kept[stage] = {name: tensor.clone() for name, tensor in tensors.items()}
 
     def advance(self, stage, done, total):

@@ -2,7 +2,7 @@
 
 from pliant.adapters.http.event_cache import EventCache
 from pliant.adapters.link_prediction.unanswered_questions import unanswered
-from pliant.adapters.model_provider import subscribed
+from pliant.adapters.model_provider import subscribe
 from pliant.models.dialogue.episodes import Episode
 from pliant.streams.client import episodes
 from pliant.streams.client.annotation import relabel, unresolved
@@ -49,7 +49,7 @@ def test_only_the_most_recently_updated_dialogues_are_remembered(system, monkeyp
 
 def test_a_repeated_old_revision_changes_no_count_of_unanswered_questions(system):
     write(system.log, ("a", 0, MISREAD), ("a", 1, SUCCEEDED), ("a", 0, MISREAD))
-    subscription = subscribed(system.log, "ngram")
+    subscription = subscribe(system.log, "ngram")
     assert unanswered(system.log, subscription, ignored=()) == {}
     write(system.log, ("b", 0, SUCCEEDED), ("b", 1, MISREAD), ("b", 0, SUCCEEDED))
     assert unanswered(system.log, subscription, ignored=()) == {("bike", "weight"): 1}

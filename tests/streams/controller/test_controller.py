@@ -16,7 +16,7 @@ from pliant.streams.controller.jobs import BaseModelJob, ClassifiersJob, HeadJob
 from pliant.streams.events import internal
 from pliant.streams.events.envelopes import result_outputs
 from pliant.streams.log.topics import Topic
-from tests.harness.processor_driver import Driver, of_topic, replays
+from tests.harness.processor_driver import ProcessorDriver, of_topic, replays
 
 GOOD = ClassifierEvidence(16, Tally(4, 0, 0), Tally(14, 1, 5))
 INTERFERING = ClassifierEvidence(16, Tally(14, 0, 0), Tally(16, 40, 220))
@@ -53,7 +53,7 @@ def reasons(driver):
 
 @pytest.fixture
 def controller():
-    driver = Driver(Controller, Topic.LEARNING_LOG)
+    driver = ProcessorDriver(Controller, Topic.LEARNING_LOG)
     driver.feed(declare("a"), declare("b"))
     return driver
 
@@ -137,7 +137,7 @@ def test_classifiers_fitted_on_a_base_model_that_has_since_changed_are_discarded
     ],
 )
 def test_a_base_model_goes_live_only_on_evidence(evidence, stage):
-    driver = Driver(Controller, Topic.LEARNING_LOG)
+    driver = ProcessorDriver(Controller, Topic.LEARNING_LOG)
     driver.feed(internal.Train("t"), internal.Train("t"))
     request_id = driver.processor.job().work.request_id
     *_, version = deliver(driver, internal.BaseTrained(request_id, Manifest("new"), {}, evidence))
@@ -242,7 +242,7 @@ def test_a_revised_episode_replaces_the_earlier_revision():
 
 
 def test_examples_wait_for_their_relation_within_a_bound():
-    driver = Driver(Controller, Topic.LEARNING_LOG)
+    driver = ProcessorDriver(Controller, Topic.LEARNING_LOG)
     driver.feed(*(labelled(n, f"r{n}") for n in range(MAX_UNDECLARED_TASKS + 5)))
     assert not driver.processor.has_job
     assert driver.processor.counts()["examples"] == MAX_UNDECLARED_TASKS

@@ -25,8 +25,8 @@ def rig():
 def rate(rig, success, dialogues, user=None):
     rng = random.Random(rig.dialogues)
     for _ in range(dialogues):
-        turn = rig.ending(user or f"u{rig.dialogues}", "a")
-        rig.hear([turn, thumb(turn, rng.random() < success)])
+        turn = rig.final_turn(user or f"u{rig.dialogues}", "a")
+        rig.feed_joiner([turn, thumb(turn, rng.random() < success)])
 
 
 def label(rig, users, task="a", **fields):
@@ -73,8 +73,8 @@ def test_late_failures_do_not_undo_a_rollback_and_the_challenger_is_withdrawn_to
     rig.feed_controller([internal.RelationEntry(2, Relation("a", "renamed"))])
     rig.fit_classifiers()
     rig.submit_base("new")
-    turns = [rig.ending(user, "a") for user in crowd(100)]
-    rig.hear([*turns, *(thumb(each, False) for each in turns)])
+    turns = [rig.final_turn(user, "a") for user in crowd(100)]
+    rig.feed_joiner([*turns, *(thumb(each, False) for each in turns)])
     assert [each.stage for each in rig.versions[-2:]] == ["rolled_back"] * 2
     assert (rig.versions[-1].challenger, rig.controller.has_job) == (None, False)
 
@@ -142,9 +142,9 @@ def test_a_small_team_that_labels_alike_counts_in_full(rig):
         ({"trust_anonymous": False}, None, False, 0),
     ],
 )
-def test_who_may_teach_alone(shifts, user, is_vouched, counted):
+def test_who_may_teach_alone(shifts, user, is_staff_verified, counted):
     rig = ControllerRig(["a"], internal.ControllerSettings(ShiftSettings(**shifts)))
-    label(rig, [user] * 10, is_vouched=is_vouched)
+    label(rig, [user] * 10, is_staff_verified=is_staff_verified)
     assert len(contributors(rig)) == counted
 
 

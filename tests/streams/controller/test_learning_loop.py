@@ -31,10 +31,15 @@ def test_a_running_bot_learns_a_new_relation_from_its_own_dialogues(either):
     wait_for(lambda: min(bot.version, observer.version) > first, "the new relation's version")
     before, second, earlier = right_at_once(observer), bot.version, bot.start()
 
+    # One fit sees all the dialogues. Otherwise timing would decide which ones the gate judges.
+    admin = AdminClient(either.log)
+    admin.command("pause")
     for need in SHOP.needs(ARRIVING, ARRIVING.asked):
         dialogue = bot.start()
         react(dialogue, need, ask(dialogue, need))
     bot.flush()
+    either.wait_until_idle()
+    admin.command("resume")
     either.wait_until_idle()
     wait_for(lambda: observer.version == either.versions()[-1].live, "the adapted version")
 

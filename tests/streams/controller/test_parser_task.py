@@ -16,7 +16,7 @@ from pliant.models.time import DAY
 from pliant.streams.controller.controller import Controller
 from pliant.streams.events import internal
 from pliant.streams.log.topics import Topic
-from tests.harness.processor_driver import Driver
+from tests.harness.processor_driver import ProcessorDriver
 from tests.streams.controller.test_controller import (
     catch_up,
     declare,
@@ -62,7 +62,7 @@ def kept(controller):
 
 @pytest.fixture
 def controller():
-    driver = Driver(Controller, Topic.LEARNING_LOG)
+    driver = ProcessorDriver(Controller, Topic.LEARNING_LOG)
     start_worker(driver)
     return driver
 
@@ -139,7 +139,9 @@ def test_fits_are_paced_unless_the_staff_teach_and_one_user_cannot(controller, f
 
 
 def test_a_label_that_restates_a_relation_waits_for_the_next_fit(controller):
-    controller.feed(*(asked(n, is_parse_inferred=True, is_parse_vouched=True) for n in range(9)))
+    controller.feed(
+        *(asked(n, is_parse_inferred=True, is_parse_staff_verified=True) for n in range(9))
+    )
     start_worker(controller)
     assert not controller.processor.has_job
     controller.feed(asked(9))
@@ -156,7 +158,7 @@ def test_a_whole_log_of_relation_labels_is_fitted(controller):
 def test_a_staff_label_that_comes_during_a_job_gets_the_next(controller):
     controller.feed(*map(asked, range(40)))
     running = result(controller)
-    controller.feed(asked("late", is_parse_vouched=True))
+    controller.feed(asked("late", is_parse_staff_verified=True))
     deliver(controller, running)
     assert len(controller.processor.job().work.sample.examples) == 41
 
@@ -194,7 +196,7 @@ def test_a_corrected_label_is_unlearned_and_its_user_still_needs_a_second(adapte
 def test_a_removed_users_labels_leave_the_live_version_whatever_the_gate_says(adapted):
     outcome = command(adapted, "ignore", user="ann").outcome
     assert outcome == "Examples dropped: 1. Models to be refitted: 1."
-    adapted.feed(asked("c", user="ann", is_parse_vouched=True))
+    adapted.feed(asked("c", user="ann", is_parse_staff_verified=True))
     assert (kept(adapted), adapted.processor.job().work.has_removed_data) == (["b"], True)
     (version,) = fit(adapted, evidence=ParserEvidence(40, 0, 20, 0, 0))
     assert (version.stage, version.reason) == ("live", "user_removed")

@@ -3,7 +3,7 @@
 import pytest
 
 from pliant import InputError
-from pliant.models.responses.selector import Network
+from pliant.models.responses.selector import ResponseNetwork
 from pliant.streams.client.admin import AdminClient
 from pliant.streams.log.topics import Topic
 from tests.harness.challenger import submit_base
@@ -187,7 +187,7 @@ def test_a_network_trained_on_the_log_is_what_later_fits_start_from(rental, monk
     bikes.send(rental, range(10, 16))
     rental.settle()
     domains = rental.bot().subscription.bundle.domains
-    own = Network.from_bytes(file.read_bytes()).weights["switch_skip"].tolist()
+    own = ResponseNetwork.from_bytes(file.read_bytes()).weights["switch_skip"].tolist()
     assert [each.fit.weights["switch_skip"].tolist() == own for each in domains.values()] == [
         True,
         False,

@@ -59,7 +59,7 @@ def test_an_e_process_checked_after_every_result_keeps_its_error_rate():
         rng, process = random.Random(seed), EProcess()
         for _ in range(600):
             process.bet(rng.choice((-1, 1)))
-            if process.odds >= 10:
+            if process.e_value >= 10:
                 return True
         return False
 
@@ -95,7 +95,7 @@ def test_a_base_model_that_is_worse_or_no_better_is_rolled_back(gain, reason):
 def test_a_base_model_that_hands_off_more_is_rolled_back_though_nobody_rates():
     rig = start_canary(0, settings())
     users = [f"u{n}" for n in range(1500)]
-    rig.hear([rig.ending(user, "price", rig.version_for(user) == 2) for user in users])
+    rig.feed_joiner([rig.final_turn(user, "price", rig.version_for(user) == 2) for user in users])
     assert "hand-offs 1.00 against 0.00" in rig.versions[-1].reason
 
 
@@ -103,11 +103,11 @@ def test_a_base_model_that_hands_off_more_is_rolled_back_though_nobody_rates():
 def test_a_canary_that_fails_while_awaiting_approval_stays_rolled_back():
     rig = start_canary(0, settings(approval=True))
     assert "awaits approval" in play_until(rig, 0.15, is_decided).reason
-    unrated = [rig.ending(f"late-{n}", "price") for n in range(2000)]
-    rig.hear(unrated)
+    unrated = [rig.final_turn(f"late-{n}", "price") for n in range(2000)]
+    rig.feed_joiner(unrated)
     assert play_until(rig, -0.6, lambda event: not event.challenger).stage == "rolled_back"
     published = list(rig.versions)
-    rig.hear([thumb(each, each.turn.version == 2) for each in unrated])
+    rig.feed_joiner([thumb(each, each.turn.version == 2) for each in unrated])
     assert command(rig, "approve").is_refused
     assert (rig.versions, rig.versions[-1].live) == (published, 1)
 
@@ -145,8 +145,8 @@ def test_a_base_model_that_fails_once_live_gives_way_to_the_one_before(is_cut_sh
     rig = start_canary(0, settings())
     play_until(rig, 0.15, is_decided, most=150 if is_cut_short else 6000)
     assert command(rig, "promote").is_refused != is_cut_short
-    turns = [rig.ending(f"next-{n}", "price") for n in range(150)]
-    rig.hear([*turns, *(thumb(each, n % 3 == 0) for n, each in enumerate(turns))])
+    turns = [rig.final_turn(f"next-{n}", "price") for n in range(150)]
+    rig.feed_joiner([*turns, *(thumb(each, n % 3 == 0) for n, each in enumerate(turns))])
     last = rig.versions[-1]
     assert (last.stage, last.version, last.live) == ("rolled_back", 2, 1)
     assert last.live_manifest == rig.versions[0].live_manifest
@@ -155,8 +155,8 @@ def test_a_base_model_that_fails_once_live_gives_way_to_the_one_before(is_cut_sh
 def test_one_user_cannot_sway_a_canary():
     rig = start_canary(0, settings())
     inside = next(f"u{n}" for n in range(999) if rig.version_for(f"u{n}") == 2)
-    turns = [rig.ending(user, "price") for n in range(500) for user in (inside, f"other-{n}")]
-    rig.hear([*turns, *(thumb(each, each.user != inside) for each in turns)])
+    turns = [rig.final_turn(user, "price") for n in range(500) for user in (inside, f"other-{n}")]
+    rig.feed_joiner([*turns, *(thumb(each, each.user != inside) for each in turns)])
     assert rig.versions[-1].challenger == 2
 
 
@@ -193,7 +193,7 @@ def test_the_only_challenger_gets_each_new_classifier_under_a_new_number():
 @pytest.mark.parametrize(("second", "stage"), [(0.8, "canary"), (0.6, "rejected")])
 def test_a_base_model_that_disagrees_is_aligned_once(second, stage):
     rig = ControllerRig(["price"], settings())
-    rig.hear([rig.ending("u", "price")])
+    rig.feed_joiner([rig.final_turn("u", "price")])
     rig.submit_base("new")
     rig.score_in_shadow(replace(BETTER_IN_SHADOW, agreement=0.5))
     assert rig.controller.job().work.step == "aligning"

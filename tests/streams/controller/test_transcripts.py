@@ -13,7 +13,7 @@ from pliant.streams.events import internal
 from pliant.streams.events.envelopes import result_outputs
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.dialogue_joiner import DialogueJoiner
-from tests.harness.processor_driver import Driver, entries, ingest, of_topic, replays
+from tests.harness.processor_driver import ProcessorDriver, entries, ingest, of_topic, replays
 
 TURNS = [
     {"turn": 0, "action": "reply", "text": "hi", "reply": "hello"},
@@ -54,7 +54,7 @@ def test_only_what_a_person_confirmed_is_a_label_in_any_order_of_arrival(feedbac
 
 
 def test_a_dialogue_keeps_to_one_domain_and_a_reply_needs_one():
-    driver = Driver(DialogueJoiner, Topic.DIALOGUE_LOG)
+    driver = ProcessorDriver(DialogueJoiner, Topic.DIALOGUE_LOG)
     driver.feed(*scenario([], [TURNS[0], TURNS[2] | {"domain": "y"}]))
     assert driver.published(Topic.DEAD_LETTERS)[0].reason == "its dialogue is in the domain x"
     refused = of_topic(
@@ -81,7 +81,7 @@ def fit(driver, job, evidence=None):
 
 @pytest.fixture
 def controller():
-    driver = Driver(Controller, Topic.LEARNING_LOG)
+    driver = ProcessorDriver(Controller, Topic.LEARNING_LOG)
     driver.feed(declared("a"))
     fit(driver, driver.processor.job().work)
     return driver

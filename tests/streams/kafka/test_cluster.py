@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from kafka import KafkaAdminClient, TopicPartition
 
-from benchmarks.storm import set_topic_config
+from benchmarks.fault_injection import set_topic_config
 from pliant.streams.log.topics import Partition, Topic
 from tests.harness.processes import Broker, free_port, wait_for
 from tests.harness.processor_driver import add

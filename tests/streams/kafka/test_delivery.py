@@ -7,8 +7,8 @@ import pytest
 from kafka import KafkaAdminClient, KafkaProducer
 
 from benchmarks.crashes import clean_outcome
+from benchmarks.fault_injection import FaultInjector, all_faults, set_topic_config
 from benchmarks.faults import BROKEN_WORKER
-from benchmarks.storm import Storm, all_faults, set_topic_config
 from pliant.streams.log.producer import send
 from pliant.streams.log.records import Message
 from pliant.streams.log.topics import INPUTS, Topic
@@ -39,7 +39,7 @@ def test_a_storm_of_faults_ends_as_a_clean_run_does(kafka_jars, tmp_path):
     """kill -9, 1 → 3 → 1 workers, a frozen one, a broker restart, a rejected write, and garbage."""
     with (
         Broker(tmp_path / "kafka", "group.min.session.timeout.ms=1000") as broker,
-        Storm(broker, tmp_path, 8000, session_seconds=4) as storm,
+        FaultInjector(broker, tmp_path, 8000, session_seconds=4) as storm,
     ):
         found = storm.run(all_faults(kills=3))
     assert found.differences == {"facts": 0, "rewards": 0, "limits": 0}

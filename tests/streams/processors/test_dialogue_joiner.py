@@ -9,7 +9,7 @@ from pliant.models.time import HOUR, MINUTE
 from pliant.streams.events.internal import ConfigureJoiner, JoinerSettings
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.dialogue_joiner import DialogueJoiner
-from tests.harness.processor_driver import Driver, entries, replays
+from tests.harness.processor_driver import ProcessorDriver, entries, replays
 
 PAIR = {"entity": "m1", "relation": "composer"}
 RETRIEVE = {"action": "retrieve_relation", "text": "who joined Heat?", "results": ["p7"], **PAIR}
@@ -43,7 +43,7 @@ def joined(scenario):
 
 @pytest.fixture
 def joiner():
-    return Driver(DialogueJoiner, Topic.DIALOGUE_LOG)
+    return ProcessorDriver(DialogueJoiner, Topic.DIALOGUE_LOG)
 
 
 def test_the_staffs_answer_to_an_open_dialogue_teaches_at_once():

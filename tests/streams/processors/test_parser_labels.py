@@ -61,7 +61,11 @@ def test_other_queries_than_lookups_teach_the_parser_and_no_relation(
     actions, events, label, is_by_staff
 ):
     found = episode_of(actions, events)
-    assert (found.parse, found.is_parse_vouched, found.is_lookup) == (label, is_by_staff, False)
+    assert (found.parse, found.is_parse_staff_verified, found.is_lookup) == (
+        label,
+        is_by_staff,
+        False,
+    )
     assert (found.label, found.task, found.proposed) == (None, None, None)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from msgspec.structs import replace as replace_struct
 
-from pliant.adapters.model_provider import BundledModels, subscribed
+from pliant.adapters.model_provider import BundledModels, subscribe
 from pliant.models.registry.manifest import digest
 from pliant.streams.client.admin import AdminClient
 from pliant.streams.client.model_store import BundleLoader
@@ -32,7 +32,7 @@ def send_staff_answer(system):
 
 
 def served(system):
-    return subscribed(system.log, "ngram").bundle
+    return subscribe(system.log, "ngram").bundle
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def set_topic_config(server: str, topic: str, key: str, value: object) -> None:
         admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, {key: str(value)})])
 
 
-class Storm(ExitStack):
+class FaultInjector(ExitStack):
     """Runs workers and a bot on a real broker, and injects faults during bursts of traffic.
 
     The faults are the public methods. A worker that has died is replaced, as a supervisor would.
@@ -237,19 +237,19 @@ class _BotClient(threading.Thread):
                 self.failures += 1
 
 
-def all_faults(kills: int) -> list[Callable[[Storm], None]]:
+def all_faults(kills: int) -> list[Callable[[FaultInjector], None]]:
     """Return faults that go from one worker to three and back, with kills in each phase."""
-    third = [Storm.kill_worker] * (kills // 3)
+    third = [FaultInjector.kill_worker] * (kills // 3)
     return [
         *third,
-        Storm.add_worker,
-        Storm.add_worker,
-        Storm.send_garbage,
-        Storm.freeze_worker,
-        *[Storm.kill_worker] * (kills - 2 * len(third)),
-        Storm.restart_broker,
-        Storm.retire_worker,
-        Storm.retire_worker,
-        Storm.reject_writes,
+        FaultInjector.add_worker,
+        FaultInjector.add_worker,
+        FaultInjector.send_garbage,
+        FaultInjector.freeze_worker,
+        *[FaultInjector.kill_worker] * (kills - 2 * len(third)),
+        FaultInjector.restart_broker,
+        FaultInjector.retire_worker,
+        FaultInjector.retire_worker,
+        FaultInjector.reject_writes,
         *third,
     ]
