@@ -26,7 +26,8 @@ def dump_tensors(tensors: Mapping[str, NDArray[Any]], **header: object) -> bytes
 def load_tensors(data: bytes, what: str) -> tuple[dict[str, NDArray[np.float32]], dict[str, Any]]:
     """Return the tensors as float32, and the header. `what` names the data in error messages."""
     try:
-        tensors = safetensors.numpy.load(data)
+        # The library returns the names in a random order, which would make training unrepeatable.
+        tensors = dict(sorted(safetensors.numpy.load(data).items()))
         header = json.loads(tensors.pop(_HEADER).tobytes())
     except (SafetensorError, KeyError, ValueError) as error:
         raise FormatError(f"{what} is damaged: {error}") from None
