@@ -90,7 +90,7 @@ class FaultInjector(ExitStack):
         self._recoveries: list[float] = []
         self._handovers: list[float] = []
 
-    def run(self, faults: Sequence[Callable[["Storm"], None]]) -> Findings:
+    def run(self, faults: Sequence[Callable[["FaultInjector"], None]]) -> Findings:
         self._burst_size = len(self._events) // (2 * len(faults) + 3) + 1
         self._workers.append(self._start_worker())
         self._burst()

@@ -25,7 +25,7 @@ from pliant.models.nlu.reranking import Signals
 from pliant.models.nlu.search import Beam, Derivation, log_softmax, search
 from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.query.executor import Executor
-from pliant.models.query.query import Column, Or, Query, columns_of
+from pliant.models.query.query import Column, Compare, Or, Query, columns_of
 from pliant.models.query.results import BudgetError, Result
 from pliant.models.query.values import MixedUnitsError
 from pliant.models.serialization import dump_tensors, load_tensors
@@ -281,12 +281,14 @@ def _is_pointless(outcome: Query | Keyword) -> bool:
     """Return whether a query's answer could not help the user, so that it is no candidate.
 
     That holds if it tests or ranks items by their own count, which is always 1, if it gives a yes
-    or no to "is X this or that?", or if it only asks whether a named entity exists.
+    or no to "is X this or that?", or if it only asks whether a named entity exists or is itself.
     """
     if not isinstance(outcome, Query) or outcome.select != (Column(),) or outcome.group_by:
         return False
-    is_bare = not (outcome.where or outcome.having or outcome.order)
-    if outcome.ask and outcome.entities and (is_bare or isinstance(outcome.where, Or)):
+    test = outcome.where
+    is_bare = not (test or outcome.having or outcome.order)
+    is_identity = isinstance(test, Compare) and test.column == Column() and bool(test.entities)
+    if outcome.ask and outcome.entities and (is_bare or is_identity or isinstance(test, Or)):
         return True
     return any(column.aggregate and not column.path for column in columns_of(outcome))
 

@@ -305,3 +305,8 @@ def test_a_choice_is_not_answered_with_yes_or_no(context, question, answer):
 def test_a_relation_of_an_unknown_name_brings_a_question_and_no_list(context):
     reply = DialogueManager(context).say("what is the birthplace of betimol", NOW)
     assert reply.action == "ask_slot"
+
+
+def test_a_question_about_something_else_gets_no_yes_for_naming_the_topic(context):
+    reply = DialogueManager(context, "Heat").say("will it rain on Heat tomorrow", NOW)
+    assert reply.answers not in ([True], [False])
