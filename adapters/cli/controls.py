@@ -67,7 +67,10 @@ def rollback(
         int | None, typer.Option(min=0, help="The version to restore. Default: the previous one.")
     ] = None,
     task: Annotated[
-        str | None, typer.Option(help="Roll back only this task: relation:ID, domain:ID or parser.")
+        str | None,
+        typer.Option(
+            help="Roll back only this task: relation:ID, domain:ID, type:TYPE/CLUSTER or parser."
+        ),
     ] = None,
     reason: ReasonOption = "",
     log: LogOption = DEFAULT_LOG,

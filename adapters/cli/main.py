@@ -27,7 +27,7 @@ _GROUPS = {
         "teach": ("cli.teach:teach", "Label a question with the relation that it asks for."),
         "review": ("cli.review:review", "Label the questions that the bot failed on."),
         "eval": ("cli.evaluate:evaluate", "Score a version on your own questions."),
-        "train": ("cli.train:train", "Meta-train a new base model."),
+        "train": ("cli.train:train", "Retrain the shared models on your dialogues."),
         "spar": ("cli.spar:spar", "Train the dialogue policy adversarially."),
     },
     "Complete the graph": {

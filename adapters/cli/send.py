@@ -94,7 +94,7 @@ def send(
     \b
     Examples:
       pliant send graph films.csv --id Title --type film
-      pliant send graph films.csv --id Title --snapshot --dry-run
+      pliant send graph whole-graph.ttl --snapshot --dry-run
       pliant send turns turns.jsonl
     """
     if corpus and (kind is not Kind.TURNS or feed or label_actions):

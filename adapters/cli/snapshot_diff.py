@@ -59,7 +59,7 @@ def show_changes(dry_run: DryRun, events: Sequence[Checked], as_json: bool) -> N
         "relations": len(dry_run.graph.taxonomy.relations.keys() - known),
     }
     sentence = (
-        "Nothing was sent. Of the facts that hold now, {begin:,} would begin and {end:,} end. "
+        "Nothing was sent. Facts: {begin:,} would begin and {end:,} end. "
         "{entities:,} entities would be declared or changed, and {relations:,} relations added."
     )
     print_result(summary, sentence.format(**summary), as_json)

@@ -1,15 +1,6 @@
 """The feed formats. A feed is another system's event stream, named under `feeds` in the settings.
 
-To add a format:
-
-1. Write a module in this package with a frozen struct, as `neo4j.Neo4jFeed` is. Its `tag` is the
-   value of `format` in the settings, and its fields are the feed's other keys. Subclass
-   `mapping.GraphFeed` if the events change the graph. Otherwise follow `rasa.RasaFeed`.
-2. Give the struct a method `translate(event)`, which turns one decoded event into events for its
-   `output_topic`. The method must do no I/O and read no clock, because workers replay their input.
-3. Add the struct to `Feed` below. The settings, the workers, `pliant send --feed` and
-   `pliant dead-letters --resend` then all accept the format.
-4. Describe the keys in docs/reference/feeds.md, and add cases to tests/adapters/test_feeds.py.
+To add one, write a class like `Neo4jFeed` and add it to `Feed`. docs/contributing.md has the steps.
 """
 
 import msgspec

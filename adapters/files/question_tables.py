@@ -125,10 +125,10 @@ def read_golden_set(path: str | None) -> list[LabelledQuestion]:
             if not isinstance(row, LabelledQuestion):
                 raise InputError(str(row))
             if len(questions) == MAX_GOLDEN_QUESTIONS:
-                raise InputError(f"more than {MAX_GOLDEN_QUESTIONS:,} trusted questions")
+                raise InputError(f"more than {MAX_GOLDEN_QUESTIONS:,} questions in the golden set")
             questions.append(row._replace(question=checked_text(row.question)))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
     if path and not questions:
-        raise InputError(f"{path} has no trusted questions")
+        raise InputError(f"the golden set {path} has no questions")
     return questions

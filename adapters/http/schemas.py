@@ -60,7 +60,9 @@ class Rate(BaseModel):
     query: dict[str, Any] | None = Field(None, description="The typed query that was meant")
     reply: RelationId | None = Field(None, description="The right stock reply")
     turn: int | None = Field(
-        None, ge=0, description="The stock-reply turn that this is about. Default: the last, or all"
+        None,
+        ge=0,
+        description="The stock-reply turn. Without it, `reply` is for the last turn and `success` for all",
     )
 
 

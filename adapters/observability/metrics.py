@@ -78,8 +78,8 @@ class Monitor(Collector):
         state = GaugeMetricFamily(
             "pliant_agent_state", "A stream processor's counts", labels=[*labels, "count"]
         )
-        for partition, end in worker.log.ends(worker.tasks).items():
-            task = worker.tasks[partition]
+        for partition, end in worker.log.ends(worker.partition_tasks).items():
+            task = worker.partition_tasks[partition]
             label_values = [processor_name(partition), partition.topic, str(partition.number)]
             lag.add_metric(label_values, end - task.offset)
             for name, count in task.processor.counts().items():

@@ -15,7 +15,7 @@ _MAX_EVICTED_USERS = 1000
 
 
 class FitProgress(Section):
-    """How far training has followed the buffer. The first three are values of its `changes`."""
+    """How far training has got. `tried`, `learned` and `taught` are values of `buffer.changes`."""
 
     tried: int = 0
     """The value when the last fit began, whether or not that fit went live."""
@@ -63,7 +63,7 @@ class RemovedData(Section):
 
     purges: int = 0
     """How many times a user's examples were removed."""
-    is_live: bool = field(default=False, name="is_tainted")
+    needs_refit: bool = field(default=False, name="is_tainted")
     """Whether the live model was trained on removed examples, and so must be refitted."""
     clean_from: int = 0
     """The first version that was trained without any removed example."""
@@ -136,7 +136,7 @@ class Task:
         numbers = [buffer.pop(dialogue).number for dialogue in dialogues]
         was_evicted = removed.evicted_users.pop(user, None) is not None
         if was_evicted or min(numbers) < self.progress.learned:
-            removed.is_live, self.monitor.releases = True, []
+            removed.needs_refit, self.monitor.releases = True, []
         if buffer.uncorroborated and buffer.uncorroborated[0] == user:
             buffer.uncorroborated = None
         removed.purges += 1
@@ -171,7 +171,7 @@ class Task:
     def record_rollback(self, version: int, next_serial: int) -> None:
         """Record that this task's model is again the one of an earlier version."""
         self.monitor.restart(next_serial)
-        self.removed.is_live |= version < self.removed.clean_from
+        self.removed.needs_refit |= version < self.removed.clean_from
 
     def _note_eviction(self, example: Example) -> None:
         evicted = self.removed.evicted_users

@@ -35,8 +35,8 @@ def first_of_each_kind(allowed: Sequence[Action]) -> dict[ActionKind, Action]:
 def open_choices(allowed: Sequence[Action]) -> dict[ActionKind, Action]:
     """Return `first_of_each_kind`, without `hand_off` if the bot can both answer and clarify.
 
-    A policy that was trained on easy dialogues would hand off too early, because it has been unsure
-    only where nothing could help.
+    A policy that was trained on easy dialogues would hand off too early, because in training it
+    was unsure only on questions that had no answer.
     """
     choices = first_of_each_kind(allowed)
     if "clarify" in choices and not choices.keys().isdisjoint(_ANSWERING):

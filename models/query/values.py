@@ -15,7 +15,7 @@ from pliant.models.text import name_key
 
 SortKey = float | str
 
-_RELATIONS: dict[Operator, Callable[[Any, Any], bool]] = {
+_COMPARISONS: dict[Operator, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "<": operator.lt,
     "<=": operator.le,
@@ -53,7 +53,7 @@ def means_yes(cell: Neighbour | None) -> bool:
     return name_key(folded_text(cell)) not in MEANS_NO
 
 
-def holds(cell: Neighbour, relation: Operator, operand: Neighbour) -> bool:
+def holds(cell: Neighbour, comparison: Operator, operand: Neighbour) -> bool:
     """Compare two cells by any operator but `!=`. Cells of different kinds give False.
 
     >>> holds(cell_of(190, "g"), ">", cell_of(0.17, "kg"))
@@ -61,14 +61,14 @@ def holds(cell: Neighbour, relation: Operator, operand: Neighbour) -> bool:
     >>> holds(cell_of("2004-03-05"), "=", cell_of(2004))
     True
     """
-    if relation == "=" and isinstance(cell.object, str) and isinstance(operand.object, str):
+    if comparison == "=" and isinstance(cell.object, str) and isinstance(operand.object, str):
         return cell.object == operand.object
     pair = (
         (folded_text(cell), folded_text(operand))
-        if relation in TEXT_OPERATORS
+        if comparison in TEXT_OPERATORS
         else _alike(cell, operand)
     )
-    return pair is not None and _RELATIONS[relation](*pair)
+    return pair is not None and _COMPARISONS[comparison](*pair)
 
 
 def sort_keys(cells: Sequence[Neighbour | None]) -> list[SortKey | None]:

@@ -86,4 +86,4 @@ def refuse_losses(lost: Sequence[str]) -> str | None:
     if not lost:
         return None
     more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-    return f"it would lose the trusted question {lost[0]!r:.200}{more}"
+    return f"it would lose the golden question {lost[0]!r:.200}{more}"

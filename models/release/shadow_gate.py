@@ -14,7 +14,7 @@ class ShadowEvidence(Struct, frozen=True, array_like=True):
     agreement: float
     """The share of first replies on which the two agree."""
     returns: HeadEvidence
-    trusted_lost: tuple[str, ...] = ()
+    golden_lost: tuple[str, ...] = ()
     """The questions of the golden set that the challenger loses."""
 
     def figures(self) -> dict[str, float]:
@@ -29,7 +29,7 @@ def judge_shadow(
     A challenger with another encoder need only be no worse. If no bot is serving yet, no canary
     can run, so the challenger wins at once.
     """
-    if refusal := refuse_losses(shadow.trusted_lost):
+    if refusal := refuse_losses(shadow.golden_lost):
         return "fails", refusal
     if not is_served:
         return "wins", ""

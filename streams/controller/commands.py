@@ -86,7 +86,7 @@ def _rollback(state: ControllerState, control: Control) -> _Handled:
         outcome = f"Rolled back from version {replaced} to {version}, and paused."
     else:
         outcome = yield from _roll_back_task(state, task_id, manifest, version, reason)
-    if count := sum(task.removed.is_live for task in state.all_tasks()):
+    if count := sum(task.removed.needs_refit for task in state.all_tasks()):
         outcome += f" Models trained on a removed user's examples, until resumed: {count:,}."
     return outcome
 
@@ -147,21 +147,21 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
         if (dialogues := task.purge(user)) is not None:
             store.unindex(dialogues)
             dropped.update(dialogues)
-            refits += task.removed.is_live
+            refits += task.removed.needs_refit
             if state.versions.challenger and task.relation:
                 state.versions.challenger.stale[task_id] = None
-            if task.removed.is_live or task_id in state.queue.classifiers:
+            if task.removed.needs_refit or task_id in state.queue.classifiers:
                 yield from shifts.restart_classifier(state, task_id, "user_removed")
     for task_id, domain in state.domains.items():
         if (dialogues := domain.task.purge(user)) is not None:
             dropped.update(dialogues)
-            refits += domain.task.removed.is_live
-            if domain.task.removed.is_live or domain.request:
+            refits += domain.task.removed.needs_refit
+            if domain.task.removed.needs_refit or domain.request:
                 yield from shifts.request_domain(state, task_id, "user_removed")
     if (dialogues := state.parser.sample.purge(user)) is not None:
         dropped.update(dialogues)
-        refits += state.parser.task.removed.is_live
-        if state.parser.task.removed.is_live or state.parser.request:
+        refits += state.parser.task.removed.needs_refit
+        if state.parser.task.removed.needs_refit or state.parser.request:
             yield from shifts.request_parser(state, "user_removed")
     when = " once resumed" if refits and state.controls.is_frozen else ""
     return f"Examples dropped: {len(dropped):,}. Models to be refitted{when}: {refits:,}."

@@ -98,7 +98,10 @@ class Controller(StatefulProcessor):
         return counts
 
     def erase(self, user: str, dialogues: Container[str]) -> None:
-        """Blank a user's examples. They are removed once the replay reaches `forget`."""
+        """Blank a user's examples in a restored snapshot, so that it can be stored again.
+
+        They are removed when the log after the snapshot reaches the `forget` command.
+        """
         state = self.state
         for examples in (state.store.failed, *(task.examples for task in state.all_tasks())):
             for dialogue, example in examples.items():

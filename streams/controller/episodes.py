@@ -8,7 +8,7 @@ from pliant.models.online.user_quotas import contributor_key
 from pliant.streams.controller import drift, rollout
 from pliant.streams.controller.learners import heads, parser
 from pliant.streams.controller.publishing import Outputs
-from pliant.streams.controller.shifts import request_classifier, request_if_due
+from pliant.streams.controller.shifts import request_classifier, request_if_enough_examples
 from pliant.streams.controller.state import ControllerState, SeenEpisode
 from pliant.streams.events.internal import EpisodeEntry, RelationEntry
 
@@ -28,7 +28,7 @@ def on_relation(state: ControllerState, entry: RelationEntry) -> Outputs:
     elif before != task.relation:
         yield from request_classifier(state, task_id, "changed" if before else "new")
     if not before:
-        yield from request_if_due(state, store.declare_paths(store.undeclared))
+        yield from request_if_enough_examples(state, store.declare_paths(store.undeclared))
 
 
 def on_episode(state: ControllerState, entry: EpisodeEntry) -> Outputs:
@@ -82,6 +82,6 @@ def _store_example(state: ControllerState, entry: EpisodeEntry, example: Example
         if entry.taught:
             task.progress.taught = task.buffer.changes
             yield from request_classifier(state, label, "taught")
-        yield from request_if_due(state, [label])
+        yield from request_if_enough_examples(state, [label])
     elif example.question and entry.episode.is_unresolved_failure and not entry.taught:
         store.sample_failure(dialogue, example)

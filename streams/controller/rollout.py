@@ -173,12 +173,12 @@ def _promote(state: ControllerState, rollout: Rollout, reason: str) -> Outputs:
     for task_id, task in state.store.tasks.items():
         task.monitor.restart(episodes.next_serial)
         task.record_live(trained.changes.get(task_id, 0))
-        task.removed.is_live = trained.purges.get(task_id, 0) < task.removed.purges
+        task.removed.needs_refit = trained.purges.get(task_id, 0) < task.removed.purges
         if task_id not in trained.manifest.classifiers:
             yield from shifts.request_classifier(state, task_id, "new")
         elif trained.revisions.get(task_id, task.revision) != task.revision:
             yield from shifts.request_classifier(state, task_id, "changed")
-    yield from shifts.request_if_behind(state, state.store.tasks)
+    yield from shifts.request_missed_fits(state, state.store.tasks)
 
 
 def _reset_queue_for(state: ControllerState, manifest: Manifest) -> None:

@@ -27,22 +27,22 @@ def restart_classifier(state: ControllerState, task_id: str, reason: str) -> Out
         yield announce(state, task_name(task_id), request.request_id, reason)
 
 
-def request_if_due(state: ControllerState, task_ids: Iterable[str]) -> Outputs:
+def request_if_enough_examples(state: ControllerState, task_ids: Iterable[str]) -> Outputs:
     """Request a fit of each classifier that has enough new examples."""
     for task_id in task_ids:
         if state.store.tasks[task_id].is_due_for_refit(state.settings.shifts):
             yield from request_classifier(state, task_id, "examples")
 
 
-def request_if_behind(state: ControllerState, task_ids: Iterable[str]) -> Outputs:
+def request_missed_fits(state: ControllerState, task_ids: Iterable[str]) -> Outputs:
     """Request the fits that removals, labels and examples called for while a job was running."""
     for task_id in task_ids:
         task = state.store.tasks[task_id]
-        if task.removed.is_live:
+        if task.removed.needs_refit:
             yield from request_classifier(state, task_id, "user_removed")
         elif task.has_untried_staff_labels:
             yield from request_classifier(state, task_id, "taught")
-        yield from request_if_due(state, [task_id])
+        yield from request_if_enough_examples(state, [task_id])
 
 
 def request_domain(state: ControllerState, task_id: str, reason: str) -> Outputs:

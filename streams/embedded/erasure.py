@@ -1,4 +1,4 @@
-"""Erasing a forgotten user's words from an embedded log. It is idempotent, and a worker may run."""
+"""Erasing a forgotten user's words from an embedded log. It is safe while a worker runs."""
 
 import time
 from collections.abc import Iterator

@@ -57,6 +57,6 @@ def _expire(worker: Worker, log: SqliteLog) -> None:
     oldest_kept = now() - int(worker.settings.retention_days * DAY)
     for partition in log.partitions(*EXPIRING):
         before = log.first_since(partition, oldest_kept)
-        if task := worker.tasks.get(partition):
+        if task := worker.partition_tasks.get(partition):
             before = min(before, task.snapshot.offset if partition.topic in LOGS else task.offset)
         log.truncate(partition, before)

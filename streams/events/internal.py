@@ -152,12 +152,12 @@ class FittedClassifier(Entry, frozen=True):
     """The task's count of example updates when the job was created."""
     classifier: Digest
     evidence: ClassifierEvidence | None
-    trusted_lost: tuple[str, ...] = ()
+    golden_lost: tuple[str, ...] = ()
     """The questions of the golden set that the live version gets right and this fit does not."""
 
 
 class ClassifiersFitted(Entry, frozen=True, tag="rows"):
-    asked_on: Digest | None
+    fitted_on_base: Digest | None
     """The live base model when the job was created. None under version 0."""
     base: Digest
     classifiers: dict[str, FittedClassifier]
@@ -169,7 +169,7 @@ class HeadFitted(Entry, frozen=True, tag="head"):
     head: Digest | None
     """None if too few of the task's dialogues could be simulated."""
     evidence: HeadEvidence | None
-    trusted_lost: tuple[str, ...] = ()
+    golden_lost: tuple[str, ...] = ()
 
 
 class DomainFitted(Entry, frozen=True, tag="domain"):
@@ -190,7 +190,7 @@ class ParserFitted(Entry, frozen=True, tag="parser"):
     network: Digest | None = None
     """The shipped parser that the adaptation was fitted for."""
     evidence: ParserEvidence | None = None
-    trusted_lost: tuple[str, ...] = ()
+    golden_lost: tuple[str, ...] = ()
     failure: str | None = None
 
 
@@ -202,7 +202,7 @@ class BaseTrained(Entry, frozen=True, tag="base"):
     manifest: Manifest
     changes: dict[str, int]
     evidence: BaseEvidence
-    asked_on: Digest | None = None
+    fitted_on_base: Digest | None = None
     revisions: dict[str, int] = {}
     has_head: bool = False
     purges: dict[str, int] = {}

@@ -68,10 +68,10 @@ class _Assignment:
             self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
 
     def offsets(self) -> Positions:
-        return {partition: task.offset for partition, task in self.worker.tasks.items()}
+        return {partition: task.offset for partition, task in self.worker.partition_tasks.items()}
 
     def behind(self) -> list[Partition]:
-        tasks = self.worker.tasks
+        tasks = self.worker.partition_tasks
         return [at for at in tasks if tasks[at].offset < self._targets.get(at, 0)]
 
     def on_timer(self) -> bool:

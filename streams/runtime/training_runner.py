@@ -99,7 +99,7 @@ class TrainingRunner:
             try:
                 self._graph.taxonomy.find(relation)
             except InputError as error:
-                _logger.warning("a trusted question names an unknown relation", reason=str(error))
+                _logger.warning("the golden set names an unknown relation", reason=str(error))
             self._checked_relations.add(relation)
 
     def _work(self, job: Job) -> "Product | None":

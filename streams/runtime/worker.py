@@ -57,7 +57,7 @@ class Worker:
         self.log = open_log()
         self.settings = settings
         self.mode = mode
-        self.tasks: dict[Partition, PartitionTask] = {}
+        self.partition_tasks: dict[Partition, PartitionTask] = {}
         self.records_read: Counter[str] = Counter()
         self.events_written: Counter[str] = Counter()
         self.on_job: Callable[[str, float], None] = lambda kind, seconds: None
@@ -72,7 +72,7 @@ class Worker:
 
     @property
     def controller(self) -> Controller | None:
-        processor = task.processor if (task := self.tasks.get(LEARNING)) else None
+        processor = task.processor if (task := self.partition_tasks.get(LEARNING)) else None
         return processor if isinstance(processor, Controller) else None
 
     def own(self, partitions: Collection[Partition]) -> None:
@@ -80,25 +80,33 @@ class Worker:
         if LEARNING not in partitions:
             self._stop_training()
         committed_offsets = self.log.committed_offsets() if partitions else {}
-        self.tasks = {at: task for at, task in self.tasks.items() if at in partitions}
+        self.partition_tasks = {
+            at: task for at, task in self.partition_tasks.items() if at in partitions
+        }
         for partition in sorted(partitions):
-            kept, committed = self.tasks.get(partition), committed_offsets.get(partition)
+            kept, committed = self.partition_tasks.get(partition), committed_offsets.get(partition)
             # If another worker has advanced the partition meanwhile, continue from its progress.
             if kept is None or (committed and committed.offset > max(kept.offset, kept.delivered)):
                 self._recover(partition, committed)
 
     def feed(self, records: Sequence[Record]) -> None:
         """Apply the records that come next in this worker's partitions, and ignore all others."""
-        owned = [record for record in records if record.partition in self.tasks]
+        owned = [record for record in records if record.partition in self.partition_tasks]
         self._process(owned, only_next=True)
 
     def catch_up(self, partitions: Collection[Partition], wait: float) -> bool:
         """Read and apply one batch from these partitions. Return whether any offset advanced."""
-        before = {at: self.tasks[at].offset for at in partitions if at in self.tasks}
+        before = {
+            at: self.partition_tasks[at].offset for at in partitions if at in self.partition_tasks
+        }
         positions = dict(before)
         self._process(self.log.read(positions, wait), only_next=False)
         # Transaction markers take up offsets without being records.
-        if skipping := [self.tasks[at] for at in before if self.tasks[at].offset < positions[at]]:
+        if skipping := [
+            self.partition_tasks[at]
+            for at in before
+            if self.partition_tasks[at].offset < positions[at]
+        ]:
             for task in skipping:
                 task.offset = positions[task.partition]
             self._commit(skipping, [])
@@ -106,7 +114,7 @@ class Worker:
 
     def on_timer(self) -> None:
         """Append the ticks, save the snapshots and start the job that are due."""
-        for task in self.tasks.values():
+        for task in self.partition_tasks.values():
             deadline = task.processor.deadline()
             if deadline is not None and deadline <= now() and task.may_tick(now()):
                 task.last_tick = (self._append(task.partition, Tick()), now())
@@ -131,7 +139,7 @@ class Worker:
             self._configure(partition, ConfigureController(self.settings.controller, shipped))
             unsent = reconcile(self.log, task, task.processor)
         self._commit([task], unsent)
-        self.tasks[partition] = task
+        self.partition_tasks[partition] = task
         if not isinstance(task.processor, Controller) or self.mode.until_idle:
             return
         if self._trainer().is_ready(task.offset):
@@ -142,7 +150,7 @@ class Worker:
         outputs: list[Output] = []
         size = 0
         for record in records:
-            task = self.tasks[record.partition]
+            task = self.partition_tasks[record.partition]
             if only_next and record.offset != task.offset:
                 continue
             touched[record.partition] = task
@@ -193,12 +201,12 @@ class Worker:
         controller = self.controller
         if controller is None or not controller.has_job:
             self._job_due_since = None
-            if self._training and LEARNING in self.tasks:
+            if self._training and LEARNING in self.partition_tasks:
                 self._training.is_ready(0)  # raises if the trainer could not deliver
             return
         moment = time.monotonic()
         self._job_due_since = self._job_due_since or moment
-        if not self._trainer().is_ready(self.tasks[LEARNING].offset):
+        if not self._trainer().is_ready(self.partition_tasks[LEARNING].offset):
             return
         if self.mode.until_idle:
             # No bot is waiting for a version, so wait until one job can see all the input.

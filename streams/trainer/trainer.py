@@ -67,12 +67,12 @@ class Trainer:
         graph: Graph,
         provider: ModelProvider,
         settings: WorkerSettings,
-        trusted: Sequence[LabelledQuestion] = (),
+        golden_questions: Sequence[LabelledQuestion] = (),
     ) -> None:
         self._graph = graph
         self._provider = provider
         self._settings = settings
-        self._golden_questions = trusted
+        self._golden_questions = golden_questions
         self._datasets = DatasetBuilder(graph)
         self._parser_trainer = AdaptationTrainer(graph, settings.zone)
 
@@ -187,7 +187,7 @@ class Trainer:
             challenger = challenger.variant(featurize=featurize, heads={})
             manifest = replace_struct(manifest, base=_store(base.to_bytes(), artifacts))
         lost = tuple(self._golden_set(job, live).lost_by(challenger))
-        evidence = replace_struct(evidence, trusted_lost=lost)
+        evidence = replace_struct(evidence, golden_lost=lost)
         return artifacts, ChallengerUpdated(work.request_id, manifest, evidence)
 
     def _fit_head(self, job: Job, work: HeadJob, live: ModelBundle) -> Product:
@@ -225,7 +225,7 @@ def base_product(
         manifest=manifest,
         changes=changes,
         evidence=evidence,
-        asked_on=job.manifest.base,
+        fitted_on_base=job.manifest.base,
         revisions=revisions,
         purges=purges,
         has_head=bool(base.head),

@@ -66,7 +66,7 @@ def write_busy_folder(folder):
         worker = system.make_worker()
         worker.own(system.log.partitions(Topic.LEARNING_LOG))
         worker.controller.state.controls.held["price"] = None
-        for task in worker.tasks.values():
+        for task in worker.partition_tasks.values():
             task.offset = system.log.append(list(pack(task.partition, [Tick()])))[0] + 1
             task.snapshot = None
             task.save(system.log)

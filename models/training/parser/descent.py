@@ -32,10 +32,10 @@ class Problem(NamedTuple):
 class MetaParameters(NamedTuple):
     """How the inner loop steps: a preconditioner of its gradients, and the size of each step.
 
-    Meta-learning these did not beat `plain`, so that is what the stream uses.
+    Meta-learning these did not beat `plain`, so workers use `plain`.
     """
 
-    log_scales: torch.Tensor  # (2, features) for the rows of keywords, and for those of items
+    log_scales: torch.Tensor  # (2, features) for keywords, and for types and relations
     log_steps: torch.Tensor  # (steps,)
     log_decay: torch.Tensor  # (1,)
 
@@ -50,7 +50,7 @@ class MetaParameters(NamedTuple):
 
 
 def row_names(questions: Sequence[Evidence]) -> list[str]:
-    """Return the actions that get a row: the keywords, and the items that some derivation takes."""
+    """Return the actions that get a row: all keywords, and the types and relations in use."""
     names = set()
     for question in questions:
         taken = {n for steps in (*question.right, *question.wrong) for n in steps.taken.tolist()}

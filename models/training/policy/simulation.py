@@ -59,7 +59,7 @@ class Decision(NamedTuple):
 
 
 def context_for(context: DialogueContext, goal: Goal) -> DialogueContext:
-    """Adapt a context to a goal: hide its facts if it asks for that, and skip needless parsing."""
+    """Return a goal's context: without its relation if `hides_facts`, and parsing only if needed."""
     if goal.hides_facts and goal.label:
         graph = _GraphWithoutRelation(context.graph, path_of(goal.label)[0])
         return replace(context, graph=graph, parses_queries=False)
@@ -170,7 +170,7 @@ class Simulation:
 
 @dataclass(frozen=True)
 class _ReferencePolicy:
-    """Follows `head`, but answers after any retrieval, so that both have the same Q-value."""
+    """Follows `head`, but answers after any retrieval, which thus has its answer's Q-value."""
 
     head: Head
 

@@ -53,7 +53,7 @@ def on_result(state: ControllerState, result: BaseTrained) -> Outputs:
     queue.schedule.restart(state.now, is_calibration)
     if result.request_id:
         queue.base, queue.failures = None, 0
-    elif result.asked_on != versions.manifest.base:
+    elif result.fitted_on_base != versions.manifest.base:
         refusal = "another base model went live during its training"
     if versions.challenger:
         refusal = f"version {versions.challenger.version} is still in rollout"

@@ -13,7 +13,7 @@ from pliant.models.release.offline_gate import refuse_classifier
 from pliant.models.time import HOUR, MINUTE
 from pliant.streams.controller.jobs import ClassifiersJob, Job
 from pliant.streams.controller.publishing import Outputs, Serve, publish, task_name
-from pliant.streams.controller.shifts import request_if_behind
+from pliant.streams.controller.shifts import request_missed_fits
 from pliant.streams.controller.state import ControllerState, FitRequest
 from pliant.streams.events.internal import ClassifiersFitted, FittedClassifier
 
@@ -31,7 +31,7 @@ def next_job(state: ControllerState, data: Job) -> Job:
     pending = (task_id for task_id in state.queue.classifiers if task_id not in state.controls.held)
     due = sorted(islice(pending, MAX_TASKS_A_JOB))
     work = ClassifiersJob({task_id: state.queue.classifiers[task_id].request_id for task_id in due})
-    ungated = [task_id for task_id in due if state.store.tasks[task_id].removed.is_live]
+    ungated = [task_id for task_id in due if state.store.tasks[task_id].removed.needs_refit]
     return replace(data.as_learned(ungated), work=work)
 
 
@@ -40,7 +40,7 @@ def on_result(state: ControllerState, result: ClassifiersFitted) -> Outputs:
 
     A task on hold stays pending, and is fitted again when it is resumed.
     """
-    if result.asked_on != state.versions.manifest.base:
+    if result.fitted_on_base != state.versions.manifest.base:
         return
     fitted = {
         task_id: fit
@@ -53,11 +53,9 @@ def on_result(state: ControllerState, result: ClassifiersFitted) -> Outputs:
         state.queue.failures, evidence = 0, fit.evidence
         has_gained = evidence is None or evidence.after.right > evidence.before.right
         task.record_fit(fit.changes, has_gained, state.settings.shifts)
-        refusal = refuse_losses(fit.trusted_lost) or refuse_classifier(
-            evidence, state.settings.gate
-        )
+        refusal = refuse_losses(fit.golden_lost) or refuse_classifier(evidence, state.settings.gate)
         # A classifier that was trained on a removed user must be replaced, however well it did.
-        if refusal and not task.removed.is_live:
+        if refusal and not task.removed.needs_refit:
             refused[task_id] = refusal
         else:
             passed[task_id] = request.reason
@@ -74,7 +72,7 @@ def on_result(state: ControllerState, result: ClassifiersFitted) -> Outputs:
         serve = Serve(structs.replace(live, base=result.base, classifiers=digests))
         names = map(task_name, passed)
         yield from publish(state, "live", causes, names, serve, evidence=_figures(fits))
-    yield from request_if_behind(state, fitted)
+    yield from request_missed_fits(state, fitted)
 
 
 def on_failure(state: ControllerState, request_ids: dict[str, int], reason: str) -> Outputs:
@@ -97,8 +95,8 @@ def _is_pending(state: ControllerState, task_id: str, request_id: int) -> bool:
 
 def _record_release(state: ControllerState, task_id: str, fit: FittedClassifier) -> None:
     task, versions = state.store.tasks[task_id], state.versions
-    if task.removed.is_live:  # no release is recorded, so drift cannot restore the removed data
-        task.removed.is_live, task.removed.clean_from = False, versions.next_number
+    if task.removed.needs_refit:  # no release is recorded, so drift cannot restore the removed data
+        task.removed.needs_refit, task.removed.clean_from = False, versions.next_number
     else:
         release = Release(versions.next_number, versions.manifest.classifiers.get(task_id))
         task.monitor.releases = [*task.monitor.releases, release][-_RELEASES_MONITORED:]

@@ -45,7 +45,7 @@ def on_result(state: ControllerState, result: HeadFitted) -> Outputs:
     if not (result.head and result.evidence):
         return
     tasks, evidence = [result.task], {result.task: result.evidence.figures()}
-    if refusal := refuse_losses(result.trusted_lost) or refuse_head(result.evidence):
+    if refusal := refuse_losses(result.golden_lost) or refuse_head(result.evidence):
         yield from publish(
             state, "rejected", f"its own dialogue policy: {refusal}", tasks, evidence=evidence
         )

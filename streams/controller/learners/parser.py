@@ -23,7 +23,7 @@ def on_episode(
 ) -> Outputs:
     """Add, replace or withdraw the dialogue's example.
 
-    A label that only restates a relation label waits for the next fit, or until many such have
+    An example that names only a relation waits for the next fit, or until many such have
     come. The relation's classifier learns it at once, in one version that one rollback undoes.
     """
     episode, sample, task = entry.episode, state.parser.sample, state.parser.task
@@ -71,7 +71,7 @@ def count_due(state: ControllerState) -> int:
 def next_job(state: ControllerState, data: Job) -> Job:
     request, task = state.parser.request, state.parser.task
     assert request
-    work = ParserJob(request.request_id, state.sample_of(task), task.removed.is_live)
+    work = ParserJob(request.request_id, state.sample_of(task), task.removed.needs_refit)
     return replace(data, work=work)
 
 
@@ -79,7 +79,7 @@ def on_result(state: ControllerState, result: ParserFitted) -> Outputs:
     if not is_awaited(state, PARSER_KEY, state.parser, result.request_id):
         return
     gate = state.settings.gate
-    refusal = refuse_losses(result.trusted_lost) or refuse_parser(result.evidence, gate)
+    refusal = refuse_losses(result.golden_lost) or refuse_parser(result.evidence, gate)
     manifest = structs.replace(state.versions.manifest, parser=result.adaptation)
     if (yield from conclude(state, PARSER_KEY, state.parser, result, refusal, manifest)):
         state.parser.fitted_for = result.network

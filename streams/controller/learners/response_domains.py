@@ -93,7 +93,7 @@ def job_for(state: ControllerState, task_id: str) -> DomainJob:
     domain = state.domains[task_id]
     request_id = domain.request.request_id if domain.request else 0
     library, sample = dict(sorted(domain.library.items())), state.sample_of(domain.task)
-    return DomainJob(task_id, request_id, library, sample, domain.task.removed.is_live)
+    return DomainJob(task_id, request_id, library, sample, domain.task.removed.needs_refit)
 
 
 def on_result(state: ControllerState, result: DomainFitted) -> Outputs:

@@ -42,8 +42,8 @@ def conclude(
     has_gained = evidence is None or evidence.gained > evidence.lost
     task.record_fit(result.changes, has_gained, state.settings.shifts)
     # A model that was trained on a removed user must be replaced, however well it did.
-    if task.removed.is_live:
-        task.removed.is_live, task.removed.clean_from = False, state.versions.next_number
+    if task.removed.needs_refit:
+        task.removed.needs_refit, task.removed.clean_from = False, state.versions.next_number
     elif refusal:
         yield from publish(state, "rejected", f"{name}: {refusal}", [name], evidence=figures)
         return False

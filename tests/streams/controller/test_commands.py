@@ -145,10 +145,10 @@ def test_a_classifier_that_loses_a_golden_question_is_refused(system, admin):
     )
     system.settle()
     rejected, live = system.versions()[-2:]
-    assert rejected.reason == "price: it would lose the trusted question 'how heavy is the Birch 3'"
+    assert rejected.reason == "price: it would lose the golden question 'how heavy is the Birch 3'"
     assert live.tasks == ("relation:colour",)
     submit_base(system, unknown=30)
-    assert "new base: it would lose the trusted" in system.versions()[-1].reason
+    assert "new base: it would lose the golden" in system.versions()[-1].reason
 
     trusted.write_text("question,relation\nis it heavy,\n")
     with pytest.raises(InputError, match=r"trusted\.csv, line 2: has no relation"):

@@ -94,7 +94,7 @@ def test_the_refit_without_a_user_takes_in_nothing_that_has_yet_to_pass_the_gate
         rig.deliver(
             internal.Control(f"to {version}", "rollback", version=version, manifest=manifest)
         )
-        assert task.removed.is_live == has_removed_data
+        assert task.removed.needs_refit == has_removed_data
 
 
 def test_a_flood_of_thumbs_down_is_no_fall(rig):

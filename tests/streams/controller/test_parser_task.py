@@ -108,7 +108,7 @@ def test_the_parsers_job_comes_after_classifiers_and_before_domains(controller):
     [
         ({"evidence": ParserEvidence(40, 2, 4, 0, 0)}, "live"),
         ({"evidence": ParserEvidence(40, 1, 6, 0, 0)}, "rejected"),
-        ({"trusted_lost": ("who made it?",)}, "rejected"),
+        ({"golden_lost": ("who made it?",)}, "rejected"),
         ({"failure": "no memory"}, "rejected"),
     ],
 )
