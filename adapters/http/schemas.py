@@ -62,7 +62,7 @@ class Rate(BaseModel):
     turn: int | None = Field(
         None,
         ge=0,
-        description="The stock-reply turn. Without it, `reply` is for the last turn and `success` for all",
+        description="The stock-reply turn. By default the last for `reply`, and all for `success`",
     )
 
 

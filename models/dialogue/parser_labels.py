@@ -87,9 +87,11 @@ def label_question(
     if query is None and rows is None and not kept:
         return LabelResult()
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
+    previous = next((turn.previous for turn in reversed(turns) if turn.previous), None)
     is_lookup = bool(lookup_in(query)) if query else rows is not None and confirmed.is_resolution
     is_inferred = not has_queries and not given and (rows is None or confirmed.is_resolution)
-    return LabelResult(ParserLabel(query, rows, kept, topic), is_by_staff, is_lookup, is_inferred)
+    label = ParserLabel(query, rows, kept, topic, previous)
+    return LabelResult(label, is_by_staff, is_lookup, is_inferred)
 
 
 def _has_queries(turns: Sequence[Turn]) -> bool:

@@ -65,6 +65,10 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The entity that was carried over into the dialogue, on the turn with the text."""
     parsed: str | None = None
     """The whole text that the bot parsed, where that is not just the dialogue's first `text`."""
+    previous: str | None = None
+    """The JSON text of the conversation's `Previous` answer, on the turn with the text."""
+    unknown_name: str | None = None
+    """The user's earlier words for `entity`, if those did not find it and this turn's did."""
 
     @property
     def is_stock(self) -> bool:

@@ -121,7 +121,7 @@ class ExternalGraph:
                 yield Fact(str(subject.object), relation, object_, subject.start, subject.end)
 
     def _relations_of(self, entity: str) -> Sequence[str]:
-        """Look an entity up by id. A `GraphView` can do that only as the `topic` of `candidates`."""
+        """Look an entity up by id. A `GraphView` does that only as the `topic` of `candidates`."""
         found = self.candidates("", Constraints(Period(), entity))
         return next((c.relations for c in found if c.entity.id == entity), ())
 

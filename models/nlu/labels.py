@@ -17,3 +17,5 @@ class ParserLabel(Struct, frozen=True, omit_defaults=True):
     """The queries that a person turned down or rated wrong."""
     topic: str | None = None
     """The entity that was carried over into the dialogue."""
+    previous: str | None = None
+    """The JSON text of the conversation's `Previous` answer, which the question may refer to."""

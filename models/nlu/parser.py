@@ -21,6 +21,7 @@ from pliant.models.nlu.choices import Choices
 from pliant.models.nlu.features import Features, featurize
 from pliant.models.nlu.lexicon import Lexicon
 from pliant.models.nlu.network import Array, Memory, Network, Scores
+from pliant.models.nlu.previous import Previous
 from pliant.models.nlu.reranking import Signals
 from pliant.models.nlu.search import Beam, Derivation, log_softmax, search
 from pliant.models.nlu.word_vectors import WordVectors
@@ -180,6 +181,7 @@ class Parser:
         zone: tzinfo,
         favoured: Sequence[str] = (),
         adaptation: Adaptation | None = None,
+        previous: Previous | None = None,
     ) -> Encoded | None:
         """Link and encode a question. None if it is empty or too long, or the graph is empty."""
         lexicon = self.lexicon(graph)

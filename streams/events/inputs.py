@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS, TurnAction
 from pliant.models.graph.paths import MAX_PATH
+from pliant.models.nlu.previous import MAX_PREVIOUS_BYTES
 
 MAX_EVENT_BYTES = 256_000
 MAX_ID_LENGTH = 2000
@@ -120,6 +121,8 @@ class TurnEvent(Event):
     query: Query | None = None
     topic: Id | None = None
     parsed: Annotated[str, Meta(max_length=MAX_PARSED_LENGTH)] | None = None
+    previous: Annotated[str, Meta(max_length=MAX_PREVIOUS_BYTES)] | None = None
+    unknown_name: Text | None = None
 
 
 class FeedbackEvent(Event):

@@ -15,6 +15,7 @@ from pliant.models.dialogue.turns import Feedback, Offer, Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Declaration, FactDelta, Object, Stamp, Value
 from pliant.models.graph.paths import Path, is_path, path_key
+from pliant.models.nlu.previous import dump_previous, load_previous
 from pliant.models.query.validation import convert_query, dump_query
 from pliant.models.time import Instant, parse_instant
 from pliant.streams.events import inputs
@@ -224,6 +225,8 @@ def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
         query=_query(event.query),
         topic=_id(event.topic),
         parsed=event.parsed,
+        previous=event.previous and dump_previous(load_previous(event.previous)),
+        unknown_name=event.unknown_name,
     )
 
 

@@ -14,6 +14,7 @@ from pliant.models.nlu.grammar import follow
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.lexicon import Lexicon
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser
+from pliant.models.nlu.previous import load_previous
 from pliant.models.nlu.search import Beam
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Query, as_lookup, main_path
@@ -149,7 +150,10 @@ class AdaptationTrainer:
         executor = self._executors.setdefault(at if has_history else 0, executor)
         judge = Judge(label, executor)
         favoured = main_path(judge.query) if judge.query else ()
-        encoded = parser.encode(question, label.topic, self._graph, at, self._zone, favoured)
+        previous = load_previous(label.previous) if label.previous else None
+        encoded = parser.encode(
+            question, label.topic, self._graph, at, self._zone, favoured, previous=previous
+        )
         return encoded and Case(encoded, judge, executor, code_of(question, label))
 
     def _fine_tuned(

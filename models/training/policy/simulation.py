@@ -59,7 +59,7 @@ class Decision(NamedTuple):
 
 
 def context_for(context: DialogueContext, goal: Goal) -> DialogueContext:
-    """Return a goal's context: without its relation if `hides_facts`, and parsing only if needed."""
+    """Return a goal's context. It lacks the relation if `hides_facts`, and parses if needed."""
     if goal.hides_facts and goal.label:
         graph = _GraphWithoutRelation(context.graph, path_of(goal.label)[0])
         return replace(context, graph=graph, parses_queries=False)
