@@ -28,6 +28,9 @@ class Start(BaseModel):
     user: Id | None = None
     entity: Id | None = Field(None, description="The last dialogue's entity, for follow-ups")
     conversation: Id | None = None
+    context: Annotated[str, Field(max_length=100_000)] | None = Field(
+        None, description="The last reply's `context`, for follow-ups"
+    )
     domain: RelationId | None = Field(None, description="Use this domain's stock replies")
     limit: Limit = None
 
