@@ -134,7 +134,7 @@ def test_a_small_team_that_labels_alike_counts_in_full(rig):
 
 
 @pytest.mark.parametrize(
-    ("shifts", "user", "is_vouched", "counted"),
+    ("shifts", "user", "is_staff_verified", "counted"),
     [
         ({}, "solo", True, 10),
         ({"user_share": 1}, "solo", False, 10),

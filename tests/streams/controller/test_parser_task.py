@@ -123,8 +123,8 @@ def test_only_a_clear_loss_is_refused(controller, fields, stage):
     ("fields", "fitted_at"),
     [
         ({}, [1, 2, 4, 8, 12, 16, 20]),
-        ({"is_parse_vouched": True, "user": "ann"}, list(range(1, 21))),
-        ({"is_parse_vouched": True, "is_lookup": True}, [1, 2, 3, 4, 5, 9, 13, 17]),
+        ({"is_parse_staff_verified": True, "user": "ann"}, list(range(1, 21))),
+        ({"is_parse_staff_verified": True, "is_lookup": True}, [1, 2, 3, 4, 5, 9, 13, 17]),
         ({"user": "ann"}, []),
     ],
 )
