@@ -1,19 +1,29 @@
 """Summarising a finished dialogue as an `Episode`: its outcome, its reward and its labels."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+import msgspec
 from msgspec import Struct, field
 
+from pliant.models.dialogue.option_matching import NONE_OF_THESE
 from pliant.models.dialogue.parser_labels import Confirmed, gold_rows, label_question, lookup_in
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
 from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn, by_authority
 from pliant.models.graph.paths import MAX_PATH, path_key, path_of
 from pliant.models.nlu.labels import ParserLabel
+from pliant.models.nlu.previous import Previous
 from pliant.models.policy.actions import ActionKind
 from pliant.models.query.matching import normalise
+from pliant.models.query.query import main_path
 from pliant.models.time import Instant
+
+_QUESTION_WORDS = re.compile(
+    r"\b(who|whose|what|which|when|where|why|how|does|did|is|are)\W+\w+\W+\w|什么|谁|哪|多少|几|吗",
+    re.IGNORECASE,
+)
 
 
 class _Meaning(NamedTuple):
@@ -68,6 +78,22 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     """Whether `parse` only restates `label`, in a dialogue that recorded no query."""
     is_empty: bool = False
     """Whether the bot understood a query, and answered that nothing fits it."""
+    is_staff_correction: bool = False
+    """Whether staff gave the query or the answer, or relabelled a wrong answer.
+
+    The next version is fitted to get such a question right, and older labels give way to it.
+    """
+    unknown_name: str | None = None
+    """Words that did not find `named_entity`, until the user gave that entity's name."""
+    named_entity: str | None = None
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether the user contradicted the bot. To pick one of its options is no contradiction."""
+        if self.is_staff_verified or self.is_parse_staff_verified:
+            return False
+        is_relabelled = self.label not in (None, self.proposed) and "clarify" not in self.actions
+        return is_relabelled or (self.outcome == "answer" and self.success is False)
 
     @property
     def is_unresolved_failure(self) -> bool:
@@ -92,6 +118,47 @@ class Episode(Struct, frozen=True, omit_defaults=True):
         return "no_option_fit" if "clarify" in self.actions else "not_understood"
 
 
+class _Verdict(NamedTuple):
+    """The feedback events that count: the last of each kind, with those of staff above the rest."""
+
+    rating: Feedback | None = None
+    gold: Feedback | None = None
+    """It gives the right answer."""
+    resolution: Feedback | None = None
+    """It gives the query or the relation that was meant."""
+
+    @classmethod
+    def of(cls, feedback: Sequence[Feedback]) -> "_Verdict":
+        rating, gold, resolution = None, None, None
+        for event in by_authority(feedback):
+            if event.success is not None:
+                rating = event
+            if event.answers is not None or event.rows is not None:
+                gold = event
+            if event.path or event.relation or event.query:
+                resolution = event
+        is_settled = _is_staff(gold) or (_is_staff(rating) and rating and rating.success)
+        if is_settled and resolution and resolution.query and not _is_staff(resolution):
+            resolution = None
+        return cls(rating, gold, resolution)
+
+
+class _Exchange(NamedTuple):
+    """The text that the bot scored last, and the turns from there on. Labels are about these."""
+
+    question: str | None
+    turns: Sequence[Turn]
+
+    @classmethod
+    def last_of(cls, turns: Sequence[Turn]) -> "_Exchange":
+        first = next((turn for turn in turns if turn.text), None)
+        for place in reversed(range(len(turns))):
+            turn = turns[place]
+            if turn.parsed or (turn is not first and _asks_anew(turn)):
+                return cls(turn.parsed or turn.text, turns[place:])
+        return cls(first.text if first else None, turns)
+
+
 def to_episode(
     turns: Sequence[Turn],
     feedback: Sequence[Feedback],
@@ -101,24 +168,11 @@ def to_episode(
     """Summarise a dialogue from its turns, in order, and its feedback, in any order.
 
     The label is the first of: feedback that says what was meant, the option that the user picked,
-    and an answer that got a thumb up.
+    and an answer that got a thumb up. If the answer is judged wrong, the last two do not count.
     """
-    rating, gold, meant, resolution, is_by_staff = None, None, None, None, False
-    for event in by_authority(feedback):
-        if event.success is not None:
-            rating = event
-        if event.answers is not None or event.rows is not None:
-            gold = event
-        if event.path or event.relation or event.query:
-            meant, resolution = event.query, _Meaning.of(event)
-            is_by_staff = event.source == "agent"
-    thumb = rating.success if rating else None
-
+    verdict, (question, scored) = _Verdict.of(feedback), _Exchange.last_of(turns)
     asked = next((turn for turn in turns if turn.text), None)
     ending = next((turn for turn in turns if turn.action in ENDINGS), None)
-    reparsed = next((turn for turn in reversed(turns) if turn.parsed), None)
-    linked = next((turn.entity for turn in reversed(turns) if turn.entity), None)
-    offered = (_Meaning.of(turn.options[0]).key for turn in turns if turn.options)
 
     answer, quality, is_empty = None, None, False
     outcome: Literal["answer", "hand_off", "abandoned"] = "hand_off" if ending else "abandoned"
@@ -126,32 +180,44 @@ def to_episode(
         outcome = "answer"
         answer, results = _what_was_answered(ending, turns)
         is_empty = bool(ending.query) and not results
-        if gold is not None:
-            quality = _quality(results, gold, rating)
-        elif thumb is not None:
-            quality = float(thumb)
-        elif meant and (ending.query or not lookup_in(meant)):
-            quality = float(meant == ending.query)
-        elif resolution:
-            same_entity = resolution.entity in (None, answer.entity)
-            quality = float(same_entity and resolution.key == answer.key)
+        quality = _judge(ending, answer, results, verdict)
+    thumb = verdict.rating.success if verdict.rating else None
+    is_wrong = quality is not None and quality < 0.5
+    if is_wrong and thumb:  # it was overruled
+        thumb = None
 
-    label = resolution or _chosen_option(turns) or (answer if thumb else None) or _Meaning()
-    entity = label.entity or linked
-    relation_label = (entity, path_of(label.key)) if entity and label.key else None
-    is_resolution = bool(resolution and resolution.key)
-    parse = label_question(
-        turns, feedback, Confirmed(thumb, relation_label, is_resolution, is_by_staff)
+    resolution = _Meaning.of(verdict.resolution) if verdict.resolution else None
+    picked = None if is_wrong or thumb is False else _chosen_option(scored)
+    confirmed = answer if thumb else None
+    if confirmed and ending and ending.query:  # an option may have settled only a part of it
+        picked = None
+    label = resolution or picked or confirmed or _Meaning()
+    entity = label.entity or next((turn.entity for turn in reversed(turns) if turn.entity), None)
+    is_by_staff = _is_staff(verdict.resolution or verdict.rating) and bool(resolution or thumb)
+    known = Confirmed(
+        thumb=thumb,
+        is_thumb_by_staff=_is_staff(verdict.rating),
+        resolution=verdict.resolution,
+        rows=gold_rows(verdict.gold) if verdict.gold and _is_staff(verdict.gold) else None,
+        relation_label=(entity, path_of(label.key)) if entity and label.key else None,
     )
-    question = reparsed.parsed if reparsed else asked.text if asked else None
+    parse = label_question(scored, known)
+    success = False if answer is None else None if quality is None else quality >= 0.5
+    is_spelt_out = known.rows is not None or bool(verdict.resolution and verdict.resolution.query)
+    is_correction = not success and (is_spelt_out or bool(answer and resolution))
+    has_new_entity = bool(answer and label.key and label.key == answer.key)
+    offered = (_Meaning.of(turn.options[0]).key for turn in scored if turn.options)
+    renamed = next((turn for turn in scored if turn.unknown_name and turn.entity), None)
+    if success is False or (ending and renamed and not _is_about(ending, renamed.entity)):
+        renamed = None
     return Episode(
         outcome=outcome,
         question=question,
-        mention=_mention(asked, reparsed, entity),
+        mention=_mention(question, [*scored[:1], asked], None if has_new_entity else entity),
         entity=entity,
-        label=label.key,
+        label=None if _is_carried_over(label.key, scored) else label.key,
         answered=answer.key if answer else None,
-        success=False if answer is None else None if quality is None else quality >= 0.5,
+        success=success,
         reward=dialogue_reward(turns, outcome, quality, weights),
         actions=tuple(turn.action for turn in turns if turn.action != "reply"),
         utterances=count_utterances(turns),
@@ -165,16 +231,71 @@ def to_episode(
         is_lookup=parse.is_lookup,
         is_parse_inferred=parse.is_inferred,
         is_empty=is_empty,
+        is_staff_correction=is_correction and (is_by_staff or parse.is_by_staff),
+        unknown_name=renamed.unknown_name if renamed else None,
+        named_entity=renamed.entity if renamed else None,
     )
 
 
-def _mention(asked: Turn | None, reparsed: Turn | None, entity: str | None) -> str | None:
-    """Return the entity's words in the text that was parsed last."""
-    for turn in (reparsed, asked):
-        if turn and turn.mention and turn.entity in (None, entity):
-            is_still_there = reparsed is None or turn.mention in (reparsed.parsed or "")
-            return turn.mention if is_still_there else None
+def _is_staff(event: Feedback | None) -> bool:
+    return event is not None and event.source == "agent"
+
+
+def _asks_anew(turn: Turn) -> bool:
+    """Return whether a later text is a new question, for a bot that does not record `parsed`.
+
+    Such a text has a question word and more, beside any name. Otherwise it gives a missing name.
+    """
+    if not turn.text or turn.chosen is not None or turn.action not in RETRIEVALS:
+        return False
+    unnamed = turn.text.replace(turn.mention, "it") if turn.mention else turn.text
+    return _QUESTION_WORDS.search(unnamed) is not None
+
+
+def _is_carried_over(key: str | None, scored: Sequence[Turn]) -> bool:
+    """Return whether a lookup's relations may come from the last answer, as in "and Wren?".
+
+    The question's wording then says nothing about them, so no classifier may learn it.
+    """
+    previous = next((turn.previous for turn in scored if turn.previous), None)
+    if key is None or previous is None:
+        return False
+    earlier = main_path(msgspec.json.decode(previous, type=Previous).query)  # ingest checked it
+    return bool(earlier) and path_of(key)[: len(earlier)] == earlier
+
+
+def _is_about(answer: Turn, entity: str | None) -> bool:
+    """Return whether an answer rests on an entity, as far as its turn tells."""
+    if answer.query and entity:
+        return msgspec.json.encode(entity).decode() in answer.query
+    return answer.entity in (None, entity)
+
+
+def _mention(question: str | None, turns: Sequence[Turn | None], entity: str | None) -> str | None:
+    """Return the words of the question that name an entity. With None, any entity will do."""
+    for turn in turns:
+        if turn and turn.mention and (entity is None or turn.entity in (None, entity)):
+            is_first_text = turn.text == question and not turn.parsed
+            return turn.mention if is_first_text or turn.mention in (question or "") else None
     return None
+
+
+def _judge(
+    ending: Turn, answer: _Meaning, results: Sequence[str], verdict: _Verdict
+) -> float | None:
+    """Return an answer's quality from 0 to 1, or None if the feedback does not tell."""
+    rating, gold, resolution = verdict
+    if gold is not None:
+        return _quality(results, gold, rating)
+    is_overruled = _is_staff(resolution) and not _is_staff(rating)
+    if rating is not None and not is_overruled:
+        return float(bool(rating.success))
+    if resolution is None:
+        return None
+    if resolution.query and (ending.query or not lookup_in(resolution.query)):
+        return float(resolution.query == ending.query)
+    meant = _Meaning.of(resolution)
+    return float(meant.entity in (None, answer.entity) and meant.key == answer.key)
 
 
 def _quality(results: Sequence[str], gold: Feedback, rating: Feedback | None) -> float:
@@ -224,7 +345,11 @@ def _chosen_option(turns: Sequence[Turn]) -> _Meaning | None:
     entity = key = None
     for asking, replying in pairwise(turns):
         options, chosen = asking.options or (), replying.chosen
-        if replying.turn == asking.turn + 1 and chosen is not None and 0 <= chosen < len(options):
+        if replying.turn != asking.turn + 1 or chosen is None:
+            continue
+        if chosen == NONE_OF_THESE:  # it takes back an earlier pick of one of these relations
+            key = None if key in {_Meaning.of(option).key for option in options} else key
+        elif chosen < len(options):
             picked = _Meaning.of(options[chosen])
             entity, key = picked.entity or entity, picked.key or key
             if options[chosen].query and not lookup_in(options[chosen].query):

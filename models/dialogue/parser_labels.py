@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pliant.models.dialogue.option_matching import NONE_OF_THESE
-from pliant.models.dialogue.turns import Feedback, Turn, by_authority
+from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.graph.paths import Path
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.query.query import as_lookup, lookup
@@ -21,11 +21,13 @@ class Confirmed(NamedTuple):
     """What a dialogue says about its question, apart from the queries that it records."""
 
     thumb: bool | None
+    is_thumb_by_staff: bool
+    resolution: Feedback | None
+    """The feedback that gives the query or the relation that was meant."""
+    rows: Rows | None
+    """The right answer, if staff gave it."""
     relation_label: tuple[str, Path] | None
-    """The entity and the relations that the classifiers learn from, if both are known."""
-    is_resolution: bool
-    """Whether feedback named those relations, as opposed to a picked option or a thumb."""
-    is_by_staff: bool
+    """The entity and the relations of the lookup that was meant, if both are known."""
 
 
 class LabelResult(NamedTuple):
@@ -49,47 +51,43 @@ def gold_rows(feedback: Feedback) -> Rows | None:
     return tuple((answer,) for answer in feedback.answers)
 
 
-def label_question(
-    turns: Sequence[Turn], feedback: Sequence[Feedback], confirmed: Confirmed
-) -> LabelResult:
-    """Return what the parser may learn from a dialogue.
+def label_question(turns: Sequence[Turn], confirmed: Confirmed) -> LabelResult:
+    """Return what the parser may learn from the turns that are about the text it scored last.
 
-    The label is the first of: a given query, the staff's answer, a resolution by relation, a
-    picked option, and an answer with a thumb up. What the user turned down is kept beside it.
+    The label is the first of: a given query, the staff's answer, a resolution by relation, an
+    answer with a thumb up, and a picked option. What was turned down is kept beside it.
     """
-    given, rows = None, None
-    for event in by_authority(feedback):
-        if event.query:
-            given = event
-        if event.source == "agent" and gold_rows(event) is not None:
-            rows = gold_rows(event)
+    resolution, rows = confirmed.resolution, confirmed.rows
+    given = resolution.query if resolution else None
+    is_by_relation = resolution is not None and not given
     as_relation = None
     if confirmed.relation_label:
         as_relation = dump_query(lookup(*confirmed.relation_label))
     picked, answered, refused = _recorded_queries(turns)
     has_queries = _has_queries(turns)
-    if not has_queries and not confirmed.is_resolution:
+    if not has_queries and resolution is None:
         picked = as_relation  # the turns are from a bot that records only entities and relations
     if confirmed.thumb is False:
         refused += filter(None, (picked, answered))
         picked = None
 
-    query, is_by_staff = None, False
+    query, is_by_staff = None, resolution is not None and resolution.source == "agent"
     if given:
-        query, rows, is_by_staff = given.query, None, given.source == "agent"
+        query, rows = given, None
     elif rows is not None:
         is_by_staff = True
-    elif confirmed.is_resolution:
-        query, is_by_staff = as_relation, confirmed.is_by_staff and as_relation is not None
+    elif is_by_relation:
+        query, is_by_staff = as_relation, is_by_staff and as_relation is not None
     else:
-        query = picked or (answered if confirmed.thumb else None)
+        query = (answered if confirmed.thumb else None) or picked
+        is_by_staff = confirmed.thumb is not None and confirmed.is_thumb_by_staff
     kept = _latest(text for text in refused if text != query)
     if query is None and rows is None and not kept:
         return LabelResult()
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
     previous = next((turn.previous for turn in reversed(turns) if turn.previous), None)
-    is_lookup = bool(lookup_in(query)) if query else rows is not None and confirmed.is_resolution
-    is_inferred = not has_queries and not given and (rows is None or confirmed.is_resolution)
+    is_lookup = bool(lookup_in(query)) if query else rows is not None and is_by_relation
+    is_inferred = not has_queries and not given and (rows is None or is_by_relation)
     label = ParserLabel(query, rows, kept, topic, previous)
     return LabelResult(label, is_by_staff, is_lookup, is_inferred)
 
@@ -100,13 +98,9 @@ def _has_queries(turns: Sequence[Turn]) -> bool:
 
 
 def _recorded_queries(turns: Sequence[Turn]) -> tuple[str | None, str | None, list[str]]:
-    """Return the query picked last, the one answered with, and those that were turned down.
-
-    Options that were offered before the last parse were about another text, and are left out.
-    """
-    last_parse = max((turn.turn for turn in turns if turn.parsed), default=0)
+    """Return the query picked last, the one answered with, and those that were turned down."""
     picked, refused = None, list[str]()
-    for asking, replying in pairwise(turn for turn in turns if turn.turn >= last_parse):
+    for asking, replying in pairwise(turns):
         options, chosen = asking.options or (), replying.chosen
         if replying.turn != asking.turn + 1 or chosen is None or not options:
             continue
