@@ -2,12 +2,14 @@
 
 import sys
 import uuid
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from pliant.adapters.bot import Bot, Dialogue
+from pliant.adapters.cli.chat_teaching import ChatTeacher
 from pliant.adapters.cli.options import (
     ConfigOption,
     JsonOption,
@@ -16,83 +18,150 @@ from pliant.adapters.cli.options import (
     print_result,
     printable,
 )
-from pliant.adapters.log_factory import DEFAULT_LOG
+from pliant.adapters.cli.readings import learning_wait
+from pliant.adapters.log_factory import DEFAULT_LOG, open_log
+from pliant.adapters.operations.live_corrections import LiveCorrections
+from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.turns import ENDINGS
-from pliant.models.errors import InputError
+from pliant.models.errors import InputError, PliantError
 
 _HELP = "Ask a question. /good or /bad rates the last answer, /new drops the topic, /quit leaves."
+_TEACHING_HELP = "To correct the bot: /readings, then /pick NUMBER or /answer A | B."
+_TEACHING_COMMANDS = ("/readings", "/pick", "/answer")
 
 
 def chat(
     record: Annotated[bool, typer.Option(help="Record the dialogues, to learn from them.")] = True,
     domain: Annotated[str | None, typer.Option(help="Use this domain's stock replies.")] = None,
+    staff: Annotated[
+        bool, typer.Option(help="Teach as staff. With --no-staff, you count as one user.")
+    ] = True,
+    wait: Annotated[
+        bool, typer.Option(help="Wait for each new version. On a folder, run the worker too.")
+    ] = True,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Talk to the bot in the terminal.
+    """Talk to the bot in the terminal, and teach it. What you correct is learned at once.
 
-    /good or /bad rates the last answer, /new forgets the entity in question, and /quit leaves.
+    \b
+    /good, /bad      Rate the last answer. /bad also lists its other readings.
+    /readings        List what the last question may mean, with the answers.
+    /pick NUMBER     Say which of those readings was meant.
+    /answer A | B    Give the right answer.
+    /new             Begin a new topic.
+    /quit            Leave.
 
     \b
     Example:
       echo "who directed Heat?" | pliant chat --no-record
     """
-    with Bot(log, config=config, record=record) as bot:
+    with Bot(log, config=config, record=record) as bot, ExitStack() as stack:
         bot.start(domain=domain)  # raises if there is no such domain
-        note(f"Version {bot.version}. {_HELP}")
-        conversation = _Conversation(bot, domain, as_json)
+        teacher = None
+        if record and staff and domain is None:
+            opened_log = stack.enter_context(closing(open_log(log, bot.settings)))
+            waiting = stack.enter_context(closing(learning_wait(opened_log, bot.settings)))
+            teacher = ChatTeacher(LiveCorrections(bot, opened_log), waiting if wait else None)
+        conversation = _Conversation(bot, teacher, domain, record, as_json)
+        note(f"Version {bot.version}. {conversation.help}")
         while (line := _read_line()) not in (None, "/quit"):
             try:
                 if line:
                     conversation.handle(line)
-            except InputError as error:
+            except PliantError as error:
                 note(str(error))
 
 
 class _Conversation:
-    """A series of dialogues, each starting with the last one's entity as its topic."""
+    """A series of dialogues, in which a question may refer to the last answer."""
 
-    def __init__(self, bot: Bot, domain: str | None, as_json: bool) -> None:
+    def __init__(
+        self,
+        bot: Bot,
+        teacher: ChatTeacher | None,
+        domain: str | None,
+        is_recorded: bool,
+        as_json: bool,
+    ) -> None:
+        self.help = f"{_HELP} {_TEACHING_HELP}" if teacher else _HELP
         self._bot = bot
+        self._teacher = teacher
         self._domain = domain
+        self._is_recorded = is_recorded
         self._as_json = as_json
         self._id = uuid.uuid4().hex
         self._unfinished: Dialogue | None = None
-        self._to_rate: Dialogue | None = None
+        self._latest: Dialogue | None = None  # the last that was more than small talk
         self._topic: str | None = None
 
     def handle(self, line: str) -> None:
+        command, _, argument = line.partition(" ")
         if line in ("/good", "/bad"):
-            if self._to_rate is None:
-                raise InputError("There is no answer to rate yet.")
-            self._to_rate.feedback(
-                success=line == "/good",
-                source="user",
-                turn=self._to_rate.last_turn if self._domain else None,
-            )
-            note("Noted.")
+            self._rate(line == "/good")
         elif line == "/new":
-            self._unfinished = self._topic = None
+            self._id, self._unfinished, self._topic = uuid.uuid4().hex, None, None
+        elif command in _TEACHING_COMMANDS:
+            self._correct(command, argument.strip())
         elif line.startswith("/"):
-            note(_HELP)
+            note(self.help)
+        elif self._is_pick(line):
+            self._correct("/pick", line)
         else:
             self._answer(line)
+
+    def _is_pick(self, line: str) -> bool:
+        """Return whether a line is the number of a listed reading that is no open option."""
+        if not (self._teacher and self._teacher.lists(line)):
+            return False
+        return self._unfinished is None or int(line) > len(self._unfinished.options)
 
     def _answer(self, line: str) -> None:
         dialogue = self._unfinished or self._bot.start(
             "chat", entity=self._topic, conversation=self._id, domain=self._domain
         )
         reply = dialogue.say(line)
+        self._print(reply)
+        self._unfinished = dialogue if self._domain or reply.action not in ENDINGS else None
+        self._topic = reply.entity if reply.action in ENDINGS else self._topic
+        if reply.action == "answer" and reply.query is None:  # small talk
+            return
+        self._latest = dialogue
+        if self._teacher:
+            self._teacher.after_reply(dialogue.id, reply)
+
+    def _rate(self, is_right: bool) -> None:
+        dialogue = self._latest
+        if dialogue is None or (dialogue is self._unfinished and is_right and not self._domain):
+            raise InputError("There is no answer to rate yet.")
+        if self._teacher:
+            self._teacher.rate(dialogue.id, is_right)
+        else:
+            turn = dialogue.last_turn if self._domain else None
+            dialogue.feedback(success=is_right, source="user", turn=turn)
+            note("Noted." if self._is_recorded else "With --no-record, a rating is not kept.")
+
+    def _correct(self, command: str, argument: str) -> None:
+        if self._teacher is None:
+            raise InputError(f"{command} does not work with --no-record, --no-staff or --domain.")
+        if self._latest is None:
+            raise InputError("There is no question to correct yet.")
+        if command == "/readings":
+            self._teacher.show_readings(self._latest.id)
+            return
+        if command == "/pick":
+            self._teacher.pick(self._latest.id, argument)
+        else:
+            self._teacher.answer(self._latest.id, argument)
+        self._unfinished = None
+
+    def _print(self, reply: Reply) -> None:
         if reply.rows and not self._as_json:  # a table keeps its line breaks; other text may not
             print(*map(printable, reply.text.split("\n")), sep="\n")
         else:
             print_result(asdict(reply), reply.text, self._as_json)
-        self._unfinished = dialogue
-        if self._domain:
-            self._to_rate = dialogue
-        elif reply.action in ENDINGS:
-            self._unfinished, self._to_rate, self._topic = None, dialogue, reply.entity
+        sys.stdout.flush()  # before the notes that follow on standard error
 
 
 def _read_line() -> str | None:

@@ -18,6 +18,7 @@ from pliant.adapters.cli.options import (
     print_rows,
     printable,
 )
+from pliant.adapters.cli.scores import print_scores
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
@@ -26,6 +27,7 @@ from pliant.streams.client import inspection
 from pliant.streams.client.admin import read_controller, release_status
 from pliant.streams.client.lag import read_progress
 from pliant.streams.client.model_store import published_versions
+from pliant.streams.client.scoreboard import Scoreboard
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.log.interface import Log
 from pliant.streams.log.topics import INPUTS, OUTPUTS, PACKED, Topic
@@ -44,6 +46,7 @@ _PROCESSOR_TITLES = {
 }
 _COUNT_TITLES = {"held_remarks": "buffered events"}
 _TASKS_SHOWN = 3
+_PERIODS = 6
 
 
 def facts(
@@ -119,7 +122,11 @@ def versions(
 def status(
     log: LogOption = DEFAULT_LOG, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show the live version, any rollout or pause, and each stream processor's lag and counts."""
+    """Show the live version, each stream processor's lag, and how often the bot is right at once.
+
+    First replies are scored over time, by version and by task. The last three columns cover only
+    the wordings that nobody had asked or taught before. --json lists more versions and tasks.
+    """
     with opened_or_empty(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
         dead_letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
@@ -129,6 +136,8 @@ def status(
             for counts in (part.counts for part in progress)
         )
         state = read_controller(opened_log).state if needs_state else ControllerState()
+        scoreboard = Scoreboard(opened_log)
+        scoreboard.catch_up(inspection.read_ignored(opened_log))
     undeclared = {
         task: labels
         for task, domain in state.domains.items()
@@ -144,6 +153,7 @@ def status(
         "undeclared_replies": undeclared,
         "dead_letters": dead_letters,
         "agents": processors,
+        "learning": scoreboard.report(_PERIODS),
     }
     if as_json:
         print_json(report)
@@ -168,6 +178,7 @@ def _print_status(report: dict[str, Any]) -> None:
     print_rows(rows, ("processor", "lag", "state"), as_json=False)
     if any(row["lag"] for row in rows):
         note("Lag counts records that wait for a worker (`pliant run`).")
+    print_scores(report["learning"], report["agents"]["scorer"]["open_dialogues"])
 
 
 def _processor_row(label: str, counts: Counter[str]) -> dict[str, Any]:

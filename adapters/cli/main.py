@@ -24,8 +24,9 @@ _GROUPS = {
         "serve": ("cli.serve:serve", "Serve the HTTP API and the web console."),
     },
     "Improve the bot": {
-        "teach": ("cli.teach:teach", "Label a question with the relation that it asks for."),
+        "teach": ("cli.teach:teach", "Say what a question means, or give its answer."),
         "review": ("cli.review:review", "Label the questions that the bot failed on."),
+        "spot-check": ("cli.spot_check:spot_check", "Judge a random sample of the answers."),
         "eval": ("cli.evaluate:evaluate", "Score a version on your own questions."),
         "train": ("cli.train:train", "Retrain the shared models on your dialogues."),
         "spar": ("cli.spar:spar", "Train the dialogue policy adversarially."),
@@ -37,7 +38,7 @@ _GROUPS = {
         "reject": ("cli.proposals:reject", "Mark proposed facts as false."),
     },
     "Inspect": {
-        "status": ("cli.inspect:status", "Show the live version, and each processor's lag."),
+        "status": ("cli.inspect:status", "Show the live version, its scores, and the lag."),
         "versions": ("cli.inspect:versions", "List the published versions of the models."),
         "facts": ("cli.inspect:facts", "Print the facts that hold now, or at another time."),
         "query": ("cli.query:query", "Run a typed query, or print it as SPARQL."),

@@ -1,7 +1,7 @@
 """`pliant review`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,17 +10,25 @@ from pliant.adapters.cli.options import (
     JsonOption,
     LogOption,
     note,
-    opened,
+    opened_existing,
     print_result,
     print_rows,
 )
+from pliant.adapters.cli.readings import (
+    UNMATCHED,
+    AnswerOption,
+    ReadingOption,
+    WaitOption,
+    await_label,
+    note_readings,
+    numbered,
+)
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.model_provider import subscribe
-from pliant.adapters.operations.review_queue import LIKENESS, Group, find_group, find_groups
+from pliant.adapters.operations.learning_wait import watch_for
+from pliant.adapters.operations.review_queue import LIKENESS, Decision, Group, ReviewQueue
 from pliant.models.errors import InputError
-from pliant.models.graph.taxonomy import Taxonomy
 from pliant.streams.client.admin import read_controller
-from pliant.streams.log.interface import Log
 
 _QUESTIONS_SHOWN = 8
 _DISMISS = "-"
@@ -31,56 +39,93 @@ def review(
     relation: Annotated[
         str | None, typer.Argument(help=f"The group's relation, or {_DISMISS} to dismiss it.")
     ] = None,
+    reading: ReadingOption = None,
+    answer: AnswerOption = None,
     likeness: Annotated[
         float, typer.Option(min=0, max=1, help="How similar a group's questions must be.")
     ] = LIKENESS,
+    wait: WaitOption = False,
     log: LogOption = DEFAULT_LOG,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Label the questions that were handed off, abandoned or rated wrong, in similar groups.
+    """Label the questions that were handed off, abandoned or rated wrong, the most useful first.
 
-    With no arguments, it prompts for each group in a terminal, and lists the groups elsewhere.
+    With no arguments, it prompts for each group of similar questions in a terminal, and lists the
+    groups elsewhere. A relation labels a whole group. A reading or an answer is about the group's
+    first question.
 
     \b
-    Example:
+    Examples:
+      pliant review 3fa91c02 --reading 7be410
       pliant review 3fa91c02 price
     """
-    with opened(log, config) as (opened_log, settings):
+    labels = sum(label is not None for label in (relation, reading, answer))
+    if group is None and labels:
+        raise InputError("name the group that the reading or the answer is for")
+    if group is not None and labels != 1:
+        raise InputError(f"give one of a relation, {_DISMISS} to dismiss, --reading and --answer")
+    with opened_existing(log, config) as (opened_log, settings):
         subscription = subscribe(opened_log, settings.encoder)
-        taxonomy = subscription.graph.taxonomy
         ignored = read_controller(opened_log).state.controls.ignored
-        groups = find_groups(opened_log, subscription, ignored, likeness)
+        queue = ReviewQueue(opened_log, subscription, settings, ignored, likeness)
+        watch = watch_for(opened_log, subscription.graph.taxonomy.relations)
         if group is not None:
-            if relation is None:
-                raise InputError(f"name the group's relation, or {_DISMISS} to dismiss it")
-            _label(opened_log, taxonomy, find_group(groups, group), relation, as_json)
-        elif groups and sys.stdin.isatty() and not as_json:
-            for pending in groups:
-                _prompt(opened_log, taxonomy, pending)
+            name = None if relation == _DISMISS else relation
+            decision = queue.decide(queue.find(group), name, reading, answer)
+            outcome: dict[str, Any] = {}
+            then = ""
+            if wait and not decision.is_dismissal:
+                outcome, then = await_label(opened_log, settings, watch)
+            _report(decision, outcome, then, as_json)
+        elif (groups := queue.ranked()) and sys.stdin.isatty() and not as_json:
+            labelled = [_prompt(queue, pending) for pending in groups]
+            if wait and any(labelled):
+                print_result({}, await_label(opened_log, settings, watch)[1], as_json)
+        elif as_json:
+            print_rows((pending.row() for pending in groups), (), as_json)
         else:
-            rows = [pending.row(None if as_json else _QUESTIONS_SHOWN) for pending in groups]
-            print_rows(rows, ("group", "dialogues", "guesses", "questions"), as_json)
+            columns = ("group", "dialogues", "priority", "guesses", "questions", "readings")
+            print_rows(map(_table_row, groups), columns, as_json)
 
 
-def _label(log: Log, taxonomy: Taxonomy, group: Group, name: str, as_json: bool = False) -> None:
-    relation = group.label(log, taxonomy, None if name == _DISMISS else name)
-    count = len(group.episodes)
-    sentence = f"Labelled {count:,} as {relation}." if relation else f"Dismissed {count:,}."
-    print_result({"dialogues": count, "relation": relation}, sentence, as_json)
+def _table_row(group: Group) -> dict[str, Any]:
+    readings = [f"[{reading.id}] {reading.label}: {reading.answer}" for reading in group.readings]
+    return group.row(_QUESTIONS_SHOWN) | {"readings": readings}
 
 
-def _prompt(log: Log, taxonomy: Taxonomy, group: Group) -> None:
+def _report(decision: Decision, outcome: dict[str, Any], then: str, as_json: bool) -> None:
+    if not decision.is_matched:
+        note(UNMATCHED)
+    print_result(decision.row() | outcome, f"{decision.text} {then}".strip(), as_json)
+
+
+def _prompt(queue: ReviewQueue, group: Group) -> bool:
+    """Ask for a group's label, and return whether one was given."""
+    group = queue.with_readings(group)
+    first, *others = group.questions[:_QUESTIONS_SHOWN]
     note("")
     note(f"{len(group.episodes):,} dialogues, in {len(group.questions):,} wordings:")
-    for question in group.questions[:_QUESTIONS_SHOWN]:
+    for question in others:
         note(f"  {question}")
-    numbered = {str(number): guess for number, guess in enumerate(group.guesses, 1)}
-    note("  ".join(f"({number}) {guess}" for number, guess in numbered.items()))
-    prompt = f"A number or a relation, {_DISMISS} to dismiss, or nothing to skip"
+    note(f"The most typical{f', after “{group.after}”' if group.after else ''}: {first}")
+    note_readings(group.readings)
+    guesses = {str(n): guess for n, guess in enumerate(group.guesses, len(group.readings) + 1)}
+    note("Or all of them ask for:  " + "  ".join(f"({n}) {guess}" for n, guess in guesses.items()))
+    prompt = f"A number, = and the answer, a relation, {_DISMISS} to dismiss, or nothing to skip"
     while typed := typer.prompt(prompt, default="", show_default=False, err=True).strip():
         try:
-            return _label(log, taxonomy, group, numbered.get(typed, typed))
+            if picked := numbered(group.readings, typed):
+                decision = queue.decide(group, reading=picked.id)
+            elif typed.startswith("="):
+                decision = queue.decide(group, answer=typed[1:])
+            else:
+                decision = queue.decide(
+                    group, None if typed == _DISMISS else guesses.get(typed, typed)
+                )
         except InputError as error:
             note(str(error))
-    return None
+        else:
+            _report(decision, {}, "", as_json=False)
+            return not decision.is_dismissal
+    return False

@@ -66,7 +66,8 @@ def run(
         require_extra()
     worker = make_worker(log, settings, Mode(until_idle, accept_loss))
     if port := metrics_port or settings.metrics.port:
-        serve_monitor(Monitor(worker), settings.metrics.host, port)
+        monitor = Monitor(worker, lambda: open_log(log, settings))
+        serve_monitor(monitor, settings.metrics.host, port)
     gc.freeze()
     gc.set_threshold(_GC_THRESHOLD)  # a batch makes many objects, and no cycles
     _logger.info("worker started", log=log)

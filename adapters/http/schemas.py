@@ -1,8 +1,8 @@
 """The bodies of the API's requests and responses. Their class names appear in OpenAPI."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
@@ -130,7 +130,38 @@ class Judge(BaseModel):
 
 
 class Decide(BaseModel):
-    """A label for a group in the review queue."""
+    """A label for a group in the review queue. A null `relation` alone dismisses the group."""
 
     group: Id
-    relation: RelationId | None
+    relation: RelationId | None = None
+    reading: Id | None = Field(None, description="The id of a reading of the first question")
+    answer: Text | None = Field(None, description="The first question's answers, separated by |")
+
+    @model_validator(mode="after")
+    def _has_one_label(self) -> Self:
+        labels = sum(label is not None for label in (self.relation, self.reading, self.answer))
+        if labels > 1 or not (labels or "relation" in self.model_fields_set):
+            raise ValueError("give one of `relation`, `reading` and `answer`")
+        return self
+
+
+class Correct(BaseModel):
+    """Staff's verdict on a recent dialogue. With none, the dialogue's own label is meant."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    dialogue: Id
+    success: bool | None = None
+    query: dict[str, Any] | None = Field(None, description="The typed query that was meant")
+    answer: Text | None = Field(None, description="The right names or values, separated by |")
+
+    @model_validator(mode="after")
+    def _has_one_verdict(self) -> Self:
+        if sum(part is not None for part in (self.success, self.query, self.answer)) > 1:
+            raise ValueError("give only one of `success`, `query` and `answer`")
+        return self
+
+
+class SpotCheck(BaseModel):
+    dialogue: Id
+    right: bool

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -11,8 +11,10 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ma
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from pliant.adapters.observability.score_metrics import ScoreMetrics
 from pliant.models.errors import InputError
 from pliant.streams.client.lag import processor_name
+from pliant.streams.log.interface import Log
 from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.worker import Worker
 
@@ -28,8 +30,10 @@ class Monitor(Collector):
     is healthy if it tried to sample lately, and ready if a sample succeeded lately.
     """
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, open_log: Callable[[], Log]) -> None:
         self._worker = worker
+        self._scores = ScoreMetrics(open_log)
+        self._ignored: frozenset[str] | None = None  # None unless this worker runs the controller
         self._metrics: list[Metric] = []
         self._tried_at = time.monotonic()
         self._sampled_at = -_READY_SECONDS
@@ -48,7 +52,8 @@ class Monitor(Collector):
         worker.after_timer = self._sample
 
     def collect(self) -> Iterable[Metric]:
-        return self._metrics
+        ignored = self._ignored
+        return self._metrics if ignored is None else self._metrics + self._scores.collect(ignored)
 
     def __call__(self, request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         if request["PATH_INFO"] == "/metrics":
@@ -67,6 +72,8 @@ class Monitor(Collector):
         if time.monotonic() - self._sampled_at >= _SAMPLE_SECONDS:
             self._tried_at = time.monotonic()
             self._metrics = [*self._stream_metrics(), *self._model_metrics()]
+            controller = self._worker.controller
+            self._ignored = frozenset(controller.state.controls.ignored) if controller else None
             self._sampled_at = time.monotonic()
 
     def _stream_metrics(self) -> Iterator[Metric]:

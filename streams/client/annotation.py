@@ -1,15 +1,11 @@
-"""Finding the episodes that need a label from staff, and publishing those labels."""
+"""Finding the episodes that need a label from staff, and publishing labels and spot checks."""
 
 import hashlib
 from collections.abc import Container, Iterable
 
-from msgspec.structs import replace
-
+from pliant.models.dialogue.corrections import with_relation
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import path_of
-from pliant.models.nlu.labels import ParserLabel
-from pliant.models.query.query import lookup
-from pliant.models.query.validation import dump_query
 from pliant.models.text import name_key
 from pliant.streams.client.episodes import latest_episodes
 from pliant.streams.events.internal import EpisodeEntry
@@ -20,15 +16,22 @@ from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
 
 _TAUGHT_PREFIX = "taught:"
+_CHECKED_PREFIX = "checked:"
 
 
 def unresolved(log: Log, relations: Container[str]) -> dict[str, Episode]:
-    """Return the episodes that failed unlabelled or name an unknown relation, oldest first."""
+    """Return the episodes that need a label, oldest first.
+
+    They failed and have no label, or failed a spot check, or name a relation that is unknown.
+    """
+    checks = latest_episodes(log, lambda entry: checked_dialogue(entry) is not None)
 
     def needs_label(entry: EpisodeEntry) -> bool:
-        episode = entry.episode
+        episode, check = entry.episode, checks.get(_CHECKED_PREFIX + entry.dialogue)
         if entry.taught or not episode.question:
             return False
+        if check and not check.success and episode.success is not False:
+            return True
         if episode.label:
             return any(hop not in relations for hop in path_of(episode.label))
         return episode.is_unresolved_failure
@@ -45,25 +48,32 @@ def taught_episode(question: str, mention: str | None, entity: str | None) -> tu
     return _TAUGHT_PREFIX + digest, Episode("answer", question, mention, entity)
 
 
-def relabel(log: Log, labelled: Iterable[tuple[str, Episode, str | None]]) -> None:
-    """Publish each (dialogue, episode, relation) as a new revision, however old the dialogue is.
-
-    A relation of None dismisses the episode without labelling it.
-    """
+def publish_labels(log: Log, episodes: Iterable[tuple[str, Episode]]) -> None:
+    """Publish each (dialogue, episode) as a revision by staff, however old the dialogue is."""
     revision = now()  # above any that the dialogue joiner will reach
     entries = (
-        EpisodeEntry(dialogue, revision + n, _relabelled(episode, relation), taught=True)
-        for n, (dialogue, episode, relation) in enumerate(labelled)
+        EpisodeEntry(dialogue, revision + n, episode, taught=True)
+        for n, (dialogue, episode) in enumerate(episodes)
     )
     publish(log, [Output(Topic.LEARNING_LOG, "", entry) for entry in entries])
 
 
-def _relabelled(episode: Episode, relation: str | None) -> Episode:
-    """Return the episode with this relation as its label, for the parser too."""
-    parse = None
-    if relation and episode.entity:
-        before = episode.parse or ParserLabel()
-        query = dump_query(lookup(episode.entity, path_of(relation)))
-        refused = tuple(text for text in before.refused if text != query)
-        parse = ParserLabel(query, None, refused, before.topic)
-    return replace(episode, label=relation, parse=parse, is_lookup=True, is_parse_inferred=True)
+def relabel(log: Log, labelled: Iterable[tuple[str, Episode, str | None]]) -> None:
+    """Publish each (dialogue, episode, relation). A relation of None dismisses the episode."""
+    publish_labels(log, ((key, with_relation(episode, label)) for key, episode, label in labelled))
+
+
+def publish_checks(log: Log, verdicts: Iterable[tuple[str, bool]]) -> None:
+    """Publish for each dialogue whether a spot check found its first answer right.
+
+    A check is an episode of its own, with no question. It thus teaches nothing, holds no user's
+    words, and leaves the dialogue's rating as it is, for the scores to compare the two.
+    """
+    checks = ((_CHECKED_PREFIX + key, Episode("answer", success=right)) for key, right in verdicts)
+    publish_labels(log, checks)
+
+
+def checked_dialogue(entry: EpisodeEntry) -> str | None:
+    """Return the id of the dialogue that an entry is a spot check of, or None if it is no check."""
+    is_check = entry.taught and entry.dialogue.startswith(_CHECKED_PREFIX)
+    return entry.dialogue.removeprefix(_CHECKED_PREFIX) if is_check else None

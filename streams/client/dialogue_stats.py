@@ -11,10 +11,8 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import shown
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
-from pliant.streams.client.episodes import EpisodeReader
+from pliant.streams.client.episodes import MAX_DIALOGUES, EpisodeReader
 from pliant.streams.log.interface import Log
-
-MAX_DIALOGUES = 100_000
 
 _Table = list[dict[str, Any]]
 
@@ -96,16 +94,13 @@ class DialogueStats:
     def users(self, ignored: Container[str]) -> _Table:
         """Return the users who most often contradict the bot, by a thumb down or another label.
 
-        A correction by staff is not counted against the user.
+        Neither a correction by staff nor a picked option is counted against the user.
         """
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         latest = {}
         for dialogue, _, episode in self._dialogues.values():
             if episode.user:
-                is_relabelled = episode.label not in (None, episode.proposed)
-                is_rated_down = episode.outcome == "answer" and episode.success is False
-                is_from_staff = episode.is_staff_verified or episode.is_parse_staff_verified
-                is_disputed = (is_relabelled or is_rated_down) and not is_from_staff
+                is_disputed = episode.is_disputed
                 counts[episode.user].update(
                     dialogues=1, labels=bool(episode.label or episode.parse), disputed=is_disputed
                 )

@@ -11,6 +11,9 @@ from pliant.streams.log.interface import Log, read_until
 from pliant.streams.log.records import Record
 from pliant.streams.log.topics import LEARNING
 
+MAX_DIALOGUES = 100_000
+"""How many of the latest dialogues the statistics and the scores cover."""
+
 _REMEMBERED_DIALOGUES = 200_000
 
 
@@ -21,8 +24,14 @@ class EpisodeReader:
     revisions of the most recently updated dialogues are remembered. It is not thread-safe.
     """
 
-    def __init__(self, log: Log, *, skip_taught: bool = False) -> None:
-        """With `skip_taught`, the labels from `teach` and `review` are treated as absent."""
+    def __init__(
+        self, log: Log, *, skip_taught: bool = False, records_back: int | None = None
+    ) -> None:
+        """With `skip_taught`, the labels from `teach` and `review` are treated as absent.
+
+        With `records_back`, a read begins at most that many records before the log's end.
+        """
+        self._records_back = records_back
         self._log = log
         self._skip_taught = skip_taught
         self._positions = {LEARNING: 0}
@@ -31,8 +40,11 @@ class EpisodeReader:
     def catch_up(self) -> Iterator[tuple[EpisodeEntry, Instant]]:
         """Yield the episodes since the last call, each with the time when it entered the log."""
         first = self._log.starts([LEARNING])[LEARNING]  # earlier records have expired
+        ends = self._log.ends([LEARNING])
+        if self._records_back is not None:
+            first = max(first, ends[LEARNING] - self._records_back)
         self._positions[LEARNING] = max(first, self._positions[LEARNING])
-        for record in read_until(self._log, self._positions, self._log.ends([LEARNING])):
+        for record in read_until(self._log, self._positions, ends):
             for entry in self.episodes_in(record):
                 yield entry, record.time
 

@@ -1,7 +1,10 @@
 """Reading facts, events and single dialogues from a log, for the commands that show them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from contextlib import suppress
+from datetime import tzinfo
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -11,15 +14,19 @@ from pliant.models.errors import InputError
 from pliant.models.graph.deltas import FactDelta
 from pliant.models.graph.elements import Element, Fact
 from pliant.models.graph.fact_index import FactIndex
+from pliant.models.online.user_quotas import user_key
 from pliant.models.time import Instant
 from pliant.streams.client.model_store import GRAPH, entries_of
 from pliant.streams.events import codec
 from pliant.streams.events.internal import FeedbackEntry, TurnEntry, Versioned
-from pliant.streams.events.outputs import DeadLetter, Reward
-from pliant.streams.log.interface import Log, read_all, read_until
+from pliant.streams.events.outputs import ControlRecord, DeadLetter, Reward
+from pliant.streams.log.interface import Log, read_all, read_backwards, read_until
 from pliant.streams.log.records import Record
 from pliant.streams.log.topics import PACKED, Topic, partition_for
 from pliant.streams.processors.graph_versioner import GraphVersioner
+from pliant.streams.processors.ingest import Ingest
+
+_RECENT_RECORDS = 5000
 
 
 def read_facts(
@@ -84,6 +91,43 @@ def read_dead_letters(log: Log) -> Iterator[DeadLetter]:
     for event in tail(log, Topic.DEAD_LETTERS):
         with suppress(msgspec.ValidationError):  # a record that Pliant did not write
             yield msgspec.convert(event, DeadLetter)
+
+
+def read_ignored(log: Log) -> set[str]:
+    """Return the keys of the ignored and forgotten users, without replaying the controller."""
+    ignored = set()
+    for event in tail(log, Topic.CONTROLS):
+        with suppress(msgspec.ValidationError):  # a record that Pliant did not write
+            control = msgspec.convert(event, ControlRecord)
+            if control.user and not control.is_refused:
+                ignored.add(user_key(control.user))
+                if control.command == "heed":
+                    ignored.remove(user_key(control.user))
+    return ignored
+
+
+def read_turns(log: Log, dialogues: Container[str]) -> dict[str, list[Turn]]:
+    """Return the turns of several dialogues, each in order, in one pass over `dialogue-log`."""
+    found: defaultdict[str, dict[int, Turn]] = defaultdict(dict)
+    for record in read_all(log, log.partitions(Topic.DIALOGUE_LOG)):
+        for entry in entries_of(record):
+            if isinstance(entry, TurnEntry) and entry.dialogue in dialogues:
+                found[entry.dialogue].setdefault(entry.turn.turn, entry.turn)
+    return {key: [turns[number] for number in sorted(turns)] for key, turns in found.items()}
+
+
+def read_recent_turns(log: Log, dialogue: str, zone: tzinfo) -> list[Turn]:
+    """Return the turns that a bot has just recorded, in order. No worker need have read them."""
+    topic, turns = Topic.DIALOGUE_TURNS, dict[int, Turn]()
+    partition = partition_for(topic, dialogue, len(log.partitions(topic)))
+    for record in islice(read_backwards(log, partition), _RECENT_RECORDS):
+        if dialogue.encode() in record.value:
+            for _, _, entry in Ingest(zone).apply(record):
+                if isinstance(entry, TurnEntry) and entry.dialogue == dialogue:
+                    turns[entry.turn.turn] = entry.turn
+            if 0 in turns:
+                break
+    return [turns[number] for number in sorted(turns)]
 
 
 def read_dialogue(

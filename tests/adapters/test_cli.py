@@ -154,7 +154,7 @@ def test_output_survives_a_locale_that_lacks_a_character(system, monkeypatch):
 def test_chat_carries_the_topic_and_records_a_thumb(system):
     system.open_shop()
     said = "/good\nhow heavy is the Birch 3\nwhat colour is it\n/good\n/quit\nnever read\n"
-    done = system.cli("chat", stdin=said)
+    done = system.cli("chat", "--no-staff", stdin=said)
     assert done.stdout == "Birch 3, weight: 11.2 kg.\nBirch 3, colour: moss green.\n"
     assert system.tail(Topic.FEEDBACK)[-1]["source"] == "user"
 

@@ -73,6 +73,11 @@ def go(page, view):
     page.get_by_role("link", name=view).click()
 
 
+def ask(page, question):
+    page.get_by_label("Ask the bot").fill(question)
+    page.keyboard.press("Enter")
+
+
 def confirm(page, button, reason):
     page.get_by_role("button", name=button, exact=True).first.click()
     page.get_by_label("Reason").fill(reason)
@@ -97,7 +102,7 @@ def test_an_operator_approves_rolls_back_and_resumes(shop, page):
 
 def test_users_text_stays_text_in_every_view(page):
     go(page, "Tasks")
-    expect(page.get_by_role("img", name="Learning curve of weight")).to_be_visible()
+    expect(page.locator("section", has_text="weight")).to_contain_text("Roll back task")
     go(page, "Failures")
     expect(page.locator("section", has_text="rated wrong")).to_contain_text(MARKUP)
     page.get_by_role("button", name="Explain", exact=True).click()
@@ -117,11 +122,47 @@ def test_users_text_stays_text_in_every_view(page):
 
 def test_the_chat_box_leads_a_dialogue(page):
     go(page, "Chat")
-    page.get_by_label("Ask the bot").fill("the Birch 3?")
-    page.keyboard.press("Enter")
+    ask(page, "the Birch 3?")
     page.get_by_role("button", name=re.compile("of Birch 3")).first.click()
+    expect(page.get_by_role("log")).to_contain_text("has learned from it, and is live")
+
+
+def test_an_operator_corrects_an_answer_in_the_chat_and_sees_it_scored(shop, page):
+    go(page, "Chat")
+    ask(page, "what colour is the Birch 3")
+    page.get_by_role("button", name="Wrong").click()
+    page.get_by_label("The right answer").fill("|")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("the answer is empty")
+    page.get_by_role("button", name="This one").first.click()
+    expect(page.get_by_role("log")).to_contain_text(re.compile("is live|was held back"))
+    feedback = shop.tail(Topic.FEEDBACK)[-1]
+    assert (feedback["source"], feedback["success"], "query" in feedback) == ("agent", False, True)
+
+    go(page, "Overview")
+    expect(page.get_by_role("img", name="Wrong at once")).to_be_visible()
+    expect(page.locator("section", has_text="rest on")).to_contain_text("1 of 1 answers labelled")
+    go(page, "Tasks")
+    expect(page.get_by_role("img", name="Learning curve of").first).to_be_visible()
+    go(page, "Checks")
+    expect(page.get_by_role("row", name="what colour")).to_contain_text("moss green")
     page.get_by_role("button", name="Right").click()
-    expect(page.get_by_role("log")).to_contain_text("Rated.")
+    expect(page.get_by_role("button", name="Right")).to_have_count(0)
+    go(page, "Overview")
+    expect(page.locator("main")).to_contain_text("biased ratings: 1.")
+    go(page, "Versions")
+    expect(page.locator("section", has_text="by version")).to_contain_text("1 of 1")
+
+
+def test_review_takes_a_reading(shop, page):
+    turn = {"dialogue": "lost", "turn": 0, "action": "hand_off", "text": "price of the Birch 3"}
+    shop.send(Topic.DIALOGUE_TURNS, [turn])
+    shop.wait_until_idle()
+    go(page, "Review")
+    reading = page.get_by_role("row", name="price of Birch 3").first
+    expect(reading).to_contain_text(MARKUP[:40])
+    reading.get_by_role("button").click()
+    expect(page.get_by_role("status")).to_have_text("Labelled 1 as price of Birch 3.")
 
 
 def test_without_the_token_the_page_asks_for_it(shop, browser):
@@ -177,6 +218,11 @@ def test_another_site_can_neither_command_nor_frame_it(shop, page):
         ("/v1/controls", {"command": "rollback", "tsak": "price"}, 403, 422),
         ("/v1/explain", {"dialogue": "none"}, 403, 422),
         ("/v1/review", {"group": "none", "relation": None}, 403, 422),
+        ("/v1/review", {"group": "none"}, 403, 422),
+        ("/v1/corrections", {"dialogue": "none", "answer": "x"}, 403, 422),
+        ("/v1/readings?dialogue=none", None, 403, 422),
+        ("/v1/spot-checks", {"dialogue": "none", "right": True}, 403, 422),
+        ("/v1/spot-checks", None, 403, 200),
         ("/v1/overview", None, 403, 200),
         ("/v1/history?entity=birch-3", None, 403, 200),
     ],

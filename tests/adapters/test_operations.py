@@ -41,6 +41,7 @@ def test_a_worker_serves_health_and_every_metric_that_the_dashboard_uses(either)
     values = {(sample.name, *sample.labels.values()): sample.value for sample in samples}
     assert values["pliant_dead_letters_total",] == 1
     assert values["pliant_task_success_ratio", "relation:price"] == 1
+    assert values["pliant_scored_dialogues", "all", "dialogues", "all", "all"] == 0
     assert values["pliant_adaptation_seconds_count", "rows"] >= 1
     assert values["pliant_events_written_total", "dialogue-log"] == 42 * 3 + 1
     used = set(re.findall(r"pliant_\w+", (INFRA / "grafana" / "dashboard.json").read_text()))

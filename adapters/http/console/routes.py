@@ -10,6 +10,7 @@ from pliant.adapters.http import schemas
 from pliant.adapters.http.console.service import ConsoleService
 from pliant.adapters.http.middleware import require_operator
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH
+from pliant.streams.events.inputs import MAX_ID_LENGTH
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _HEADERS = {
@@ -43,13 +44,33 @@ def operator_routes(service: ConsoleService) -> APIRouter:
 
     @routes.get("/review")
     def queue() -> list[dict[str, Any]]:
-        """List the groups of unresolved questions."""
+        """List the groups of unresolved questions, those whose label would help most first."""
         return service.review_queue()
 
     @routes.post("/review")
     def decide(body: schemas.Decide) -> dict[str, Any]:
-        """Label a group, or dismiss it with a null relation."""
+        """Label a group by a relation, a reading or an answer, or dismiss it."""
         return service.label_group(body)
+
+    @routes.get("/readings")
+    def readings(dialogue: Annotated[str, Query(max_length=MAX_ID_LENGTH)]) -> list[dict[str, Any]]:
+        """List what a recent dialogue's question may mean, in plain words and with the answers."""
+        return service.readings(dialogue)
+
+    @routes.post("/corrections")
+    def correct(body: schemas.Correct) -> dict[str, Any] | None:
+        """Label a recent dialogue as staff, wait for the worker, and say what it published."""
+        return service.correct(body)
+
+    @routes.get("/spot-checks")
+    def sample() -> list[dict[str, Any]]:
+        """List a random sample of the answers that nobody has checked."""
+        return service.spot_checks()
+
+    @routes.post("/spot-checks", status_code=204)
+    def spot_check(body: schemas.SpotCheck) -> None:
+        """Say whether one of those answers was right."""
+        service.record_check(body)
 
     @routes.get("/proposals")
     def proposals() -> list[dict[str, Any]]:

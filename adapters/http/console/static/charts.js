@@ -28,7 +28,7 @@ export function lineChart({ label, lines, span, top, formatX, formatY, marks = [
     const points = line.filter(([, value]) => value != null);
     return svg(
       "g",
-      { class: ["first", "second"][index] },
+      { class: ["first", "second", "third"][index] },
       svg("polyline", { class: "line", points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
       points.map(([at, value]) => svg("circle", { cx: x(at), cy: y(value), r: 2.5 }, tip(`${formatX(at)}: ${formatY(value)}`))),
     );

@@ -3,8 +3,10 @@ import { call, command } from "./api.js";
 import { timeFormatter, lineChart } from "./charts.js";
 import { badge, button, card, closeDialog, faint, html, percent, row, showDialog, spaced, table, when } from "./dom.js";
 import { rolloutCard, versionsCard } from "./releases.js";
+import { labelCounts, legend, rightAtOnce, scoreCards } from "./scores.js";
 
 const CURVES_SHOWN = 60;
+const NO_TASK = "(no task)";
 const CAUSES = {
   misread: "Answered, but misread the question",
   rated_wrong: "Answered, and rated wrong",
@@ -21,7 +23,7 @@ export function overview(state) {
   return [overTime(state), rolloutCard(state), versionsCard(state, 6), usersCard(state.users.slice(0, 3))];
 }
 
-function overTime({ over_time: periods, versions }) {
+function overTime({ over_time: periods, versions, learning }) {
   if (!periods.length) return card("Dialogues", faint("No dialogue has ended yet."));
   const releases = versions.filter(({ stage }) => ["live", "canary", "rolled_back"].includes(stage));
   const times = periods.flatMap(({ time, until }) => [time, until]).map(Date.parse);
@@ -38,6 +40,7 @@ function overTime({ over_time: periods, versions }) {
   const total = periods.reduce((sum, { dialogues }) => sum + dialogues, 0);
   return [
     grid([
+      scoreCards(learning, { span, formatX: timeFormatter(span), marks }),
       chart("Success, of those rated", "success", percent, 1),
       chart("Turns", "turns", (turns) => turns.toFixed(1), 2),
       chart("Hand-offs", "hand_offs", percent, 0.2),
@@ -46,35 +49,46 @@ function overTime({ over_time: periods, versions }) {
   ];
 }
 
-export function tasks({ curves, held }) {
-  const curve = ({ task, points, dialogues, success }) =>
+export function tasks({ learning, curves, held }) {
+  // Controls name a relation's task without the prefix that events give it.
+  const scored = learning.by_task.map((scores) => ({ task: scores.task?.replace(/^relation:/, "") ?? null, scores }));
+  const names = new Set(scored.map(({ task }) => task));
+  const all = [...scored, ...curves.filter(({ task }) => !names.has(task)).map(({ task }) => ({ task }))];
+  const matching = (text) => all.filter(({ task }) => (task ?? NO_TASK).includes(text)).slice(0, CURVES_SHOWN);
+  const taskCard = ({ task, scores }) =>
     card(
-      [task, " ", held.includes(task) && badge("paused", "on hold"), figure(percent(success))],
-      lineChart({
-        label: `Learning curve of ${task}`,
-        lines: ["success", "at_once"].map((name) => points.map((point) => [point.after, point[name]])),
-        span: [0, dialogues],
-        top: 1,
-        formatX: (count) => (count ? `${count} dialogues` : "0"),
-        formatY: percent,
-        height: 130,
-      }),
-      held.includes(task)
-        ? button("Resume task", () => command(`Resume ${task}`, "The task is refitted from its current examples.", { command: "resume", task }))
-        : button("Roll back task", () => command(`Roll back ${task}`, "The task gets its previous classifier, and is on hold until you resume it.", { command: "rollback", task })),
+      [task ?? NO_TASK, " ", held.includes(task) && badge("paused", "on hold"), scores && figure(rightAtOnce(scores))],
+      scores ? [learningCurve(task ?? NO_TASK, scores), faint(labelCounts(scores))] : faint("None of its dialogues is scored."),
+      task && taskControl(task, held.includes(task)),
     );
-  const shown = grid(curves.slice(0, CURVES_SHOWN).map(curve));
-  const filter = ({ target }) =>
-    shown.replaceChildren(...curves.filter(({ task }) => task.includes(target.value)).slice(0, CURVES_SHOWN).map(curve));
+  const shown = grid(matching("").map(taskCard));
+  const filter = ({ target }) => shown.replaceChildren(...matching(target.value).map(taskCard));
   return [
     row(
-      html("input", { type: "search", "aria-label": "Task", placeholder: `Find among ${curves.length} tasks`, input: filter }),
-      html("span", { class: "first" }, "● right"),
-      html("span", { class: "second" }, "● right without a clarifying question"),
+      html("input", { type: "search", "aria-label": "Task", placeholder: `Find among ${all.length} tasks`, input: filter }),
+      legend("right at once", "new wordings, right at once", "wrong at once"),
     ),
     shown,
   ];
 }
+
+const learningCurve = (task, { over_time: periods, dialogues }) =>
+  lineChart({
+    label: `Learning curve of ${task}`,
+    lines: [(period) => period.right_at_once, (period) => period.new_wordings.right_at_once, (period) => period.wrong_at_once].map((share) =>
+      periods.map((period) => [period.after, share(period)]),
+    ),
+    span: [0, dialogues],
+    top: 1,
+    formatX: (count) => (count ? `${count} dialogues` : "0"),
+    formatY: percent,
+    height: 130,
+  });
+
+const taskControl = (task, isHeld) =>
+  isHeld
+    ? button("Resume task", () => command(`Resume ${task}`, "The task is refitted from its current examples.", { command: "resume", task }))
+    : button("Roll back task", () => command(`Roll back ${task}`, "The task gets its previous model, and is on hold until you resume it.", { command: "rollback", task }));
 
 export function failures(state) {
   const byCause = state.failures.map(({ cause, dialogues, latest }) =>

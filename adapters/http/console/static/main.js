@@ -1,13 +1,15 @@
 // The entry point: navigation, signing in, and redrawing the current view.
 import { call, Forbidden, storeToken } from "./api.js";
+import { chat } from "./chat.js";
 import { card, faint, field, form, html, notify, present } from "./dom.js";
 import { failures, overview, tasks } from "./health.js";
+import { checks, review } from "./labelling.js";
 import { header, versions } from "./releases.js";
-import { chat, entity, proposals, review } from "./tools.js";
+import { entity, proposals } from "./tools.js";
 
 const REFRESH_MS = 5000;
 const REFRESHED_VIEWS = { overview, tasks, versions, failures };
-const VIEWS = { ...REFRESHED_VIEWS, review, proposals, entity, chat };
+const VIEWS = { ...REFRESHED_VIEWS, review, checks, proposals, entity, chat };
 
 const [nav, main, statusBar] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
 const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "overview";

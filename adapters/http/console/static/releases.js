@@ -1,6 +1,7 @@
 // Versions with the gate's evidence, and the operator's commands.
 import { command } from "./api.js";
 import { badge, button, card, html, percent, present, row, spaced, table, when } from "./dom.js";
+import { versionScores } from "./scores.js";
 
 const TASKS_SHOWN = 3;
 const PHASES = {
@@ -88,5 +89,5 @@ export function versions(state) {
     Reason: (event) => event.reason,
     Outcome: (event) => event.outcome,
   });
-  return [rolloutCard(state), versionsCard(state), card("Operators' commands", controls)];
+  return [rolloutCard(state), versionsCard(state), versionScores(state.learning), card("Operators' commands", controls)];
 }
