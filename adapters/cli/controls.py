@@ -43,8 +43,8 @@ def pause(
 
     Bots go on answering, examples are still collected, and rollbacks still happen.
     """
-    with _admin_client(log, config) as admin:
-        _report(admin.command("pause", reason), as_json)
+    with admin_client(log, config) as admin:
+        report(admin.command("pause", reason), as_json)
 
 
 def resume(
@@ -58,8 +58,8 @@ def resume(
 
     Whatever was rolled back is refitted from the current examples, so remove the cause first.
     """
-    with _admin_client(log, config) as admin:
-        _report(admin.command("resume", reason, task=task), as_json)
+    with admin_client(log, config) as admin:
+        report(admin.command("resume", reason, task=task), as_json)
 
 
 def rollback(
@@ -86,8 +86,8 @@ def rollback(
       pliant rollback --to 12 --reason "success fell overnight"
       pliant rollback --task relation:price
     """
-    with _admin_client(log, config) as admin:
-        _report(admin.command("rollback", reason, task=task, version=to), as_json)
+    with admin_client(log, config) as admin:
+        report(admin.command("rollback", reason, task=task, version=to), as_json)
 
 
 def approve(
@@ -101,8 +101,8 @@ def approve(
     as_json: JsonOption = False,
 ) -> None:
     """Let a new base model that awaits approval go live."""
-    with _admin_client(log, config) as admin:
-        _report(admin.command("promote" if now else "approve", reason, version=version), as_json)
+    with admin_client(log, config) as admin:
+        report(admin.command("promote" if now else "approve", reason, version=version), as_json)
 
 
 def ignore(
@@ -114,8 +114,8 @@ def ignore(
     as_json: JsonOption = False,
 ) -> None:
     """Stop learning from a user, drop their examples, and refit the models that used those."""
-    with _admin_client(log, config) as admin:
-        _report(admin.command("heed" if undo else "ignore", reason, user=user), as_json)
+    with admin_client(log, config) as admin:
+        report(admin.command("heed" if undo else "ignore", reason, user=user), as_json)
 
 
 def forget(
@@ -129,7 +129,7 @@ def forget(
 
     Kafka cannot rewrite records, so there the command lists what remains, and until when.
     """
-    with _admin_client(log, config) as admin:
+    with admin_client(log, config) as admin:
         record = admin.command("forget", reason, user=user)
         found = erase_or_list(admin.log, user)
         if not found["dialogues"]:
@@ -146,7 +146,7 @@ def forget(
 
 
 @contextmanager
-def _admin_client(address: str, config: Path | None) -> Iterator[AdminClient]:
+def admin_client(address: str, config: Path | None) -> Iterator[AdminClient]:
     """Yield a client for one command, and then warn if no worker has processed that command."""
     with opened_existing(address, config) as (log, _):
         admin = AdminClient(log)
@@ -166,5 +166,5 @@ def _is_processed(log: Log, offset: int) -> bool:
     return True
 
 
-def _report(record: ControlRecord, as_json: bool) -> None:
+def report(record: ControlRecord, as_json: bool) -> None:
     print_result(msgspec.to_builtins(record), record.outcome, as_json)

@@ -15,6 +15,8 @@ class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind
         name: The name that people use.
         aliases: Other names that a question may use.
         type: The kind of thing, such as "film", for questions about all things of a kind.
+        former_names: What it was called before it was renamed.
+        learned_aliases: Names that were learned from dialogues.
 
     >>> Entity("m1", "Heat", aliases=("Heat (1995)",), type="film").names
     ('Heat', 'Heat (1995)')
@@ -24,6 +26,8 @@ class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind
     name: str | None = None
     aliases: tuple[str, ...] = ()
     type: str | None = None
+    former_names: tuple[str, ...] = ()
+    learned_aliases: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -32,8 +36,8 @@ class Entity(Struct, frozen=True, array_like=True, tag="entity", tag_field="kind
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The title and the aliases."""
-        return (self.title, *self.aliases)
+        """The title, and then every other name that a question may use."""
+        return (self.title, *self.aliases, *self.former_names, *self.learned_aliases)
 
 
 class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="kind"):
@@ -43,6 +47,11 @@ class Relation(Struct, frozen=True, array_like=True, tag="relation", tag_field="
     label: str | None = None
     parent: str | None = None
     examples: tuple[str, ...] = ()
+    replaces: tuple[str, ...] = ()
+    """The relations whose facts move to this one."""
+    merges: tuple[str, ...] = ()
+    """The relations whose facts count as this one's, beside its own."""
+    retired: bool = False
 
     @property
     def title(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.object_index import Numbers, Triples
 from pliant.models.graph.schema import SAMPLE_SIZE, EntityType, Field, Schema
+from pliant.models.graph.succession import Succession
 
 _NO_GROUP = 0
 _SHIFT = 32
@@ -42,6 +43,11 @@ class SchemaInference:
         self._type_of_group: dict[int, EntityType] = {}
         self._schema: Schema | None = None
         self._dated = 0
+        self._succession = Succession()
+
+    def follow(self, succession: Succession) -> None:
+        """Count each ended relation's facts towards its successor from now on."""
+        self._succession, self._schema = succession, None
 
     def declare(self, term: int, type_: str | None) -> bool:
         """Set an entity's declared type. Return whether its facts must be observed again."""
@@ -82,7 +88,8 @@ class SchemaInference:
         if self._schema is None or self._dated != len(dated_relations):
             self._type_of_group, self._dated = self._types(), len(dated_relations)
             types = sorted(set(self._type_of_group.values()), key=str)
-            self._schema = Schema(types, self._fields(dated_relations))
+            dated = set(map(self._succession.current, dated_relations))
+            self._schema = Schema(types, self._fields(dated))
         return self._schema
 
     def types_of(self, terms: Numbers) -> list[EntityType]:
@@ -97,8 +104,9 @@ class SchemaInference:
         live = {group: name for name, group in self._groups.items() if self._sizes[group]}
         untyped = {group for group, name in live.items() if not isinstance(name, str)}
         merged = UnionFind(untyped)
-        ends: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
-        for (group, relation), seen in self._observed.items():
+        ends: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
+        for (group, number), seen in self._observed.items():
+            relation = self._relation(number) or str(self._terms[number])
             ends[relation, False] |= {group} & untyped
             ends[relation, True] |= seen.target_groups.keys() & untyped
         for groups in filter(None, ends.values()):
@@ -109,14 +117,19 @@ class SchemaInference:
         return types
 
     def _relations_of(self, groups: Container[int]) -> tuple[str, ...]:
-        return tuple(sorted({str(self._terms[r]) for g, r in self._observed if g in groups}))
+        numbers = {number for group, number in self._observed if group in groups}
+        current = set(filter(None, map(self._relation, numbers)))
+        return tuple(sorted(current or {str(self._terms[number]) for number in numbers}))
 
-    def _fields(self, dated_relations: Container[str]) -> Iterable[Field]:
+    def _relation(self, number: int) -> str | None:
+        return self._succession.current(str(self._terms[number]))
+
+    def _fields(self, dated_relations: Container[str | None]) -> Iterable[Field]:
         types = self._type_of_group
         parts: defaultdict[tuple[EntityType, str], list[_Observed]] = defaultdict(list)
         for (group, number), seen in self._observed.items():
-            if group in types:
-                parts[types[group], str(self._terms[number])].append(seen)
+            if group in types and (current := self._relation(number)):
+                parts[types[group], current].append(seen)
         for source, relation in sorted(parts, key=str):
             targets: Counter[EntityType] = Counter()
             sample: dict[int, None] = {}

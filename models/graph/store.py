@@ -3,8 +3,9 @@
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from heapq import nsmallest
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -19,7 +20,7 @@ from pliant.models.graph.schema_inference import SchemaInference
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.graph.view import Candidate, Constraints, Neighbour
 from pliant.models.text import has_phrase, name_key, words
-from pliant.models.time import Instant, Period
+from pliant.models.time import FOREVER, Instant, Period
 
 MAX_CANDIDATES = 64
 
@@ -29,11 +30,14 @@ _MAX_NAME_LENGTH = 200  # a longer text is not something that a question spells 
 _CARRIED_TOPIC_STRENGTH = 0.9  # more than a common word has, and less than a distinctive name
 _CONTEXT_BONUS = 0.8
 
+_Interval = tuple[Object, Instant, Instant]
+
 
 class Graph:
     """The facts, with indexes by subject, object and name. Safe to read while one thread writes.
 
     The indexes by object and by name, and the schema, are brought up to date by the next read.
+    The facts of a relation that was replaced or merged are read as its successor's.
     """
 
     is_indexed_by_object = True
@@ -50,6 +54,7 @@ class Graph:
         self._entities: dict[str, tuple[int, Entity]] = {}
         self._relations: dict[str, tuple[int, Relation]] = {}
         self._schema_words: set[str] = set()
+        self._secondary: dict[str, set[str]] = {}  # the entities by their former and learned names
         self._lock = threading.RLock()
 
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
@@ -68,7 +73,11 @@ class Graph:
                 for subject in self._facts.put(facts):
                     self._names.add(subject, map(name_key, self.entity(subject).names))
         if relations_changed:
-            self.taxonomy = Taxonomy(relation for _, relation in self._relations.values())
+            taxonomy = Taxonomy(relation for _, relation in self._relations.values())
+            with self._lock:
+                if taxonomy.succession != self.taxonomy.succession:
+                    self._inference.follow(taxonomy.succession)
+                self.taxonomy = taxonomy
 
     @property
     def has_facts(self) -> bool:
@@ -100,16 +109,23 @@ class Graph:
             return sorted(self._facts)
 
     def facts(self, subject: str, at: Instant) -> list[Fact]:
+        """Return a subject's facts as they were sent, even under relations that have ended."""
         with self._lock:
             return self._facts.facts(subject, at)
 
     def relations_of(self, entity: str, during: Period) -> tuple[str, ...]:
         with self._lock:
-            return tuple(self._facts.relations(entity, during))
+            own, succession = self._facts.relations(entity, during), self.taxonomy.succession
+            if succession.successors.keys().isdisjoint(own):
+                return tuple(own)
+            current = sorted(set(filter(None, map(succession.current, own))))
+            return tuple(
+                key for key in current if key in own or self._intervals(entity, key, during)
+            )
 
     def neighbours(self, entity: str, relation: str, during: Period) -> Sequence[Neighbour]:
         with self._lock:
-            found = self._facts.intervals(entity, relation, during)
+            found = self._intervals(entity, relation, during)
         return [self._neighbour(*interval) for interval in found]
 
     def inverse_neighbours(
@@ -118,14 +134,14 @@ class Graph:
         """Return the subjects that have this object under this relation."""
         with self._lock:
             self._index_new_facts()
-            object_number, relation_number = map(self._facts.number, (object_, relation))
-            if object_number is None or relation_number is None:
+            if (object_number := self._facts.number(object_)) is None:
                 return []
-            numbers = self._facts.by_object.subjects(object_number, relation_number)
+            subjects = partial(self._facts.by_object.subjects, object_number)
+            numbers = set().union(*map(subjects, self._source_numbers(relation)))
             return [
                 self._neighbour(subject, start, end)
                 for subject in sorted(str(self._facts.terms[number]) for number in numbers)
-                for found, start, end in self._facts.intervals(subject, relation, during)
+                for found, start, end in self._intervals(subject, relation, during)
                 if found == object_
             ]
 
@@ -138,9 +154,8 @@ class Graph:
         """Return the entities that have had this relation at some time."""
         with self._lock:
             self._index_new_facts()
-            number = self._facts.number(relation)
-            numbers = [] if number is None else self._facts.by_object.subjects_of(number)
-            return [str(self._facts.terms[number]) for number in numbers]
+            found = map(self._facts.by_object.subjects_of, self._source_numbers(relation))
+            return [str(self._facts.terms[number]) for number in dict.fromkeys(chain(*found))]
 
     def has_entity(self, entity: str) -> bool:
         """Whether the entity was declared, or is in a fact."""
@@ -150,8 +165,7 @@ class Graph:
         """Return, for each `name_key`, the entities and text values that have that name."""
         with self._lock:
             self._index_new_facts()
-            subjects, objects = self._names.exact, self._object_names.exact
-            return [[*dict.fromkeys([*subjects(key), *objects(key)])] for key in keys]
+            return [self._named(key) for key in keys]
 
     def similar_names(self, keys: Sequence[str], count: int) -> list[list[str]]:
         """Return, for each `name_key`, some keys with a similar spelling."""
@@ -183,8 +197,9 @@ class Graph:
             schema, number = self.schema(), self._facts.number(node)
             if number is None:
                 return None, []
+            current = self.taxonomy.succession.current
             fields = [
-                schema.field(source, str(self._facts.terms[relation]))
+                schema.field(source, current(str(self._facts.terms[relation])) or "")
                 for triples in self._facts.by_object.leading_to(number)
                 for relation in set(triples.relations.tolist())
                 for source in self._inference.types_of(
@@ -198,6 +213,47 @@ class Graph:
         """Return the subjects that a question may name, and the topic."""
         with self._lock:
             return self._link_subjects(question, constraints)
+
+    def _source_numbers(self, relation: str) -> list[int]:
+        """Return the numbers of the relations whose facts are read as this one's."""
+        succession = self.taxonomy.succession
+        current = succession.current(relation)
+        numbers = map(self._facts.number, succession.sources(current) if current else ())
+        return [number for number in numbers if number is not None]
+
+    def _intervals(self, subject: str, relation: str, during: Period) -> list[_Interval]:
+        succession = self.taxonomy.succession
+        if relation not in succession.predecessors and relation not in succession.successors:
+            return self._facts.intervals(subject, relation, during)
+        current = succession.current(relation)
+        found = dict.fromkeys(self._inherited(subject, current) if current else ())
+        held = (f for f in found if max(f[1], during.start) < min(f[2], during.end))
+        return sorted(held, key=lambda fact: (str(fact[0]), fact[1]))
+
+    def _inherited(self, subject: str, relation: str) -> list[_Interval]:
+        """Return a subject's facts of all times, under a relation and under its predecessors.
+
+        A replaced relation's facts count until the subject's first fact of the new one begins.
+        """
+        succession = self.taxonomy.succession
+        found: list[_Interval] = []
+        counts_until = {relation: FOREVER}
+        for source in succession.sources(relation):
+            own, until = self._facts.intervals(subject, source, Period()), counts_until[source]
+            found += ((object_, start, min(end, until)) for object_, start, end in own)
+            began = min([until, *(start for _, start, _ in own)])
+            for earlier, is_merge in succession.predecessors.get(source, ()):
+                counts_until[earlier] = until if is_merge else began
+        return found
+
+    def _named(self, key: str) -> list[Object]:
+        """Return what has a name. A former or learned name gives way to any present one."""
+        nodes = [*dict.fromkeys([*self._names.exact(key), *self._object_names.exact(key)])]
+        if not (secondary := self._secondary.get(key)):
+            return nodes
+        present = [node for node in nodes if node not in secondary]
+        labels = chain(self._members, (r.title for r in self.taxonomy.relations.values()))
+        return present if present or key in map(name_key, labels) else nodes
 
     def _index_new_facts(self) -> None:
         """Bring the index by object, the schema and the names of objects up to date."""
@@ -227,7 +283,14 @@ class Graph:
     def _link_subjects(self, question: str, constraints: Constraints) -> list[Candidate]:
         linked: dict[str, tuple[tuple[int, int], float]] = {}
         for mention in find_mentions(question, self._names, self._schema_words, constraints.loose):
-            for entity in nsmallest(MAX_CANDIDATES - len(linked), self._names.exact(mention.key)):
+            named = self._names.exact(mention.key)
+            if self._secondary.get(mention.key):
+                named = [
+                    node
+                    for node in self.named([mention.key])[0]
+                    if isinstance(node, str) and node in named
+                ]
+            for entity in nsmallest(MAX_CANDIDATES - len(linked), named):
                 linked.setdefault(entity, ((mention.start, mention.end), mention.strength))
         if constraints.topic is not None:
             span, strength = linked.get(constraints.topic, ((0, 0), 0.0))
@@ -291,6 +354,10 @@ class Graph:
             self._object_names.remove(entity.id, map(name_key, before.names))
             if entity.id not in self._facts:
                 self._object_names.add(entity.id, map(name_key, entity.names))
+        for key in _secondary_keys(before):
+            self._secondary[key].discard(entity.id)
+        for key in _secondary_keys(entity):
+            self._secondary.setdefault(key, set()).add(entity.id)
         if before.type != entity.type:
             self._members.get(before.type or "", {}).pop(entity.id, None)
             if entity.type:
@@ -298,3 +365,10 @@ class Graph:
             if self._inference.declare(number, entity.type):
                 self._retyped.append(number)
         self._entities[entity.id] = (revision, entity)
+
+
+def _secondary_keys(entity: Entity) -> set[str]:
+    """Return the keys of the names that an entity has only as former or learned ones."""
+    if not (secondary := entity.former_names + entity.learned_aliases):
+        return set()
+    return set(map(name_key, secondary)) - set(map(name_key, (entity.title, *entity.aliases)))

@@ -3,9 +3,12 @@
 import difflib
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from pliant.models.errors import InputError
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import is_path, path_of
+from pliant.models.graph.succession import Succession
 from pliant.models.text import is_chinese, name_key
 
 GENERAL = "general"
@@ -15,11 +18,19 @@ GENERAL = "general"
 class Taxonomy:
     """Relations by id. It is immutable, so that what is derived from it can be cached.
 
-    Parents may form cycles.
+    `relations` leaves out those that were replaced, merged or retired. Parents may form cycles.
     """
 
     def __init__(self, relations: Iterable[Relation] = ()) -> None:
-        self.relations = {relation.id: relation for relation in relations}
+        self._declared = {relation.id: relation for relation in relations}
+        self.succession = Succession.of(self._declared.values())
+        self.relations = self._declared
+        if ended := self.succession.successors:
+            self.relations = {
+                key: self._with_inheritance(relation)
+                for key, relation in self._declared.items()
+                if key not in ended
+            }
         self._children: dict[str, set[str]] = {}
         for child in self.relations.values():
             if child.parent:
@@ -36,12 +47,15 @@ class Taxonomy:
             titles = [self[hop].title for hop in path_of(relation)]
             label = "的".join(titles) if is_chinese(titles[0]) else " of ".join(reversed(titles))
             return Relation(relation, label)
-        return self.relations.get(relation) or Relation(relation)
+        return self.relations.get(relation) or self._declared.get(relation) or Relation(relation)
 
     def find(self, name: str) -> str:
         """Return the id of the relation that a person names by id or label, or raise InputError."""
-        if name in self.relations:
-            return name
+        current = self.succession.current(name)
+        if current is None:
+            raise InputError(f"the relation {name!r:.100} is retired")
+        if current in self.relations:
+            return current
         fitting = [
             relation.id
             for relation in self.relations.values()
@@ -62,6 +76,19 @@ class Taxonomy:
         """
         ancestors = _lineage(relation, self.relations.get)[1:]
         return [sorted({parent, *self._children[parent]} - {relation}) for parent in ancestors]
+
+    def _with_inheritance(self, relation: Relation) -> Relation:
+        """Add the predecessors' example questions, and their label and parent if it has none."""
+        line = [
+            self._declared.get(key) or Relation(key) for key in self.succession.sources(relation.id)
+        ]
+        label = next((each.label for each in line if each.label), None)
+        if label is None and relation.replaces:
+            label = line[-1].title
+        parent = next((each.parent for each in line if each.parent), None)
+        examples = dict.fromkeys(example for each in line for example in each.examples)
+        parent = parent and self.succession.current(parent)
+        return replace(relation, label=label, parent=parent, examples=tuple(examples))
 
 
 def cluster_of(key: str, declared: Callable[[str], Relation | None]) -> str:

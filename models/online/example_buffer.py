@@ -11,7 +11,7 @@ from pliant.models.online.examples import Example, ShiftSettings
 from pliant.models.online.user_quotas import over_quota, quota
 from pliant.models.sections import Section
 
-_CONTENT = attrgetter("question", "entity", "transcript", "parse")
+_CONTENT = attrgetter("question", "entity", "transcript", "parse", "is_correction")
 _USERS_TO_FILL = 4  # one user may fill a quarter of the buffer
 _LEAST_GLOBAL_QUOTA = 8  # times the median user's examples
 

@@ -26,6 +26,12 @@ class ShiftSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """Sets each user's quota. With 1, one user can teach alone and without limit."""
     trust_anonymous: bool = True
     """Whether each dialogue that names no user counts as coming from a different user."""
+    alias_users: Annotated[int, Meta(ge=2, le=20)] = 3
+    """How many users must correct a name alike before it becomes an alias."""
+
+    @property
+    def users_for_an_alias(self) -> int:
+        return 1 if self.user_share >= 1 else self.alias_users
 
 
 class Example(Struct, frozen=True, array_like=True):
@@ -51,6 +57,10 @@ class Example(Struct, frozen=True, array_like=True):
     """Takes the place of the question, if the task is a domain of stock replies."""
     parse: ParserLabel | None = None
     """The label, if the task is the query parser."""
+    is_correction: bool = False
+    """Whether staff corrected the bot with it. Models are fitted until they get it right."""
+    relation: str | None = None
+    """The `path_key` of the relation label, for an example that is not in that relation's task."""
 
     @classmethod
     def of(cls, episode: Episode, now: Instant, user: str | None, serial: int) -> "Example":

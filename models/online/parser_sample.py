@@ -51,13 +51,13 @@ class ParserSample(Struct):
         while self.size > MAX_SAMPLE_BYTES:
             self._evict(max(self.sizes, key=self.sizes.__getitem__))
 
-    def mark_urgent(self, is_lookup: bool, settings: ShiftSettings) -> None:
+    def mark_urgent(self, may_wait: bool, settings: ShiftSettings) -> None:
         """Make a fit due at once, for the label that staff have just given.
 
-        Once lookups have filled their share, a lookup waits for the usual pace. Otherwise every
-        hand-off that staff resolve would cost a version.
+        Once lookups have filled their share, a label that `may_wait` waits for the usual pace.
+        Otherwise every hand-off that staff resolve would cost a version.
         """
-        if not is_lookup or len(self.lookups) < _scaled(settings).sample // _LOOKUP_DIVISOR:
+        if not may_wait or len(self.lookups) < _scaled(settings).sample // _LOOKUP_DIVISOR:
             self.task.progress.taught = self.task.buffer.changes
 
     def withdraw(self, dialogue: str) -> None:

@@ -101,6 +101,13 @@ class Task:
         """Add or replace a dialogue's example, as `ExampleBuffer.add` does."""
         return self.buffer.add(dialogue, example, is_verified, self.progress.tried, settings)
 
+    def absorb(self, other: "Task", settings: ShiftSettings) -> None:
+        """Add another task's examples as new ones, in order of age. Call `trim` afterwards."""
+        for dialogue, example in other.examples.items():
+            is_corroborated = example.number < other.buffer.corroborated
+            self.add_example(dialogue, example, is_corroborated, settings)
+        self.buffer.examples = dict(sorted(self.examples.items(), key=lambda item: item[1].serial))
+
     def withdraw_example(self, dialogue: str) -> bool:
         """Remove an example whose label was taken back. Return whether a fit has seen it."""
         example = self.buffer.pop(dialogue)

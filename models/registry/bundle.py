@@ -116,16 +116,32 @@ class ModelBundle:
     def table(self, taxonomy: Taxonomy, also: Sequence[str] = ()) -> ClassifierTable:
         """Return the classifiers of the taxonomy's relations, and of the relations in `also`.
 
-        A relation that has no fitted classifier yet gets its zero-shot one.
+        A relation that has no fitted classifier yet gets its predecessor's, or its zero-shot one.
         """
         table, width = self._table, self.base.width
         if table is None or table.taxonomy is not taxonomy:
             initial = self._initial_classifiers(taxonomy, list(taxonomy.relations))
-            table = self._table = ClassifierTable(taxonomy, {**self.classifiers, **initial}, width)
+            table = self._table = ClassifierTable(taxonomy, self._current(taxonomy, initial), width)
         if missing := [relation for relation in also if relation not in table.index]:
             initial = self._initial_classifiers(taxonomy, missing)
             return ClassifierTable(taxonomy, {**table.classifiers, **initial}, width)
         return table
+
+    def _current(self, taxonomy: Taxonomy, initial: dict[str, Classifier]) -> dict[str, Classifier]:
+        """Return the classifiers under their relations' current names, without the retired.
+
+        A version names ended relations only if it is older than their end, as after a rollback.
+        """
+        kept, ended = dict(initial), []
+        for key, classifier in self.classifiers.items():
+            if (current := taxonomy.succession.current(key)) == key:
+                kept[key] = classifier
+            elif current:
+                ended.append((current, classifier))
+        for current, classifier in ended:
+            if classifier.examples > (kept[current].examples if current in kept else 0):
+                kept[current] = classifier
+        return kept
 
     def _initial_classifiers(
         self, taxonomy: Taxonomy, relations: list[str]

@@ -13,15 +13,17 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+ALARM = 13.0
+"""A log-likelihood ratio. It is high, because the test is repeated at every failure."""
+RECENT_USERS = 16
+
 _WINDOW = 400  # outcomes that are kept one by one
 _MAX_OLDER = 2000  # outcomes that are kept as counts. The counts are then halved
 _SPANS = (12, 24, 48, 96, 192, 384)  # the splits tried at each failure. An alarm then tries all
 _MIN_BEFORE = 30
 _MIN_FALL = 0.1
-_ALARM = 13.0  # a log-likelihood ratio. It is high, because the test is repeated at every failure
 _RELEASE_BONUS = 2.0  # a fall is likelier to begin at a release than anywhere else
 _RELEASE_MARGIN = 5.0  # in doubt, blame the release: if the fall goes on, it then counts as drift
-_RECENT_USERS = 16
 
 
 class ChangePoint(NamedTuple):
@@ -57,7 +59,7 @@ class DriftDetector(Struct, array_like=True):
             if serial < self.since or (user is not None and user in self.recent_users):
                 return False
             self.recent_users.append(user)
-            del self.recent_users[:-_RECENT_USERS]
+            del self.recent_users[:-RECENT_USERS]
         self.outcomes[serial] = is_good
         if len(self.outcomes) > _WINDOW:
             good, count = self.older
@@ -81,7 +83,7 @@ class DriftDetector(Struct, array_like=True):
         serials = sorted(self.outcomes, reverse=True)
         good_in = [0, *accumulate(map(self.outcomes.__getitem__, serials))]  # by span
         good, count = good_in[-1] + self.older[0], len(serials) + self.older[1]
-        unsplit = _log_likelihood(good / count, count)
+        unsplit = log_likelihood(good / count, count)
 
         def rates(span: int) -> tuple[float, float]:
             return (good - good_in[span]) / (count - span), good_in[span] / span
@@ -90,13 +92,13 @@ class DriftDetector(Struct, array_like=True):
             if not 0 < span <= min(len(serials), count - _MIN_BEFORE):
                 return 0.0
             before, after = rates(span)
-            split = _log_likelihood(before, count - span) + _log_likelihood(after, span)
+            split = log_likelihood(before, count - span) + log_likelihood(after, span)
             return split - unsplit if before - after > _MIN_FALL else 0.0
 
         spans = {release: bisect_right(serials, -release, key=neg) for release in releases}
         suspect = max(spans, key=lambda release: log_ratio(spans[release]), default=0)
         at_release = log_ratio(spans.get(suspect, 0))
-        if max(at_release + _RELEASE_BONUS, *map(log_ratio, _SPANS)) <= _ALARM:
+        if max(at_release + _RELEASE_BONUS, *map(log_ratio, _SPANS)) <= ALARM:
             return None
         span = max(range(len(serials) + 1), key=log_ratio)
         if at_release >= log_ratio(span) - _RELEASE_MARGIN:
@@ -104,6 +106,6 @@ class DriftDetector(Struct, array_like=True):
         return ChangePoint(serials[span - 1], False, *rates(span), span)
 
 
-def _log_likelihood(rate: float, count: int) -> float:
+def log_likelihood(rate: float, count: int) -> float:
     """Return the Bernoulli log-likelihood of `count` outcomes at their own observed rate."""
     return count * sum(share * math.log(share) for share in (rate, 1 - rate) if share > 0)

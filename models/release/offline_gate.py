@@ -11,10 +11,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+_TOLERATED_POINTS = 2.0
+_TOLERATED_QUESTIONS = 1.5  # of a classifier's own. With few of them, their spread tells too little
+
 
 class GateSettings(Struct, frozen=True, forbid_unknown_fields=True):
     slack: Annotated[float, Meta(ge=0, le=100)] = 1.0
     """By how many standard errors a new model may fall short, since the samples are small."""
+    regression_questions: Annotated[int, Meta(ge=0, le=10_000)] = 512
+    """The most confirmed questions that are kept for replay. 0 turns the replay off."""
 
 
 class Tally(Struct, frozen=True, array_like=True):
@@ -25,7 +30,7 @@ class Tally(Struct, frozen=True, array_like=True):
     displaced: int
     """The number of other relations' questions that would be answered rightly without it."""
     interference: float
-    """`displaced` for every 100 of its own questions, if all relations had equal traffic."""
+    """How many it is expected to displace for every 100 of its own, at equal traffic."""
 
 
 class ClassifierEvidence(Struct, frozen=True, array_like=True):
@@ -34,6 +39,10 @@ class ClassifierEvidence(Struct, frozen=True, array_like=True):
     asked: int
     before: Tally
     after: Tally
+    gain: float | None = None
+    """The expected rise in accuracy less the rise in interference, in points. Old logs lack it."""
+    error: float = 0.0
+    """The standard error of `gain`."""
 
     def figures(self) -> dict[str, float]:
         return {
@@ -131,34 +140,23 @@ def harmonic(accuracy: float, interference: float) -> float:
 
 
 def refuse_classifier(evidence: ClassifierEvidence | None, settings: GateSettings) -> str | None:
-    """Refuse a classifier whose H falls, or which displaces more questions than it gains."""
+    """Refuse a classifier that clearly costs more questions than it gains."""
     if evidence is None:
         return None
-    asked, before, after = evidence.asked, evidence.before, evidence.after
-
-    def score(right: float, interference: float) -> float:
-        return harmonic(100 * (right + 0.5) / (asked + 1), interference)
-
-    # The new classifier's counts are moved in its favour by `slack` standard errors. A count of n
-    # events has a standard error of about the square root of n.
-    right = after.right + settings.slack * math.sqrt(1 + abs(before.right - after.right))
-    interference = 0.0
-    if after.displaced:
-        interference = after.interference * max(0, 1 - settings.slack / math.sqrt(after.displaced))
-    live_score = score(before.right, before.interference)
-    if score(right, interference) < live_score:
-        return (
-            f"its score H would fall from {live_score:.0f} to "
-            f"{score(after.right, after.interference):.0f} "
-            "(H weighs its accuracy against the questions that it takes from other relations)"
-        )
-    # From an accuracy near zero, H can only rise, whatever the classifier does to other relations.
-    if interference - before.interference > 100 * (right - before.right) / max(1, asked):
-        return (
-            "it would take more questions from other relations than it gains "
-            f"({after.interference:.0f} for every 100 of its own)"
-        )
-    return None
+    before, after, gain, error = evidence.before, evidence.after, evidence.gain, evidence.error
+    if gain is None:  # a count of n events has a standard error of about the square root of n
+        won, per_question = after.right - before.right, 100 / max(1, evidence.asked)
+        gain = per_question * won - (after.interference - before.interference)
+        error = per_question * math.sqrt(1 + abs(won))
+        error += after.interference / math.sqrt(max(1, after.displaced))
+    tolerated = _TOLERATED_POINTS + 100 * _TOLERATED_QUESTIONS / max(3, evidence.asked)
+    if gain >= -tolerated - settings.slack * error:
+        return None
+    return (
+        f"it would lose more questions than it gains: right on {after.right} of its "
+        f"{evidence.asked} new ones against {before.right}, and taking {after.interference:.0f} "
+        f"from other relations for every 100 of its own against {before.interference:.0f}"
+    )
 
 
 def refuse_head(evidence: HeadEvidence) -> str | None:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from pliant.models.release.canary import Verdict
 from pliant.models.release.golden_set import refuse_losses
 from pliant.models.release.offline_gate import BaseEvidence, HeadEvidence
+from pliant.models.release.regression_gate import RegressionEvidence
 from pliant.models.release.settings import ReleaseSettings
 
 
@@ -16,9 +17,11 @@ class ShadowEvidence(Struct, frozen=True, array_like=True):
     returns: HeadEvidence
     golden_lost: tuple[str, ...] = ()
     """The questions of the golden set that the challenger loses."""
+    regression: RegressionEvidence | None = None
 
     def figures(self) -> dict[str, float]:
-        return {"agreement": self.agreement, **self.returns.figures()}
+        replayed = self.regression.figures() if self.regression else {}
+        return {"agreement": self.agreement, **self.returns.figures(), **replayed}
 
 
 def judge_shadow(

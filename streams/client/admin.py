@@ -35,6 +35,7 @@ _ARGUMENTS: dict[Command, tuple[str, ...]] = {
     "ignore": ("user",),
     "heed": ("user",),
     "forget": ("user",),
+    "remove_alias": ("alias",),
 }
 _Version = tuple[int, str | None]
 """A version's number, and its manifest's hash."""
@@ -70,9 +71,10 @@ class AdminClient:
         task: str | None = None,
         dialogue: str | None = None,
         version: int | None = None,
+        alias: str | None = None,
     ) -> ControlRecord:
         """Send a command. A refusal is recorded on `controls` too, and raises `InputError`."""
-        _check(command, reason, {"user": user, "task": task, "version": version})
+        _check(command, reason, {"user": user, "task": task, "version": version, "alias": alias})
         task, manifest = None if task is None else self._find_task(task), None
         challenger = self.controller.state.versions.challenger
         if command == "rollback":
@@ -86,7 +88,7 @@ class AdminClient:
             upstream = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
             self.log.append([message for at in upstream for message in pack(at, [Forget(user)])])
         control = Control(
-            uuid.uuid4().hex, command, reason, user, task, dialogue, version, manifest
+            uuid.uuid4().hex, command, reason, user, task, dialogue, version, manifest, alias
         )
         publish(self.log, result_outputs(control))
         events = (output.event for output in self._catch_up())
@@ -163,7 +165,7 @@ def _check(command: Command, reason: str, arguments: dict[str, str | int | None]
         raise InputError("name the user")
     if isinstance(arguments["version"], int) and arguments["version"] >= 2**63:
         raise InputError("there is no such version")
-    for text in (reason, arguments["user"]):
+    for text in (reason, arguments["user"], arguments["alias"]):
         if isinstance(text, str) and checked_text(text) != text:
             raise InputError(f"{text!r:.100} is not valid Unicode")
 

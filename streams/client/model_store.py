@@ -18,6 +18,7 @@ from pliant.models.graph.store import Graph
 from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.policy.network import load_weights
 from pliant.models.registry.bundle import ModelBundle, ModelProvider
+from pliant.models.registry.corrected_adaptation import CorrectedAdaptation
 from pliant.models.registry.manifest import Digest, Manifest
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.relations.classifier import Classifier
@@ -171,7 +172,7 @@ class BundleLoader:
 
     def _read_adaptation(self, version: int, stored: bytes) -> Adaptation | None:
         """Decode an adaptation. Return None if it was not fitted for the shipped parser."""
-        adaptation = Adaptation.from_bytes(stored)
+        adaptation = CorrectedAdaptation.from_bytes(stored)
         if adaptation.network == self._provider.parser().digest:
             return adaptation
         _logger.warning("ignored an adaptation that was fitted for another parser", version=version)

@@ -8,7 +8,7 @@ from pliant.models.online.user_quotas import user_key
 from pliant.models.registry.manifest import PARSER_KEY, Manifest
 from pliant.models.release.state_machine import TRANSITIONS, Signal
 from pliant.models.time import format_instant
-from pliant.streams.controller import rollout, shifts
+from pliant.streams.controller import aliases, rollout, shifts
 from pliant.streams.controller.learners.registry import count_due
 from pliant.streams.controller.publishing import Outputs, Serve, publish, published_name, shown_task
 from pliant.streams.controller.state import ControllerState
@@ -59,6 +59,8 @@ def _resume(state: ControllerState, control: Control) -> _Handled:
     else:
         raise _RefusedError(f"{shown_task(control.task)} is not on hold")
     yield from rollout.review(state)
+    if not controls.is_paused:
+        yield from aliases.send_changes(state)
     resumed = "Resumed that task, but the pause still holds" if controls.is_paused else "Resumed"
     return f"{resumed}. Jobs due: {count_due(state)}."
 
@@ -163,6 +165,10 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
         refits += state.parser.task.removed.needs_refit
         if state.parser.task.removed.needs_refit or state.parser.request:
             yield from shifts.request_parser(state, "user_removed")
+    state.confirmed.withdraw_all(lambda _, example: example.user == user)
+    users_needed = state.settings.shifts.users_for_an_alias
+    state.aliases.withdraw(lambda _, vote: vote.user == user, users_needed)
+    yield from aliases.send_changes(state)
     when = " once resumed" if refits and state.controls.is_frozen else ""
     return f"Examples dropped: {len(dropped):,}. Models to be refitted{when}: {refits:,}."
 
@@ -176,6 +182,13 @@ def _stop_ignoring(state: ControllerState, control: Control) -> _Handled:
     del controls.ignored[user]
     yield from ()
     return "That user's dialogues count again from now on."
+
+
+def _remove_alias(state: ControllerState, control: Control) -> _Handled:
+    if (entity := state.aliases.remove(control.alias or "")) is None:
+        raise _RefusedError(f"{control.alias!r:.100} is no learned alias; see `pliant aliases`")
+    yield from aliases.send_changes(state)
+    return f"Removed that alias of {entity:.100}. Only staff can teach it again."
 
 
 def _explain(_: ControllerState, __: Control) -> _Handled:
@@ -199,4 +212,5 @@ _HANDLERS: dict[Command, Callable[[ControllerState, Control], _Handled]] = {
     "forget": _remove_user,
     "heed": _stop_ignoring,
     "explain": _explain,
+    "remove_alias": _remove_alias,
 }

@@ -115,6 +115,9 @@ class Controller(StatefulProcessor):
                         transcript=erased(example.transcript),
                         parse=erased_label(example.parse),
                     )
+        state.confirmed.withdraw_all(lambda key, e: e.user == user or key in dialogues)
+        users_needed = state.settings.shifts.users_for_an_alias
+        state.aliases.withdraw(lambda key, v: v.user == user or key in dialogues, users_needed)
 
     def dump(self) -> bytes:
         return self.state.to_bytes()
@@ -142,6 +145,7 @@ class Controller(StatefulProcessor):
             case internal.ConfigureController():
                 # A worker has started, perhaps with the cause of a failure fixed.
                 state.settings, state.queue.retry_at = entry.settings, None
+                state.confirmed.trim(entry.settings.gate.regression_questions)
                 yield from rollout.review(state)
                 yield from response_domains.on_worker_start(state)
                 yield from parser.on_worker_start(state, entry.parser)
@@ -165,6 +169,7 @@ class Controller(StatefulProcessor):
         replayed, own = versions.manifest, versions.latest or published
         versions.latest = replace(published, sequence=max(own.sequence, published.sequence))
         versions.rollout = None
+        versions.watch.settle_all()
         serve = Serve(adoption.manifest)
         yield from publish(state, "live", "adopted what was published", serve=serve)
         for task_id, task in state.store.tasks.items():

@@ -35,6 +35,8 @@ def on_dialogue(
         state.episodes.success.add(serial, user, success)
     if episode.parse and not episode.task and success is not None:
         state.parser.task.monitor.success.add(serial, user, success)
+    if episode.parse and not before:
+        state.parser.task.monitor.cooldown = max(0, state.parser.task.monitor.cooldown - 1)
     if episode.task and success is not None:
         monitor = state.store.task(episode.task).monitor
         if _count(monitor, monitor.success, episode.version, serial, user, success):

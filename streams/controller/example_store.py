@@ -7,6 +7,7 @@ from msgspec import field
 
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import is_path, path_of
+from pliant.models.graph.succession import Succession
 from pliant.models.online.examples import Example
 from pliant.models.online.task import Task
 from pliant.models.sections import Section
@@ -32,6 +33,26 @@ class ExampleStore(Section):
     """A sample of the dialogues that failed and that nobody labelled."""
     swept_at: Instant = 0
     """When old examples were last expired."""
+    ended: dict[str, tuple[int, Relation]] = field(default_factory=dict, name="ended_relations")
+    """The revision and declaration of each relation that has ended, and so has no task."""
+    succession: Succession = field(default_factory=Succession)
+
+    def relations(self) -> list[Relation]:
+        """Return every declared relation, with those that have ended."""
+        tasks = (task for key, task in self.tasks.items() if not is_path(key))
+        current = (task.relation for task in tasks if task.relation)
+        return [*current, *(relation for _, relation in self.ended.values())]
+
+    def remove_task(self, task_id: str) -> Task:
+        """Take out the task of a relation or path that has ended."""
+        task = self.tasks.pop(task_id)
+        self.unindex(task.examples)
+        self.undeclared.pop(task_id, None)
+        if task.relation and is_path(task_id):
+            self.paths -= 1
+        elif task.relation:
+            self.ended[task_id] = task.revision, task.relation
+        return task
 
     def declared(self, task_id: str) -> Relation | None:
         return self.tasks[task_id].relation if task_id in self.tasks else None

@@ -4,7 +4,7 @@ Each request for work has an id, which acts as a fencing token: the controller d
 whose id is no longer the pending one.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Self
 
 from msgspec import Struct
@@ -33,6 +33,10 @@ class Sample:
     def of(cls, task: Task, examples: list[Example]) -> Self:
         counters = (task.buffer.corroborated, task.progress.learned, task.revision)
         return cls(tuple(examples), *counters, task.monitor.drifted_at, task.removed.purges)
+
+    def fresh(self) -> list[Example]:
+        """Return the examples that the live model was fitted without."""
+        return [example for example in self.examples if example.number >= self.learned]
 
     def as_learned(self) -> Self:
         """Return only the examples that have passed the gate, for a fit that will skip the gate."""
@@ -124,11 +128,16 @@ class Job:
     live: int
     manifest: Manifest
     relations: tuple[Relation, ...]
+    """Every declared relation, with those that have ended."""
     samples: dict[str, Sample]
     """The sample of every declared relation and path."""
     failed: tuple[Example, ...]
     work: Work | None = None
     """With None, the trainer only warms its caches."""
+    confirmed: dict[str, Example] = field(default_factory=dict)
+    """The regression set, by dialogue."""
+    corrections: tuple[Example, ...] = ()
+    """The staff's corrections among the parser's examples."""
 
     def as_learned(self, tasks: list[str]) -> Self:
         """Return the job with `Sample.as_learned` applied to these tasks."""

@@ -60,6 +60,8 @@ def publish(
     sequence, live = versions.next_number, versions.live
     live_manifest = versions.latest.live_manifest if versions.latest else None
     if serve:
+        if stage == "rolled_back":
+            versions.watch.settle_all()
         versions.manifest = serve.manifest
         live = sequence if serve.version is None else serve.version
         live_manifest = digest(serve.manifest.to_bytes()) if live else None

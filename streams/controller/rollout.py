@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.registry.manifest import Manifest, digest
 from pliant.models.release.canary import Canary, Probation, Verdict
+from pliant.models.release.regression_gate import refuse_regression
 from pliant.models.release.shadow_gate import judge_shadow
 from pliant.models.release.state_machine import FINAL, RETREATS, TRANSITIONS, Signal
-from pliant.streams.controller import shifts
+from pliant.streams.controller import shifts, succession
 from pliant.streams.controller.publishing import Outputs, Serve, publish
 from pliant.streams.controller.state import ControllerState, Rollout, SeenEpisode
 from pliant.streams.events.envelopes import artifact_outputs
@@ -158,8 +159,15 @@ def _verdict(state: ControllerState, rollout: Rollout) -> Verdict | None:
     if rollout.phase == "waiting":
         return rollout.canary.harm() or ("wins", "approval is no longer asked for")
     if rollout.shadow:
-        return judge_shadow(rollout.trained.evidence, rollout.shadow, settings, is_served)
-    return None if is_served or settings.trusted_questions else ("wins", "")
+        verdict = judge_shadow(rollout.trained.evidence, rollout.shadow, settings, is_served)
+        refusal = refuse_regression(rollout.shadow.regression, state.settings.gate)
+        # Alignment changes its replies, so a challenger that disagrees is judged after that.
+        return ("fails", refusal) if refusal and verdict[0] in ("passes", "wins") else verdict
+    # Workers from before the parser replayed no questions, and their logs must replay alike.
+    has_questions = settings.trusted_questions or (
+        state.parser.shipped and state.confirmed.questions
+    )
+    return None if is_served or has_questions else ("wins", "")
 
 
 def _promote(state: ControllerState, rollout: Rollout, reason: str) -> Outputs:
@@ -169,6 +177,8 @@ def _promote(state: ControllerState, rollout: Rollout, reason: str) -> Outputs:
     if trained.has_head and trained.manifest.base:
         versions.bases_with_heads.append(trained.manifest.base)
     _reset_queue_for(state, trained.manifest)
+    versions.watch.settle_all()
+    versions.watch.watch(rollout.version, state.now, {})
     yield from _publish(state, rollout, "live", reason, Serve(trained.manifest, rollout.version))
     for task_id, task in state.store.tasks.items():
         task.monitor.restart(episodes.next_serial)
@@ -179,6 +189,7 @@ def _promote(state: ControllerState, rollout: Rollout, reason: str) -> Outputs:
         elif trained.revisions.get(task_id, task.revision) != task.revision:
             yield from shifts.request_classifier(state, task_id, "changed")
     yield from shifts.request_missed_fits(state, state.store.tasks)
+    yield from succession.drop_ended_classifiers(state, {})
 
 
 def _reset_queue_for(state: ControllerState, manifest: Manifest) -> None:

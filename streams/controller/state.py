@@ -5,21 +5,24 @@ stored name through `field(name=...)`.
 """
 
 from collections import OrderedDict
+from collections.abc import Iterable
 from typing import Self
 
 import msgspec
 from msgspec import Struct, field
 
-from pliant.models.graph.paths import is_path
+from pliant.models.online.aliases import AliasVotes
 from pliant.models.online.example_buffer import within_global_quota
 from pliant.models.online.parser_sample import ParserSample
+from pliant.models.online.regression_set import RegressionSet
 from pliant.models.online.schedule import Schedule
 from pliant.models.online.task import Task
-from pliant.models.registry.manifest import Digest, Manifest
+from pliant.models.registry.manifest import PARSER_KEY, Digest, Manifest
 from pliant.models.release.canary import Canary, Probation
 from pliant.models.release.drift import DriftDetector
 from pliant.models.release.shadow_gate import ShadowEvidence
 from pliant.models.release.state_machine import Phase
+from pliant.models.release.version_watch import VersionWatch
 from pliant.models.responses.transcripts import Library
 from pliant.models.sections import Section, flatten, unflatten
 from pliant.models.time import DAY, HOUR, Instant
@@ -41,6 +44,8 @@ class SeenEpisode(Struct, array_like=True):
     serial: int = 0
     """The dialogue's number in order of arrival."""
     is_rated: bool = False
+    is_answered: bool | None = None
+    """How the version watch counted it, if it did."""
 
 
 class EpisodeIndex(Section):
@@ -115,6 +120,7 @@ class VersionRegistry(Section):
     """The last event published on `policy-versions`."""
     rollout: Rollout | None = field(default=None, name="trial")
     bases_with_heads: list[Digest] = []
+    watch: VersionWatch = field(default_factory=VersionWatch)
 
     @property
     def live(self) -> int:
@@ -209,12 +215,15 @@ class ControllerState:
     controls: OperatorControls
     domains: dict[str, DomainState]
     parser: ParserState
+    confirmed: RegressionSet
+    aliases: AliasVotes
 
     def __init__(self) -> None:
         self.settings, self.now = ControllerSettings(), 0
         self.store, self.episodes = ExampleStore(), EpisodeIndex(OrderedDict())
         self.queue, self.versions, self.controls = JobQueue(), VersionRegistry(), OperatorControls()
         self.domains, self.parser = {}, ParserState()
+        self.confirmed, self.aliases = RegressionSet(), AliasVotes()
 
     def to_bytes(self) -> bytes:
         return msgspec.msgpack.encode(self, enc_hook=flatten)
@@ -224,6 +233,16 @@ class ControllerState:
         state = msgspec.msgpack.decode(snapshot, type=cls, dec_hook=unflatten)
         state.episodes.seen = OrderedDict(state.episodes.seen)  # finds its oldest key in O(1)
         return state
+
+    def task(self, task_id: str) -> Task | None:
+        """Return the task of a relation, a path or `PARSER_KEY`."""
+        return self.parser.task if task_id == PARSER_KEY else self.store.tasks.get(task_id)
+
+    def watch_next_version(self, task_ids: Iterable[str]) -> None:
+        """Watch the version that is about to change these tasks' models."""
+        versions = self.versions
+        replaced = {task_id: versions.manifest.part_for(task_id) for task_id in task_ids}
+        versions.watch.watch(versions.next_number, self.now, replaced)
 
     def all_tasks(self) -> list[Task]:
         domains = (domain.task for domain in self.domains.values())
@@ -238,6 +257,8 @@ class ControllerState:
             for domain in self.domains.values():
                 domain.task.expire(oldest)
             self.parser.sample.expire(oldest)
+            self.confirmed.withdraw_all(lambda _, example: example.time < oldest)
+            self.aliases.expire(oldest)
 
     def training_data(self) -> Job:
         """Return a job with every declared task's examples, and no work."""
@@ -248,11 +269,11 @@ class ControllerState:
             time=self.now,
             live=self.versions.live,
             manifest=self.versions.manifest,
-            relations=tuple(
-                t.relation for key, t in tasks.items() if t.relation and not is_path(key)
-            ),
+            relations=tuple(self.store.relations()),
             samples={key: Sample.of(tasks[key], examples[key]) for key in sorted(tasks)},
             failed=tuple(self.store.failed.values()),
+            confirmed=dict(self.confirmed.questions),
+            corrections=tuple(e for e in self.parser.task.examples.values() if e.is_correction),
         )
 
     def sample_of(self, task: Task) -> Sample:

@@ -25,10 +25,10 @@ from pliant.streams.events.internal import (
 from pliant.streams.log.records import Message, Output, Record
 from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
 
-FORMAT = 2
-"""Format 2 added the query parser's labels and results, which only workers must understand.
+FORMAT = 3
+"""Formats 2 and 3 added labels, results and declarations that only workers must understand.
 
-Only the record that a worker appends as it starts has format 2, which stops any older worker that
+Only the record that a worker appends as it starts has format 3, which stops any older worker that
 takes over. All other records have format 1, so servers can be upgraded while older workers run.
 """
 

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS, TurnAction
 from pliant.models.graph.paths import MAX_PATH
+from pliant.models.graph.subject_history import MAX_FORMER_NAMES
 from pliant.models.nlu.previous import MAX_PREVIOUS_BYTES
 
 MAX_EVENT_BYTES = 256_000
@@ -16,6 +17,7 @@ MAX_PARSED_LENGTH = 10 * MAX_TEXT_LENGTH
 Integer = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)] | int
 RelationId = Annotated[str, Meta(min_length=1, max_length=MAX_RELATION_LENGTH)] | int
+RelationIds = Annotated[list[RelationId], Meta(max_length=100)]
 Path = Annotated[list[RelationId], Meta(max_length=MAX_PATH)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 Name = Text | int
@@ -43,6 +45,9 @@ class EntityEvent(Event, tag_field="op", tag="entity"):
     name: Name | UnsetType | None = UNSET
     aliases: Annotated[list[Name], Meta(max_length=1000)] | UnsetType | None = UNSET
     type: Name | UnsetType | None = UNSET
+    former_names: Annotated[list[Name], Meta(max_length=MAX_FORMER_NAMES)] | UnsetType | None = (
+        UNSET
+    )
 
 
 class RelationEvent(Event, tag_field="op", tag="relation"):
@@ -52,6 +57,9 @@ class RelationEvent(Event, tag_field="op", tag="relation"):
     label: Name | UnsetType | None = UNSET
     parent: RelationId | UnsetType | None = UNSET
     examples: Annotated[list[Text], Meta(max_length=200)] | UnsetType | None = UNSET
+    replaces: RelationIds | UnsetType | None = UNSET
+    merges: RelationIds | UnsetType | None = UNSET
+    retired: bool | UnsetType | None = UNSET
 
 
 class ReplyEvent(Event, tag_field="op", tag="reply"):

@@ -15,6 +15,7 @@ from pliant.models.graph.elements import Element, Relation, StockReply
 from pliant.models.online.examples import ShiftSettings
 from pliant.models.online.schedule import ScheduleSettings
 from pliant.models.registry.manifest import Digest, Manifest
+from pliant.models.release.golden_set import refuse_losses
 from pliant.models.release.offline_gate import (
     BaseEvidence,
     ClassifierEvidence,
@@ -22,7 +23,9 @@ from pliant.models.release.offline_gate import (
     GateSettings,
     HeadEvidence,
     ParserEvidence,
+    refuse_parser,
 )
+from pliant.models.release.regression_gate import RegressionEvidence, refuse_regression
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.shadow_gate import ShadowEvidence
 from pliant.models.responses.transcripts import Transcript
@@ -154,6 +157,7 @@ class FittedClassifier(Entry, frozen=True):
     evidence: ClassifierEvidence | None
     golden_lost: tuple[str, ...] = ()
     """The questions of the golden set that the live version gets right and this fit does not."""
+    regression: RegressionEvidence | None = None
 
 
 class ClassifiersFitted(Entry, frozen=True, tag="rows"):
@@ -170,6 +174,7 @@ class HeadFitted(Entry, frozen=True, tag="head"):
     """None if too few of the task's dialogues could be simulated."""
     evidence: HeadEvidence | None
     golden_lost: tuple[str, ...] = ()
+    regression: RegressionEvidence | None = None
 
 
 class DomainFitted(Entry, frozen=True, tag="domain"):
@@ -192,6 +197,12 @@ class ParserFitted(Entry, frozen=True, tag="parser"):
     evidence: ParserEvidence | None = None
     golden_lost: tuple[str, ...] = ()
     failure: str | None = None
+    regression: RegressionEvidence | None = None
+
+    def refusal(self, gate: GateSettings) -> str | None:
+        """Return why the adaptation may not go live, or None if it may."""
+        refusal = refuse_losses(self.golden_lost) or refuse_regression(self.regression, gate)
+        return refusal or refuse_parser(self.evidence, gate)
 
 
 class BaseTrained(Entry, frozen=True, tag="base"):
@@ -230,7 +241,16 @@ class JobFailed(Entry, frozen=True, tag="failed"):
 
 
 Command = Literal[
-    "pause", "resume", "rollback", "approve", "promote", "ignore", "heed", "forget", "explain"
+    "pause",
+    "resume",
+    "rollback",
+    "approve",
+    "promote",
+    "ignore",
+    "heed",
+    "forget",
+    "explain",
+    "remove_alias",
 ]
 
 
@@ -248,6 +268,7 @@ class Control(Entry, frozen=True, tag="control"):
     """The version to roll back to, or the challenger that the command is about."""
     manifest: Manifest | None = None
     """The manifest to roll back to. The client supplies it: the controller keeps no history."""
+    alias: str | None = None
 
 
 class Adopt(Entry, frozen=True, tag="adopt"):

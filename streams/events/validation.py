@@ -31,6 +31,8 @@ SCHEMAS: dict[str, Any] = {
 }
 
 _SINGLE_ID_FIELDS = ("relation", "parent", "domain", "reply")
+_ENTITY_FIELDS = ("name", "aliases", "type", "former_names")
+_RELATION_FIELDS = ("label", "parent", "examples", "replaces", "merges")
 _PATH_SEPARATOR = path_key(["", ""]).encode()
 _MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
 _MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turned into text
@@ -140,14 +142,25 @@ def _entry(event: inputs.Event, stamp: Stamp, zone: tzinfo) -> Output:
     if isinstance(event, inputs.AddEvent | inputs.RemoveEvent):
         return Output(Topic.GRAPH_LOG, str(event.subject), _fact_delta(event, stamp, zone))
     if isinstance(event, inputs.EntityEvent):
-        subject, fields = str(event.entity), _declared(event, "name", "aliases", "type")
+        subject, fields = str(event.entity), _declared(event, *_ENTITY_FIELDS)
         return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "entity", subject, fields))
     if isinstance(event, inputs.ReplyEvent):
         subject, fields = path_key([str(event.domain), str(event.reply)]), {"text": event.text}
         return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "reply", subject, fields))
     assert isinstance(event, inputs.RelationEvent)
-    subject, fields = str(event.relation), _declared(event, "label", "parent", "examples")
-    return Output(Topic.GRAPH_LOG, subject, Declaration(stamp, "relation", subject, fields))
+    return Output(Topic.GRAPH_LOG, str(event.relation), _relation_declaration(event, stamp))
+
+
+def _relation_declaration(event: inputs.RelationEvent, stamp: Stamp) -> Declaration:
+    subject, fields = str(event.relation), _declared(event, *_RELATION_FIELDS)
+    earlier = [*(fields.get("replaces") or ()), *(fields.get("merges") or ())]
+    if subject in earlier:
+        raise InputError(f"the relation {subject!r:.100} cannot replace or merge itself")
+    if any(map(is_path, earlier)):
+        raise InputError("the id of a relation may not hold the control character U+001F")
+    if event.retired is not UNSET:
+        fields["retired"] = event.retired
+    return Declaration(stamp, "relation", subject, fields)
 
 
 def _feedback(event: inputs.FeedbackEvent, stamp: Stamp) -> Feedback:

@@ -14,8 +14,9 @@ from pliant.streams.events.envelopes import pack, unpack
 from pliant.streams.log.interface import Log, read_all
 from pliant.streams.log.topics import Partition, snapshots_of
 
-FORMAT = 2
-"""Format 2 added the query parser's examples, which an older worker would silently drop."""
+FORMAT = 3
+"""Format 2 added the query parser's examples, and format 3 the regression set, aliases and ended
+relations. An older worker would silently drop them."""
 
 _logger = structlog.get_logger()
 

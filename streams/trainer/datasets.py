@@ -1,17 +1,27 @@
 """Joins a job's examples with the graph, to make the training sets."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from math import inf
+
+from msgspec.structs import replace
 
 from pliant.models.graph.entity_linking import as_said, mask_entity
 from pliant.models.graph.paths import is_path, path_of
 from pliant.models.graph.store import Graph
+from pliant.models.graph.succession import Succession
+from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.online.corrections import Corrections
 from pliant.models.online.examples import Example
+from pliant.models.online.label_migration import migrated
 from pliant.models.time import Period
 from pliant.models.training.policy.user_goals import MAX_UTTERANCES, Goal, choices_in, task_of
 from pliant.models.training.relations.dataset import Question
 from pliant.streams.controller.jobs import Job
+
+_Said = tuple[str, str | None, str | None]
+"""A question, its mention and its entity."""
 
 
 class DatasetBuilder:
@@ -19,11 +29,15 @@ class DatasetBuilder:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._masked: dict[Example, str] = {}
+        self._masked: dict[_Said, str] = {}
+        self._masked_before: dict[_Said, str] = {}
+        self._job: Job | None = None
+        self._corrections = Corrections((), graph, self.mask)
+        self._succession = Succession()
 
     def questions(self, job: Job) -> list[Question]:
         """Return the training set of the relation classifiers."""
-        examples, paths_by_first_hop = _labelled(job), defaultdict(list)
+        examples, paths_by_first_hop = self._labelled(job), defaultdict(list)
         for key in filter(is_path, job.samples):
             paths_by_first_hop[path_of(key)[0]].append(key)
 
@@ -32,18 +46,18 @@ class DatasetBuilder:
             return [*own, *(key for hop in own for key in paths_by_first_hop.get(hop, ()))]
 
         drifts = {key: s.drifted_at for key, s in job.samples.items() if s.drifted_at}
-        self._masked = {e: self._masked.get(e) or self._mask(e) for _, e in examples}
         questions = []
         for task_id, example in examples:
             had_drifted = example.serial >= drifts.get(example.proposed or "", inf)
             question = Question(
-                text=self._masked[example],
+                text=self.mask(example),
                 label=task_id,
                 candidates=partial(candidates, example.entity or ""),
                 is_fresh=example.number >= job.samples[task_id].learned,
                 said=example.question,
                 is_before_drift=example.serial < drifts.get(task_id, 0) and not example.is_taught,
                 proposed_since_drift=example.proposed if had_drifted else None,
+                is_correction=example.is_correction,
             )
             questions.append(question)
         return questions
@@ -53,10 +67,10 @@ class DatasetBuilder:
 
         A labelled dialogue is left out if the graph lacks its facts, since it cannot be simulated.
         """
-        declared = {relation.id: relation for relation in job.relations}.get
+        declared = Taxonomy(job.relations).relations.get
         answerable = [
             (label, example)
-            for label, example in _labelled(job)
+            for label, example in self._labelled(job)
             if path_of(label)[0] in self._graph.relations_of(example.entity or "", Period())
         ]
         goals = [
@@ -74,17 +88,58 @@ class DatasetBuilder:
         ]
         return sorted(goals, key=lambda goal: goal.time)
 
-    def _mask(self, example: Example) -> str:
+    def in_force(self, job: Job, examples: Iterable[Example]) -> list[Example]:
+        """Return the examples that staff have not overruled, with their relations' successors."""
+        self._begin(job)
+        current = (migrated(example, self._succession) for example in examples)
+        return [e for e in current if e and not self._corrections.overrule(e)]
+
+    def confirmed(self, job: Job) -> dict[str, Example]:
+        """Return the regression set, without what was overruled, retired or outdated by drift."""
+        found = {}
+        for dialogue, stored in job.confirmed.items():
+            for example in self.in_force(job, [stored]):
+                sample = job.samples.get(example.relation or "")
+                if example.is_taught or not sample or example.serial >= sample.drifted_at:
+                    found[dialogue] = example
+        return found
+
+    def mask(self, example: Example) -> str:
         """Return the question without the entity's name, as a bot gives it to the classifiers."""
-        names = self._graph.entity(example.entity).names if example.entity else ()
-        return mask_entity(example.question, example.mention, names)
+        said = (example.question, example.mention, example.entity)
+        if said not in self._masked:
+            masked = self._masked_before.get(said)
+            if masked is None:
+                names = self._graph.entity(example.entity).names if example.entity else ()
+                masked = mask_entity(example.question, example.mention, names)
+            self._masked[said] = masked
+        return self._masked[said]
+
+    def _begin(self, job: Job) -> None:
+        """Turn to a job. Only the masks that the last job used stay cached."""
+        if job is self._job:
+            return
+        self._job, self._masked_before, self._masked = job, self._masked, {}
+        self._succession = Succession.of(job.relations)
+        corrections = [migrated(example, self._succession) for example in job.corrections]
+        for task_id, sample in job.samples.items():
+            corrections += (
+                replace(e, relation=task_id) for e in sample.examples if e.is_correction
+            )
+        self._corrections = Corrections(filter(None, corrections), self._graph, self.mask)
+
+    def _labelled(self, job: Job) -> list[tuple[str, Example]]:
+        self._begin(job)
+        corrections = self._corrections
+        return [
+            (task_id, example)
+            for task_id, sample in job.samples.items()
+            for example in sample.examples
+            if not (corrections and corrections.overrule(replace(example, relation=task_id)))
+        ]
 
     def _name(self, example: Example) -> str:
         """Return the entity's name as the user said it."""
         if example.mention or not example.entity:
             return example.mention or ""
         return as_said(example.question, self._graph.entity(example.entity).names)
-
-
-def _labelled(job: Job) -> list[tuple[str, Example]]:
-    return [(key, example) for key, sample in job.samples.items() for example in sample.examples]

@@ -5,6 +5,7 @@ It does all the floating-point work, so that the controller's decisions depend o
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from msgspec.structs import replace as replace_struct
 
@@ -27,6 +28,7 @@ from pliant.models.training.policy.shadow_replay import ShadowReplay
 from pliant.models.training.policy.simulation import ReturnModel
 from pliant.models.training.policy.train import fit_head
 from pliant.models.training.policy.user_goals import GOALS_PER_HEAD
+from pliant.models.training.regression_replay import RegressionReplay
 from pliant.models.training.relations.dataset import Question
 from pliant.models.training.relations.few_shot import fit_classifiers
 from pliant.models.training.relations.stale_labels import drop_stale_labels
@@ -49,7 +51,7 @@ from pliant.streams.events.internal import (
 )
 from pliant.streams.runtime.settings import WorkerSettings
 from pliant.streams.trainer.datasets import DatasetBuilder
-from pliant.streams.trainer.parser_fit import fit_parser
+from pliant.streams.trainer.parser_fit import Checks, fit_parser
 from pliant.streams.trainer.response_fit import fit_domain
 
 Product = tuple[list[bytes], Result]
@@ -88,8 +90,10 @@ class Trainer:
             case ChallengerJob():
                 return self._score_challenger(job, work, live, load(work.manifest))
             case ParserJob():
-                lost_by = self._golden_set(job, live).lost_by
-                return fit_parser(work, live, self._parser_trainer, lost_by, job.time)
+                lost_by, gate = self._golden_set(job, live).lost_by, self._settings.controller.gate
+                checks = Checks(lost_by, self._replay(job, live), gate)
+                in_force = partial(self._datasets.in_force, job)
+                return fit_parser(work, live, self._parser_trainer, in_force, checks, job.time)
             case DomainJob():
                 return fit_domain(work, live, self._provider)
             case BaseModelJob():
@@ -99,6 +103,7 @@ class Trainer:
             case HeadJob():
                 return self._fit_head(job, work, live)
         live.featurize([question.text for question in self._datasets.questions(job)])
+        live.featurize([*map(self._datasets.mask, job.confirmed.values())])
         return None
 
     def train(
@@ -135,8 +140,12 @@ class Trainer:
     def _golden_set(self, job: Job, live: ModelBundle) -> GoldenSet:
         return GoldenSet(self._context(job, live), self._graph, self._golden_questions, job.time)
 
+    def _replay(self, job: Job, live: ModelBundle) -> RegressionReplay:
+        confirmed, mask = self._datasets.confirmed(job), self._datasets.mask
+        return RegressionReplay(self._context(job, live), self._graph, confirmed, mask, job.time)
+
     def _fit_classifiers(self, job: Job, work: ClassifiersJob, live: ModelBundle) -> Product:
-        """Fit the classifiers, and check those that will pass the gate against the golden set."""
+        """Fit the classifiers, and replay known questions with those that will pass the gate."""
         questions, gate = self._questions(job, live), self._settings.controller.gate
         fits = fit_classifiers(list(work.request_ids), questions, live, Taxonomy(job.relations))
         passing = {
@@ -145,6 +154,14 @@ class Trainer:
             if not refuse_classifier(fit.evidence, gate)
         }
         lost = self._golden_set(job, live).blame(passing)
+        # Bots derive a new relation's zero-shot classifier themselves, so that changes no reply.
+        changed = {
+            task_id: classifier
+            for task_id, classifier in passing.items()
+            if task_id not in lost and (classifier.examples or task_id in live.classifiers)
+        }
+        new = {task_id: job.samples[task_id].fresh() for task_id in changed}
+        replayed = self._replay(job, live).of_classifiers(changed, new, gate) if changed else {}
         artifacts: list[bytes] = []
         # Version 1 stores the shipped base model, so that an upgrade cannot replace it unnoticed.
         base = job.manifest.base or _store(live.base.to_bytes(), artifacts)
@@ -155,6 +172,7 @@ class Trainer:
                 _store_classifier(fit.classifier, artifacts),
                 fit.evidence,
                 tuple(lost.get(task_id, ())),
+                replayed.get(task_id),
             )
             for task_id, fit in fits.items()
         }
@@ -187,7 +205,8 @@ class Trainer:
             challenger = challenger.variant(featurize=featurize, heads={})
             manifest = replace_struct(manifest, base=_store(base.to_bytes(), artifacts))
         lost = tuple(self._golden_set(job, live).lost_by(challenger))
-        evidence = replace_struct(evidence, golden_lost=lost)
+        regression = self._replay(job, live).of_whole_set(challenger)
+        evidence = replace_struct(evidence, golden_lost=lost, regression=regression)
         return artifacts, ChallengerUpdated(work.request_id, manifest, evidence)
 
     def _fit_head(self, job: Job, work: HeadJob, live: ModelBundle) -> Product:
@@ -202,8 +221,10 @@ class Trainer:
         cross_fitting = CrossFitting(contexts, inputs.returns, inputs.at)
         fitted = fit_head(cross_fitting, goals, live.base.head, live.head(self._settings.rule))
         blob, heads = dump_weights(fitted.weights), {**live.heads, task: fitted.weights}
-        lost = self._golden_set(job, live).lost_by(live.variant(heads=heads))
-        return [blob], HeadFitted(task, request_id, digest(blob), fitted.evidence, tuple(lost))
+        bundle = live.variant(heads=heads)
+        lost = tuple(self._golden_set(job, live).lost_by(bundle))
+        regression = self._replay(job, live).of_whole_set(bundle)
+        return [blob], HeadFitted(task, request_id, digest(blob), fitted.evidence, lost, regression)
 
 
 def base_product(

@@ -6,6 +6,7 @@ import numpy as np
 
 from pliant.models.nlu.adaptation import Adaptation
 from pliant.models.nlu.parser import Encoded, Parser, answer_key
+from pliant.models.nlu.previous import Previous
 from pliant.models.nlu.search import Derivation, log_softmax
 from pliant.models.query.executor import Executor
 from pliant.models.release.offline_gate import ParserEvidence
@@ -33,6 +34,7 @@ class Case:
     executor: Executor
     code: int
     """The hash of the question and its label, from `fine_tuning.code_of`."""
+    previous: Previous | None = None
     right: list[Actions] = field(default_factory=list)
     wrong: list[Actions] = field(default_factory=list)
     evidence: Evidence | None = None
@@ -51,6 +53,10 @@ def search_case(parser: Parser, case: Case, guide: Adaptation | None) -> bool:
     case.searches += 1
     if case.judge.query and (given := derivation_of(case.judge.query, case.encoded)):
         case.right = [given]
+    elif case.judge.corrects_only_a_name:
+        # The question lacks the name that was meant, and its wording was read rightly.
+        case.searches = _SEARCHES
+        return False
     elif case.judge.knows_answer:
         if case.searches == 1:
             derivations = parser.derive(case.encoded, guide)

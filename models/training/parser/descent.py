@@ -102,7 +102,7 @@ def descend(problem: Problem, names: Sequence[str], meta: MetaParameters) -> tor
     rows = velocity = torch.zeros_like(scales)
     squares = torch.zeros(len(scales), 1)
     for step in meta.log_steps.exp():
-        gradient = _gradient(problem, rows) * scales + decay * rows / scales
+        gradient = gradient_of(problem, rows) * scales + decay * rows / scales
         squares = squares + (gradient**2).sum(1, keepdim=True)
         velocity = 0.6 * velocity + gradient / (squares + 1.0).sqrt()
         rows = rows - step * is_row * velocity * scales
@@ -125,7 +125,7 @@ def _scores(problem: Problem, rows: torch.Tensor) -> tuple[torch.Tensor, torch.T
     return of_actions, torch.zeros(len(problem.question)).index_add(0, problem.derivation, taken)
 
 
-def _gradient(problem: Problem, rows: torch.Tensor) -> torch.Tensor:
+def gradient_of(problem: Problem, rows: torch.Tensor) -> torch.Tensor:
     of_actions, of_derivations = _scores(problem, rows)
     probabilities = of_derivations.clamp(min=-60).exp()
     totals = torch.zeros(int(problem.question.max()) + 1)

@@ -1,5 +1,6 @@
 """Turning a question's label into derivations, and those into features for the inner loop."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -17,13 +18,14 @@ from pliant.models.query.executor import Executor
 from pliant.models.query.matching import Gold, is_answer, normalise
 from pliant.models.query.query import Query
 from pliant.models.query.results import Result
-from pliant.models.query.validation import load_query
+from pliant.models.query.validation import dump_query, load_query
 from pliant.models.training.parser.oracle import InexpressibleError, actions_of
 
 Actions = tuple[int, ...]
 
 WIDE_BEAM = Beam(width=48, margin=14.0)
 
+_ENTITIES = re.compile(r'"entities":\[(?:"(?:[^"\\]|\\.)*",?)*\]')  # in a query's JSON text
 _MAX_RIGHT = 4
 _MAX_QUERIES_RUN = 200
 _SCORE_MARGIN = 4.0  # how far below the best right derivation another may score
@@ -64,6 +66,11 @@ class Judge:
         """Whether the label has rows to compare with. Too many queries give an empty answer."""
         return bool(self._gold and self._gold.rows)
 
+    @property
+    def corrects_only_a_name(self) -> bool:
+        """Whether the label's query is a refused one with other entities, as "I meant X" gives."""
+        return self.query is not None and _unnamed(self.query) in map(_unnamed, self.refused)
+
     def is_right(self, query: Query, result: Result | None = None) -> bool:
         if query == self.query:
             return True
@@ -73,6 +80,10 @@ class Judge:
             rows = (result or run_candidate(query, self._executor)[0]).rows
             self._verdicts[query] = is_answer(rows, self._gold, self._executor.title)
         return self._verdicts[query]
+
+
+def _unnamed(query: Query) -> str:
+    return _ENTITIES.sub("", dump_query(query))
 
 
 def right_among(derivations: Sequence[Derivation], judge: Judge) -> list[Actions]:

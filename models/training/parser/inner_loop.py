@@ -18,6 +18,7 @@ from pliant.models.nlu.previous import load_previous
 from pliant.models.nlu.search import Beam
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Query, as_lookup, main_path
+from pliant.models.registry.corrected_adaptation import CorrectedAdaptation, Patch, wording_of
 from pliant.models.release.offline_gate import ParserEvidence
 from pliant.models.time import Instant
 from pliant.models.training.parser.calibration import fit_reranker
@@ -38,11 +39,14 @@ from pliant.models.training.parser.fine_tuning import (
     fine_tune,
     is_due,
 )
+from pliant.models.training.parser.patches import fit_patch
 
 FOLDS = 3
 MAX_HELD_OUT = 96
 MAX_REPLAYED = 24
 """How many older questions the gate asks again."""
+MAX_PATCHED = 64
+"""How many of the latest corrections get a patch."""
 
 _MAX_ANCHORS = 96
 _RERANKER_PRECISION = 12.0
@@ -58,6 +62,8 @@ class LabelledExample(NamedTuple):
     is_fresh: bool
     time: Instant = 0
     """When it was asked. The label's answer is that of the facts then."""
+    is_correction: bool = False
+    """Whether staff corrected the bot with it, so that the adaptation must get it right."""
 
 
 class AdaptationTrainer:
@@ -85,13 +91,26 @@ class AdaptationTrainer:
         examples: Sequence[LabelledExample],
         live: Adaptation | None,
         now: Instant,
-    ) -> tuple[Adaptation, ParserEvidence | None]:
+        only_patches_fresh: bool = False,
+    ) -> tuple[CorrectedAdaptation, ParserEvidence | None]:
         """Return an adaptation that is fitted to all the examples, and how it compares with `live`.
 
         Labels that give only an answer are handled by expectation-maximisation: search for queries
         with that answer, fit, and search again for those that were not found.
+
+        Each correction also gets a patch for its wording. With `only_patches_fresh`, that is all
+        that the fresh corrections get, in this fit and in later ones.
         """
         all_cases = self._cases_of(parser, examples, now)
+        keys = [(e.question, e.label) for e in examples if e.is_correction][-MAX_PATCHED:]
+        corrected = [case for key in keys if (case := self._cases[key])]
+        before = live.patched_only if isinstance(live, CorrectedAdaptation) else frozenset()
+        patched_only = frozenset(
+            case.code
+            for case, is_fresh in all_cases.items()
+            if case.code in before or (only_patches_fresh and is_fresh and case in corrected)
+        )
+        all_cases = {case: all_cases[case] for case in all_cases if case.code not in patched_only}
         start = self._fine_tuned(parser, list(all_cases), live, now)
         cases = {case: all_cases[case] for case in all_cases if case.code not in start.tuned_on}
         anchors = _anchors(parser, [case for case in all_cases if case not in cases], start)
@@ -113,16 +132,17 @@ class AdaptationTrainer:
             precision = np.full(len(shipped), _RERANKER_PRECISION, np.float32)
             correction = fit_reranker(outcomes, shipped, precision) - shipped
             adaptation = replace(adaptation, reranker=correction)
+        patched = self._patched(parser, adaptation, corrected, patched_only)
 
         after = {case: case.held_out for case in held if cases[case]}
         older = [case for case in judged if not cases[case] and case.right]
         for case in older[:: 1 + len(older) // MAX_REPLAYED]:
-            after[case] = outcome_of(parser, case, adaptation)
-        evidence = compare(parser, after, live, adaptation)
-        for case in all_cases:
+            after[case] = outcome_of(parser, case, patched)
+        evidence = compare(parser, after, live, patched)
+        for case in (*all_cases, *corrected):
             case.under_live = None
             case.executor.forget()
-        return adaptation, evidence
+        return patched, evidence
 
     def _cases_of(
         self, parser: Parser, examples: Sequence[LabelledExample], now: Instant
@@ -133,7 +153,7 @@ class AdaptationTrainer:
         known, self._cases, self._executors = self._cases, {}, {}
         fresh: dict[Case, bool] = {}
         has_history = any(schema_field.is_dated for schema_field in lexicon.schema.fields)
-        for question, label, is_fresh, time in examples:
+        for question, label, is_fresh, time, _ in examples:
             key = (question, label)
             if key not in known:
                 known[key] = self._case(parser, question, label, time or now, has_history)
@@ -154,7 +174,7 @@ class AdaptationTrainer:
         encoded = parser.encode(
             question, label.topic, self._graph, at, self._zone, favoured, previous=previous
         )
-        return encoded and Case(encoded, judge, executor, code_of(question, label))
+        return encoded and Case(encoded, judge, executor, code_of(question, label), previous)
 
     def _fine_tuned(
         self, parser: Parser, cases: Sequence[Case], live: Adaptation | None, now: Instant
@@ -200,6 +220,30 @@ class AdaptationTrainer:
         rows = descend(problem, names, self._steps or MetaParameters.plain(problem.inputs.shape[1]))
         return replace(start, rows=dict(zip(names, rows.numpy(), strict=False)))
 
+    def _patched(
+        self,
+        parser: Parser,
+        fitted: Adaptation,
+        corrected: Sequence[Case],
+        patched_only: frozenset[int],
+    ) -> CorrectedAdaptation:
+        patches: dict[str, Patch] = {}
+        for case in corrected:
+            search_case(parser, case, fitted)
+            if not case.right or _leans_on_previous(case):
+                continue
+            question, wording = (
+                evidence_under(parser, case, fitted),
+                wording_of(case.encoded.question),
+            )
+            state_width = case.encoded.memory.actions.shape[-1]
+            if patch := fit_patch(question, fitted, patches.get(wording, {}), state_width):
+                patches[wording] = patch
+            if patch and not fitted.rows:  # the parser skips an adaptation that has no rows
+                zeros = np.zeros(question.right[0].inputs.shape[1], np.float32)
+                fitted = replace(fitted, rows={next(iter(patch)): zeros})
+        return CorrectedAdaptation.of(fitted, patches, patched_only)
+
     def _off_topic_cases(self, parser: Parser, now: Instant) -> list[Case]:
         """Return questions about other things, which the shipped parser refuses on this graph.
 
@@ -215,6 +259,18 @@ class AdaptationTrainer:
                     case.right = [(refusal,), *((other,) for other in _REFUSALS - {refusal})]
                     self._off_topic.append(case)
         return self._off_topic
+
+
+def _leans_on_previous(case: Case) -> bool:
+    """Return whether a question may take its relations from the last answer, as "how many?" does.
+
+    Its wording then means something else in each conversation, and must get no patch.
+    """
+    if case.previous is None:
+        return False
+    query, earlier = follow(case.encoded.choices, case.right[0]), main_path(case.previous.query)
+    path = main_path(query) if isinstance(query, Query) else ()
+    return not path or (bool(earlier) and path[: len(earlier)] == earlier)
 
 
 def _anchors(parser: Parser, tuned_on: Sequence[Case], start: Adaptation) -> list[Case]:

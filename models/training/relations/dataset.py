@@ -30,6 +30,8 @@ class Question:
     """Whether the question is older than its task's last drift, so that its label may be stale."""
     proposed_since_drift: str | None = None
     """The task that the bot first took the question for, if that task had drifted by then."""
+    is_correction: bool = False
+    """Whether staff corrected the bot with it, so that its classifier must get it right."""
 
 
 def offsets(questions: Sequence[Question], columns: Mapping[str, int]) -> Vectors:

@@ -18,6 +18,7 @@ from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.registry.bundle import ClassifierTable, ModelBundle
 from pliant.models.relations.classifier import Classifier, prior_of
 from pliant.models.release.offline_gate import ClassifierEvidence, Tally
+from pliant.models.training.relations.corrections import enforce
 from pliant.models.training.relations.dataset import Indices, Question, balance, by_label, offsets
 from pliant.models.training.relations.inner_loop import (
     ClassifierBatch,
@@ -32,6 +33,7 @@ REPLAY = 256
 FOLDS = 3
 
 _CHUNK = 4096
+_SMOOTHING = 0.5  # in logits
 _PRIOR_SQUARED_NORM = 3.0  # about what a prior adds to the squared norm of its examples' sum
 
 
@@ -74,7 +76,10 @@ def fit_classifiers(
         torch.from_numpy(live.weights[columns]), torch.from_numpy(live.biases[columns])
     )
     evidence = _cross_validate(meta, stacked, support, validation, before)
-    weights, biases = adapt(meta, stacked, support)
+    is_correction = torch.tensor(
+        [questions[index].is_correction for index in chosen], dtype=torch.bool
+    )
+    weights, biases = enforce(adapt(meta, stacked, support), support, is_correction, meta.unknown)
     return {
         relation: Fit(
             Classifier(weights[n].numpy(), float(biases[n]), len(indices.get(relation, ()))),
@@ -175,6 +180,18 @@ def _memorised_logits(
     return np.asarray(is_seen * lengths * (with_it - without_it), np.float32)
 
 
+def _out_of_fold(
+    meta: MetaParameters, priors: Priors, support: Support, folds: Tensor, is_used: Tensor
+) -> Tensor:
+    """Return each question's logits under classifiers fitted to the other folds' used questions."""
+    logits = torch.empty_like(support.offsets)
+    for fold in range(FOLDS):
+        held = folds == fold
+        fitted = adapt(meta, priors, support.select(is_used & ~held))
+        logits[held] = fitted.logits(support.features[held])
+    return logits
+
+
 def _cross_validate(
     meta: MetaParameters,
     priors: Priors,
@@ -185,14 +202,17 @@ def _cross_validate(
     """Score each relation's live and new classifier out of fold, both against the other new ones.
 
     A relation's own questions count only if fresh, since the live classifier has seen the rest.
+    A win counts by a sigmoid of its margin. With a dozen questions for each relation, a count of
+    outright wins is too coarse, and misses the near losses that unseen questions turn into losses.
     """
-    new_logits = torch.empty_like(support.offsets)
-    for fold in range(FOLDS):
-        held = validation.fold == fold
-        fitted = adapt(meta, priors, support.select(~held))
-        new_logits[held] = fitted.logits(support.features[held])
+    is_old = ~validation.is_fresh
+    new_logits = _out_of_fold(meta, priors, support, validation.fold, torch.ones_like(is_old))
     new_logits += support.offsets
     old_logits = before.logits(support.features) + support.offsets
+    if support.targets[is_old].any():
+        # The live classifiers were fitted on all folds. Take from them what that is worth.
+        old_logits += _out_of_fold(meta, priors, support, validation.fold, is_old)
+        old_logits -= adapt(meta, priors, support.select(is_old)).logits(support.features)
 
     # Shape (Q, R): the best logit among all the other classifiers, and whether that one is right.
     logits = torch.cat([new_logits, validation.best_frozen[:, None]], dim=1)
@@ -202,12 +222,23 @@ def _cross_validate(
     rival, rival_is_right = top.gather(1, rank), is_right.gather(1, winners.gather(1, rank))
     own = support.targets.bool() & validation.is_fresh[:, None]
 
-    def tallies(classifier_logits: Tensor) -> list[Tally]:
-        wins = classifier_logits > rival
-        displaced = wins & rival_is_right
-        interference = 100 * support.weights @ displaced.float()
-        counts = zip((wins & own).sum(dim=0), displaced.sum(dim=0), interference, strict=True)
-        return [Tally(int(right), int(lost), round(float(rate), 2)) for right, lost, rate in counts]
+    asked = own.sum(dim=0)
 
-    results = zip(own.sum(dim=0), tallies(old_logits), tallies(new_logits), strict=True)
-    return [ClassifierEvidence(int(asked), old, new) for asked, old, new in results]
+    def tallies(classifier_logits: Tensor) -> tuple[list[Tally], Tensor]:
+        """Return the counts, and what each question adds to accuracy less interference."""
+        margins = classifier_logits - rival
+        taken = (margins / _SMOOTHING).sigmoid() * rival_is_right * support.weights[:, None]
+        lead = classifier_logits - rival.clamp(min=float(meta.unknown))
+        won = (lead / _SMOOTHING).sigmoid() * own / asked.clamp(min=1)
+        right, displaced = (((margins > 0) & some).sum(dim=0) for some in (own, rival_is_right))
+        counts = zip(right.tolist(), displaced.tolist(), taken.sum(dim=0).tolist(), strict=True)
+        found = [Tally(wins, lost, round(100 * rate, 2)) for wins, lost, rate in counts]
+        return found, 100 * (won - taken)
+
+    (old, worth_before), (new, worth_after) = tallies(old_logits), tallies(new_logits)
+    changes = worth_after - worth_before
+    gains, errors = changes.sum(dim=0), changes.norm(dim=0)  # the error is that of McNemar's test
+    return [
+        ClassifierEvidence(int(count), was, now, round(float(gain), 2), round(float(error), 2))
+        for count, was, now, gain, error in zip(asked, old, new, gains, errors, strict=True)
+    ]

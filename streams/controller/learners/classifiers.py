@@ -10,6 +10,7 @@ from pliant.models.graph.paths import shown
 from pliant.models.online.task import Release
 from pliant.models.release.golden_set import refuse_losses
 from pliant.models.release.offline_gate import refuse_classifier
+from pliant.models.release.regression_gate import refuse_regression
 from pliant.models.time import HOUR, MINUTE
 from pliant.streams.controller.jobs import ClassifiersJob, Job
 from pliant.streams.controller.publishing import Outputs, Serve, publish, task_name
@@ -53,7 +54,9 @@ def on_result(state: ControllerState, result: ClassifiersFitted) -> Outputs:
         state.queue.failures, evidence = 0, fit.evidence
         has_gained = evidence is None or evidence.after.right > evidence.before.right
         task.record_fit(fit.changes, has_gained, state.settings.shifts)
-        refusal = refuse_losses(fit.golden_lost) or refuse_classifier(evidence, state.settings.gate)
+        gate = state.settings.gate
+        refusal = refuse_losses(fit.golden_lost) or refuse_regression(fit.regression, gate)
+        refusal = refusal or refuse_classifier(evidence, gate)
         # A classifier that was trained on a removed user must be replaced, however well it did.
         if refusal and not task.removed.needs_refit:
             refused[task_id] = refusal
@@ -68,7 +71,10 @@ def on_result(state: ControllerState, result: ClassifiersFitted) -> Outputs:
         for task_id, fit in fits.items():
             _record_release(state, task_id, fit)
         causes = ", ".join(reason for reason, _ in Counter(passed.values()).most_common())
-        digests = live.classifiers | {task_id: fit.classifier for task_id, fit in fits.items()}
+        current = state.store.succession.current
+        digests = {key: digest for key, digest in live.classifiers.items() if current(key) == key}
+        digests |= {task_id: fit.classifier for task_id, fit in fits.items()}
+        state.watch_next_version(fits)
         serve = Serve(structs.replace(live, base=result.base, classifiers=digests))
         names = map(task_name, passed)
         yield from publish(state, "live", causes, names, serve, evidence=_figures(fits))
@@ -106,4 +112,9 @@ def _record_release(state: ControllerState, task_id: str, fit: FittedClassifier)
 
 
 def _figures(fits: dict[str, FittedClassifier]) -> dict[str, dict[str, float]]:
-    return {task_name(key): fit.evidence.figures() for key, fit in fits.items() if fit.evidence}
+    return {
+        task_name(key): fit.evidence.figures()
+        | (fit.regression.figures() if fit.regression else {})
+        for key, fit in fits.items()
+        if fit.evidence
+    }

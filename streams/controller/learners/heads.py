@@ -6,6 +6,7 @@ from msgspec import structs
 
 from pliant.models.release.golden_set import refuse_losses
 from pliant.models.release.offline_gate import refuse_head
+from pliant.models.release.regression_gate import refuse_regression
 from pliant.models.training.policy.user_goals import GOALS_PER_HEAD, task_of
 from pliant.streams.controller.jobs import HeadJob, Job
 from pliant.streams.controller.publishing import Outputs, Serve, publish
@@ -45,12 +46,15 @@ def on_result(state: ControllerState, result: HeadFitted) -> Outputs:
     if not (result.head and result.evidence):
         return
     tasks, evidence = [result.task], {result.task: result.evidence.figures()}
-    if refusal := refuse_losses(result.golden_lost) or refuse_head(result.evidence):
+    evidence[result.task] |= result.regression.figures() if result.regression else {}
+    regression = refuse_regression(result.regression, state.settings.gate)
+    if refusal := refuse_losses(result.golden_lost) or regression or refuse_head(result.evidence):
         yield from publish(
             state, "rejected", f"its own dialogue policy: {refusal}", tasks, evidence=evidence
         )
     else:
         live = state.versions.manifest
+        state.watch_next_version(tasks)
         serve = Serve(structs.replace(live, heads=live.heads | {result.task: result.head}))
         yield from publish(
             state, "live", "its own dialogue policy", tasks, serve, evidence=evidence

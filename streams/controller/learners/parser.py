@@ -6,8 +6,6 @@ from msgspec import structs
 
 from pliant.models.online.examples import Example
 from pliant.models.registry.manifest import PARSER_KEY, Digest
-from pliant.models.release.golden_set import refuse_losses
-from pliant.models.release.offline_gate import refuse_parser
 from pliant.streams.controller.jobs import Job, ParserJob
 from pliant.streams.controller.learners.separate_fits import conclude, is_awaited
 from pliant.streams.controller.publishing import Outputs
@@ -18,9 +16,7 @@ from pliant.streams.events.internal import EpisodeEntry, ParserFitted
 _INFERRED_LABELS_A_FIT = 256
 
 
-def on_episode(
-    state: ControllerState, entry: EpisodeEntry, user: str | None, serial: int
-) -> Outputs:
+def on_episode(state: ControllerState, entry: EpisodeEntry, example: Example) -> Outputs:
     """Add, replace or withdraw the dialogue's example.
 
     An example that names only a relation waits for the next fit, or until many such have
@@ -34,19 +30,14 @@ def on_episode(
     if label is None:
         sample.withdraw(entry.dialogue)
     else:
-        example = structs.replace(
-            Example.of(episode, state.now, user, serial),
-            actions=(),
-            is_taught=entry.taught or episode.is_parse_staff_verified,
-            parse=label,
-        )
         sample.add(entry.dialogue, example, episode.is_lookup, state.settings.shifts)
     is_correction = before and before.parse != label and before.number < task.progress.tried
     if is_correction and not state.parser.request:
         yield from request_parser(state, "corrected")
     if label and not episode.is_parse_inferred:
-        if episode.is_parse_staff_verified:
-            sample.mark_urgent(episode.is_lookup, state.settings.shifts)
+        if example.is_taught:
+            may_wait = episode.is_lookup and not example.is_correction
+            sample.mark_urgent(may_wait, state.settings.shifts)
         yield from _request_if_behind(state)
     elif task.buffer.corroborated - task.progress.tried >= _INFERRED_LABELS_A_FIT:
         yield from _request_if_behind(state)
@@ -78,8 +69,7 @@ def next_job(state: ControllerState, data: Job) -> Job:
 def on_result(state: ControllerState, result: ParserFitted) -> Outputs:
     if not is_awaited(state, PARSER_KEY, state.parser, result.request_id):
         return
-    gate = state.settings.gate
-    refusal = refuse_losses(result.golden_lost) or refuse_parser(result.evidence, gate)
+    refusal = result.refusal(state.settings.gate)
     manifest = structs.replace(state.versions.manifest, parser=result.adaptation)
     if (yield from conclude(state, PARSER_KEY, state.parser, result, refusal, manifest)):
         state.parser.fitted_for = result.network

@@ -39,6 +39,8 @@ def conclude(
         return False
     evidence = result.evidence
     figures = {name: evidence.figures()} if evidence else {}
+    if isinstance(result, ParserFitted) and result.regression:
+        figures[name] = figures.get(name, {}) | result.regression.figures()
     has_gained = evidence is None or evidence.gained > evidence.lost
     task.record_fit(result.changes, has_gained, state.settings.shifts)
     # A model that was trained on a removed user must be replaced, however well it did.
@@ -49,6 +51,8 @@ def conclude(
         return False
     task.record_live(result.changes)
     if manifest != state.versions.manifest:
+        if part is state.parser:
+            state.watch_next_version([task_id])
         yield from publish(state, "live", reason, [name], Serve(manifest), evidence=figures)
         what = "parser" if part is state.parser else "domains"
         yield from rollout.copy_live_parts(state, f"its {what} caught up")

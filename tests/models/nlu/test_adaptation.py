@@ -10,7 +10,12 @@ from pliant.models.nlu.labels import ParserLabel
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import lookup
 from pliant.models.query.validation import dump_query
-from pliant.models.training.parser.descent import _gradient, log_likelihoods, problem_of, row_names
+from pliant.models.training.parser.descent import (
+    gradient_of,
+    log_likelihoods,
+    problem_of,
+    row_names,
+)
 from pliant.models.training.parser.evidence import evidence_of
 from pliant.models.training.parser.fine_tuning import MIN_LABELS, code_of, is_due
 from pliant.models.training.parser.inner_loop import AdaptationTrainer, LabelledExample
@@ -137,4 +142,4 @@ def test_the_written_gradient_is_that_of_the_likelihood():
     problem = problem_of(questions, names)
     rows = 0.1 * torch.randn(len(names) + 1, problem.inputs.shape[1], generator=torch.Generator())
     (expected,) = torch.autograd.grad(-log_likelihoods(problem, rows.requires_grad_()).sum(), rows)
-    np.testing.assert_allclose(_gradient(problem, rows.detach()), expected, atol=1e-4)
+    np.testing.assert_allclose(gradient_of(problem, rows.detach()), expected, atol=1e-4)

@@ -107,7 +107,9 @@ def test_the_gate_refuses_a_classifier_that_would_take_the_others_questions(live
     bundle = ModelBundle(1, Featurizer(greedy, NgramEncoder()), live.classifiers)
     fits = fit_classifiers(["r0"], history + questions("r0", 8, 1), bundle, TAXONOMY)
     assert accuracy(with_fits(live, fits), of_all_relations(10, "probe")) < 0.7
-    assert "H would fall" in refuse_classifier(fits["r0"].evidence, GateSettings())
+    assert "lose more questions than it gains" in refuse_classifier(
+        fits["r0"].evidence, GateSettings()
+    )
 
 
 @pytest.fixture(scope="module")
@@ -124,14 +126,10 @@ def poisoned(live, history):
 def test_wrong_labels_cause_interference_and_the_evidence_shows_some_of_it(poisoned):
     evidence, interference = poisoned
     assert interference > 15
-    assert evidence.before.interference == 0 < evidence.after.interference
+    assert evidence.before.interference < 5 < evidence.after.interference
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="the gate underestimates interference (7 in 100 for a true 25), and so passes this fit",
-)
+@pytest.mark.fault
 def test_the_gate_measures_the_interference_of_wrong_labels_and_refuses_them(poisoned):
     evidence, interference = poisoned
     assert evidence.after.interference == pytest.approx(interference, rel=0.4)

@@ -158,7 +158,8 @@ def test_a_classifier_that_loses_a_golden_question_is_refused(system, admin):
 def test_a_base_model_that_acts_differently_is_aligned_and_then_serves_its_share_of_users(
     system, admin
 ):
-    system.configure(controller={"release": {"shares": [0.3], "shadow_lead": -100}})
+    release = {"shares": [0.3], "shadow_lead": -100}
+    system.configure(controller={"release": release, "gate": {"regression_questions": 0}})
     for number in range(4):
         needs = [need for each in SHOP.known for need in SHOP.needs(each, each.asked)]
         said = [need._replace(question=f"{need.question} {'?' * number}") for need in needs]

@@ -94,7 +94,7 @@ def test_a_job_is_requested_again_after_a_restart(controller):
 def test_the_gate_refuses_an_interfering_classifier_and_lets_the_other_through(controller):
     rejected, live = deliver(controller, fitted(controller.processor.job(), a=INTERFERING, b=GOOD))
     assert (rejected.stage, rejected.tasks, rejected.live) == ("rejected", ("relation:a",), 0)
-    assert "H would fall" in rejected.reason
+    assert "lose more questions than it gains" in rejected.reason
     assert (live.tasks, live.live, live.sequence) == (("relation:b",), 2, 2)
     assert list(controller.processor.job().manifest.classifiers) == ["b"]
 

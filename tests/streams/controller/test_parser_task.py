@@ -16,6 +16,7 @@ from pliant.models.time import DAY
 from pliant.streams.controller.controller import Controller
 from pliant.streams.events import internal
 from pliant.streams.log.topics import Topic
+from tests.harness.controller_rig import BETTER_IN_SHADOW
 from tests.harness.processor_driver import ProcessorDriver
 from tests.streams.controller.test_controller import (
     catch_up,
@@ -236,6 +237,8 @@ def test_a_rollback_of_the_parser_holds_it_and_not_a_relation_of_that_name(adapt
 def test_the_adaptation_survives_a_new_base_model(adapted):
     before = adapted.processor.state.versions.manifest.parser
     deliver(adapted, trained(adapted.processor.training_data()))
+    work, shadow = adapted.processor.job().work, BETTER_IN_SHADOW
+    deliver(adapted, internal.ChallengerUpdated(work.request_id, work.manifest, shadow))
     assert adapted.processor.state.versions.manifest == Manifest("new", parser=before)
 
 
