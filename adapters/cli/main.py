@@ -44,6 +44,8 @@ _GROUPS = {
         "query": ("cli.query:query", "Run a typed query, or print it as SPARQL."),
         "tail": ("cli.inspect:tail", "Print a topic's events."),
         "users": ("cli.diagnose:users", "List the users who contradict the bot the most."),
+        "confirmed": ("cli.learned:confirmed", "List the questions that the gate protects."),
+        "aliases": ("cli.learned:aliases", "List the learned names of entities, or remove one."),
         "explain": ("cli.diagnose:explain", "Show why a dialogue went as it did."),
     },
     "Control releases and users": {

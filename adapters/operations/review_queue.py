@@ -247,9 +247,10 @@ class ReviewQueue:
     def _cluster(self, ignored: Container[str], likeness: float) -> list[Group]:
         """Return the groups, the largest first."""
         graph, bundle = self._graph, self._context.bundle
+        known = {*graph.taxonomy.relations, *graph.taxonomy.succession.successors}
         unresolved = [
             (key, episode)
-            for key, episode in annotation.unresolved(self._log, graph.taxonomy.relations).items()
+            for key, episode in annotation.unresolved(self._log, known).items()
             if user_key(episode.user or "") not in ignored
         ][-MAX_QUESTIONS:]
         masked = []

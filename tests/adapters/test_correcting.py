@@ -205,6 +205,11 @@ def test_an_answer_in_review_keeps_the_question_s_topic(shop):
     assert (episode.outcome, call(shop, review)) == ("hand_off", [])
 
 
+def test_labels_of_a_replaced_relation_do_not_come_to_review(shop):
+    shop.send_graph({"op": "relation", "relation": "cost", "replaces": ["price"]})
+    assert fail(shop, []) == []
+
+
 def test_a_sure_and_wrong_answer_outranks_a_larger_group_that_the_bot_now_understands(shop):
     weight = query_data(lookup("birch-3", ("weight",)))
     wrong = {"dialogue": "w", "turn": 0, "action": "answer", "text": "how heavy is the Birch 3"}
