@@ -3,6 +3,7 @@
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import pairwise
+from math import isqrt
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,6 +24,7 @@ from pliant.streams.log.interface import Log
 _RECORDS_READ_BACK = 2 * MAX_DIALOGUES  # most dialogues take one record, and one for their rating
 _REMEMBERED_WORDINGS = 2 * MAX_DIALOGUES
 _MAX_PERIODS = 12
+_FEW_PERIODS = 3
 _MIN_PERIOD = 10  # dialogues
 _MAX_ROWS = 200
 
@@ -100,10 +102,11 @@ class Scoreboard:
         return figures | {"new_wordings": msgspec.to_builtins(score(new, self._model))}
 
     def _over_time(self, dialogues: Sequence[Scored], most: int) -> list[dict[str, Any]]:
-        """Score successive periods that hold equally many dialogues."""
+        """Score successive periods of equally many dialogues. More traffic makes longer ones."""
         if not dialogues:
             return []
-        count = max(1, min(most, len(dialogues) // _MIN_PERIOD))
+        preferred = max(_FEW_PERIODS, isqrt(len(dialogues)) // 2)
+        count = max(1, min(most, preferred, len(dialogues) // _MIN_PERIOD))
         periods = []
         for start, end in pairwise(n * len(dialogues) // count for n in range(count + 1)):
             period = dialogues[start:end]

@@ -3,7 +3,7 @@ import { call, command } from "./api.js";
 import { timeFormatter, lineChart } from "./charts.js";
 import { badge, button, card, closeDialog, faint, html, percent, row, showDialog, spaced, table, when } from "./dom.js";
 import { rolloutCard, versionsCard } from "./releases.js";
-import { labelCounts, legend, rightAtOnce, scoreCards } from "./scores.js";
+import { labelCounts, legend, newWordings, rightAtOnce, scoreCards } from "./scores.js";
 
 const CURVES_SHOWN = 60;
 const NO_TASK = "(no task)";
@@ -75,7 +75,7 @@ export function tasks({ learning, curves, held }) {
 const learningCurve = (task, { over_time: periods, dialogues }) =>
   lineChart({
     label: `Learning curve of ${task}`,
-    lines: [(period) => period.right_at_once, (period) => period.new_wordings.right_at_once, (period) => period.wrong_at_once].map((share) =>
+    lines: [(period) => period.right_at_once, (period) => newWordings(period).right_at_once, (period) => period.wrong_at_once].map((share) =>
       periods.map((period) => [period.after, share(period)]),
     ),
     span: [0, dialogues],

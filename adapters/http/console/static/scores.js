@@ -2,11 +2,16 @@
 import { lineChart } from "./charts.js";
 import { card, faint, html, percent, row, table } from "./dom.js";
 
+const MIN_PLOTTED = 5;
+
 const count = (number) => number.toLocaleString();
 
 /** Formats the share that was right at once, with its 95% margin. */
 export const rightAtOnce = ({ right_at_once, margin }) =>
   right_at_once == null ? "–" : `${percent(right_at_once)} ±${Math.round(100 * margin)}`;
+
+/** Returns a period's scores for new wordings, or no scores if it had too few to plot. */
+export const newWordings = ({ new_wordings }) => (new_wordings.dialogues < MIN_PLOTTED ? {} : new_wordings);
 
 export const labelCounts = ({ dialogues, labelled, answered }) =>
   `${count(dialogues)} dialogues; ${count(labelled)} of ${count(answered)} answers labelled`;
@@ -18,10 +23,10 @@ export function scoreCards(learning, axis) {
   if (!learning.dialogues) return [];
   const middle = ({ time, until }) => (Date.parse(time) + Date.parse(until)) / 2;
   const chart = (label, name, latest) => {
-    const lines = [(period) => period, (period) => period.new_wordings].map((part) =>
+    const lines = [(period) => period, newWordings].map((part) =>
       learning.over_time.map((period) => [middle(period), part(period)[name]]),
     );
-    const highest = Math.max(...lines.flat().map(([, share]) => share));
+    const highest = Math.max(...lines.flat().map(([, share]) => share ?? 0));
     const top = name === "wrong_at_once" && highest <= 0.4 ? 0.4 : 1;
     return card(
       [label, html("span", { class: "figure" }, latest)],
