@@ -34,7 +34,7 @@ from pliant.adapters.files.source import Source
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.operations.learning_wait import watch_for
 from pliant.adapters.operations.taught_questions import Taught, TaughtQuestions
-from pliant.models.dialogue.corrections import read_answer
+from pliant.models.dialogue.staff_labels import read_answer
 from pliant.models.errors import InputError
 from pliant.streams.client import annotation
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from pliant.adapters.bot import Bot, context_of
 from pliant.adapters.operations.learning_wait import LearningWait, say_outcome, watch_for
 from pliant.models.dialogue.context import DialogueContext
-from pliant.models.dialogue.corrections import Correction, by_answer, read_answer, readings_giving
 from pliant.models.dialogue.option_matching import NONE_OF_THESE
 from pliant.models.dialogue.parser_labels import Rows
 from pliant.models.dialogue.readings import (
@@ -20,6 +19,7 @@ from pliant.models.dialogue.readings import (
     question_in,
 )
 from pliant.models.dialogue.reply import Reply
+from pliant.models.dialogue.staff_labels import StaffLabel, by_answer, read_answer, readings_giving
 from pliant.models.dialogue.turns import Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.paths import path_key
@@ -40,7 +40,7 @@ _POLL_SECONDS = 0.02
 
 class SentLabel(NamedTuple):
     question: Question
-    correction: Correction
+    correction: StaffLabel
     watch: LabelWatch
 
 
@@ -92,7 +92,7 @@ class LiveCorrections:
             raise InputError(
                 "the bot gave no answer to confirm: pick a reading, or give the answer"
             )
-        return self._send(dialogue, question, Correction(answered), success=True)
+        return self._send(dialogue, question, StaffLabel(answered), success=True)
 
     def after_answer(self, dialogue: str) -> SentLabel | None:
         """Send an option that the operator picked as staff's label, if the answer came of one."""
@@ -108,7 +108,7 @@ class LiveCorrections:
 
     def pick(self, dialogue: str, query: Query) -> SentLabel:
         """Say which query was meant."""
-        return self._correct(dialogue, Correction(query))
+        return self._correct(dialogue, StaffLabel(query))
 
     def answer(self, dialogue: str, typed: str) -> SentLabel:
         """Give the right answer, as names or values that are separated by a vertical bar."""
@@ -132,10 +132,10 @@ class LiveCorrections:
         return Lesson(outcome, reply, self._agrees(answered, sent.correction))
 
     def _correct(
-        self, dialogue: str, correction: Correction, typed: Rows | None = None
+        self, dialogue: str, correction: StaffLabel, typed: Rows | None = None
     ) -> SentLabel:
         question, turns = self._recorded(dialogue)
-        verdict = Correction(rows=typed) if typed else correction
+        verdict = StaffLabel(rows=typed) if typed else correction
         fields: dict[str, Any] = {"success": self._agrees(_answered(turns), verdict)}
         if correction.query:
             fields["query"] = query_data(correction.query)
@@ -143,7 +143,7 @@ class LiveCorrections:
             fields["answers"] = [row[0] for row in correction.rows or ()]
         return self._send(dialogue, question, correction, **fields)
 
-    def _agrees(self, answered: Query | None, correction: Correction) -> bool:
+    def _agrees(self, answered: Query | None, correction: StaffLabel) -> bool:
         """Return whether a query is the one that was meant, or gives the right answer."""
         if answered is None or correction.rows is None:
             return answered is not None and answered == correction.query
@@ -152,7 +152,7 @@ class LiveCorrections:
         return is_answer(rows, normalise(correction.rows), executor.title)
 
     def _send(
-        self, dialogue: str, question: Question, correction: Correction, **fields: Any
+        self, dialogue: str, question: Question, correction: StaffLabel, **fields: Any
     ) -> SentLabel:
         found = as_lookup(correction.query) if correction.query else None
         watch = watch_for(self._log, [path_key(found[1])] if found else [])

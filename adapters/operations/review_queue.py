@@ -13,14 +13,6 @@ import numpy as np
 
 from pliant.adapters.bot import context_of
 from pliant.adapters.settings import Settings
-from pliant.models.dialogue.corrections import (
-    Correction,
-    by_answer,
-    corrected,
-    read_answer,
-    readings_giving,
-    shape_of,
-)
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.readings import (
     MAX_READINGS,
@@ -31,6 +23,14 @@ from pliant.models.dialogue.readings import (
     find_reading,
     likeliest_readings,
     question_in,
+)
+from pliant.models.dialogue.staff_labels import (
+    StaffLabel,
+    by_answer,
+    corrected,
+    read_answer,
+    readings_giving,
+    shape_of,
 )
 from pliant.models.dialogue.wordings import wording_of
 from pliant.models.errors import InputError
@@ -181,7 +181,7 @@ class ReviewQueue:
         readings = self._readings(asked[group.leader])
         if reading is not None:
             fitting = [find_reading(readings, reading)]
-            correction = Correction(fitting[0].query)
+            correction = StaffLabel(fitting[0].query)
         else:
             rows = read_answer(answer or "")
             fitting = readings_giving(rows, readings, lambda id_: self._graph.entity(id_).title)
@@ -193,7 +193,7 @@ class ReviewQueue:
         return Decision(len(labelled), left, labelled[group.leader].label, meaning, bool(fitting))
 
     def _labelled(
-        self, group: Group, asked: dict[str, Question], correction: Correction
+        self, group: Group, asked: dict[str, Question], correction: StaffLabel
     ) -> dict[str, Episode]:
         """Label the leader, and each member that differs from it only in names and numbers.
 
@@ -201,7 +201,7 @@ class ReviewQueue:
         """
         leader = group.episodes[group.leader]
         wording = wording_of(leader.question or "", leader.mention)
-        corrections: dict[Question, Correction | None] = {asked[group.leader]: correction}
+        corrections: dict[Question, StaffLabel | None] = {asked[group.leader]: correction}
         labelled = {}
         for dialogue, episode in group.episodes.items():
             question = asked[dialogue]
@@ -213,10 +213,10 @@ class ReviewQueue:
                 labelled[dialogue] = corrected(episode, question, own, self._graph)
         return labelled
 
-    def _counterpart(self, question: Question, query: Query) -> Correction | None:
+    def _counterpart(self, question: Question, query: Query) -> StaffLabel | None:
         """Return the one reading that differs from a query only in its entities and values."""
         alike = [r.query for r in self._readings(question) if shape_of(r.query) == shape_of(query)]
-        return Correction(alike[0]) if len(alike) == 1 else None
+        return StaffLabel(alike[0]) if len(alike) == 1 else None
 
     def _readings(self, question: Question) -> list[AnsweredReading]:
         return likeliest_readings(self._context, question, now(), MAX_SEARCHED)

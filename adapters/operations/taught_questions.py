@@ -7,13 +7,6 @@ from pliant.adapters.bot import context_of
 from pliant.adapters.model_provider import subscribe
 from pliant.adapters.settings import Settings
 from pliant.models.dialogue.context import DialogueContext
-from pliant.models.dialogue.corrections import (
-    Correction,
-    by_answer,
-    corrected,
-    readings_giving,
-    with_relation,
-)
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.parser_labels import Rows
 from pliant.models.dialogue.readings import (
@@ -23,6 +16,13 @@ from pliant.models.dialogue.readings import (
     Question,
     find_reading,
     likeliest_readings,
+)
+from pliant.models.dialogue.staff_labels import (
+    StaffLabel,
+    by_answer,
+    corrected,
+    readings_giving,
+    with_relation,
 )
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
@@ -73,10 +73,10 @@ class TaughtQuestions:
 
     def by_reading(self, text: str, entity: str | None, reading: str) -> Taught:
         found = find_reading(self.readings(text, entity, MAX_SEARCHED), reading)
-        return self._labelled(text, entity, Correction(found.query))
+        return self._labelled(text, entity, StaffLabel(found.query))
 
     def by_query(self, text: str, entity: str | None, data: object) -> Taught:
-        return self._labelled(text, entity, Correction(parse_query(data, self._graph)))
+        return self._labelled(text, entity, StaffLabel(parse_query(data, self._graph)))
 
     def by_answer(self, text: str, entity: str | None, rows: Rows) -> tuple[Taught, bool]:
         """Label a question with its answer. Also return whether a likely reading gives that."""
@@ -84,7 +84,7 @@ class TaughtQuestions:
         fitting = readings_giving(rows, readings, lambda id_: self._graph.entity(id_).title)
         return self._labelled(text, entity, by_answer(rows, fitting)), bool(fitting)
 
-    def _labelled(self, text: str, entity: str | None, correction: Correction) -> Taught:
+    def _labelled(self, text: str, entity: str | None, correction: StaffLabel) -> Taught:
         question = self._question(text, entity)
         dialogue, episode = taught_episode(question.text, None, question.topic)
         return dialogue, corrected(episode, question, correction, self._graph)

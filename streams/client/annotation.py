@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Container, Iterable
 
-from pliant.models.dialogue.corrections import with_relation
 from pliant.models.dialogue.episodes import Episode
+from pliant.models.dialogue.staff_labels import with_relation
 from pliant.models.graph.paths import path_of
 from pliant.models.text import name_key
 from pliant.streams.client.episodes import latest_episodes

@@ -29,7 +29,7 @@ _WHAT_HAPPENED = (
 """The fields of an episode that a later label leaves as they are."""
 
 
-class Correction(NamedTuple):
+class StaffLabel(NamedTuple):
     """The query that a question means, or else its right answer."""
 
     query: Query | None = None
@@ -56,15 +56,15 @@ def readings_giving(
     return [reading for reading in readings if is_answer(reading.result.rows, gold, title)]
 
 
-def by_answer(rows: Rows, fitting: Sequence[AnsweredReading]) -> Correction:
+def by_answer(rows: Rows, fitting: Sequence[AnsweredReading]) -> StaffLabel:
     """Return the correction for a right answer. `fitting` are the readings that give it.
 
     An answer teaches only the parser. So if a plain lookup is the one reading that gives it, the
     correction is that query, which the relation's classifier learns too.
     """
     if len(fitting) == 1 and as_lookup(fitting[0].query):
-        return Correction(fitting[0].query)
-    return Correction(rows=rows)
+        return StaffLabel(fitting[0].query)
+    return StaffLabel(rows=rows)
 
 
 def shape_of(query: Query) -> object:
@@ -83,7 +83,7 @@ def shape_of(query: Query) -> object:
 
 
 def corrected(
-    episode: Episode, question: Question, correction: Correction, graph: Graph
+    episode: Episode, question: Question, correction: StaffLabel, graph: Graph
 ) -> Episode:
     """Return the episode with the labels that staff's query or answer would give as feedback."""
     text = dump_query(correction.query) if correction.query else None
