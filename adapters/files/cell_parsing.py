@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Literal, Self
 
 from dateutil import parser
@@ -47,6 +48,9 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NAMED_MONTH = re.compile(
     rf"(?:[a-z]+,? )?(?:{_DAY}[ -]{_MONTH}|{_MONTH} {_DAY}),?[ -](?P<y>\d{{4}}|\d\d){_CLOCK}", re.I
 )
+_ABOUT = r"about |approx\.? |approximately |around |roughly |ca\. |[~≈]|大?约为?"
+_ESTIMATE = re.compile(rf"(?:{_ABOUT}) ?(.+?)(?:左右)?|(.+)左右", re.I)
+_RANGE = re.compile(r"(.+?)(?: ?[-–~至到] ?| to )(.+)")
 _POWERS = {"万": 4, "亿": 8}
 _MAX_DIGITS = 15  # a longer run of digits is a code, and would not survive as a float
 _MAX_LENGTH = 64
@@ -83,12 +87,35 @@ class Conventions:
         )
 
     def value(self, cell: str, unit: str | None = None) -> Value | None:
-        """Parse the cell as a date or a number, if it is one. `unit` is the default unit."""
+        """Parse a date, a number, an estimate or a range. `unit` is the default unit."""
         if len(cell) > _MAX_LENGTH:
             return None
         if moment := self.date(cell):
             return Value(moment)
-        found = _match_quantity(_normalise(cell))
+        cell = _normalise(cell)
+        if found := _ESTIMATE.fullmatch(cell):
+            cell = found[1] or found[2]
+            if amount := self._amount(cell, unit):
+                return Value(f"≈{_positional(amount)}", amount.unit)
+        return self._amount(cell, unit) or self._range(cell, unit)
+
+    def _range(self, cell: str, unit: str | None) -> Value | None:
+        """Parse "1-3%" or "$5 to $10". A range needs a unit, or "555-1234" would be one."""
+        found = _RANGE.fullmatch(cell)
+        ends = [end for end in map(_match_quantity, found.groups()) if end] if found else []
+        if len(ends) < 2 or not (unit or any(end["unit"] or end["currency"] for end in ends)):
+            return None
+        first, last = ends
+        shared = "" if first["unit"] else last["unit"]  # 2-3万元
+        low = self._amount(first[0] + shared, unit)
+        high = self._amount(last[0], low.unit if low else None)
+        if not (low and high and low.unit and low.unit == high.unit):
+            return None
+        is_rising = float(low.value) < float(high.value)
+        return Value(f"{_positional(low)}–{_positional(high)}", low.unit) if is_rising else None
+
+    def _amount(self, cell: str, unit: str | None) -> Value | None:
+        found = _match_quantity(cell)
         by_mark = _parse_digits(found["digits"]) if found else {}
         if not found or not by_mark or sum(map(str.isdigit, found["digits"])) > _MAX_DIGITS:
             return None
@@ -156,6 +183,10 @@ class Conventions:
 
 def _normalise(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("’", "'").strip()
+
+
+def _positional(amount: Value) -> str:
+    return f"{Decimal(str(amount.value)):f}"
 
 
 def _match_quantity(cell: str) -> re.Match[str] | None:

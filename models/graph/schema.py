@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from pliant.models.graph.amounts import number_in
 from pliant.models.graph.deltas import Object, Value
 from pliant.models.text import name_key
 
@@ -43,8 +44,7 @@ class Field:
 
     @cached_property
     def numbers(self) -> list[int | float]:
-        values = (object_.value for object_ in self.sample if isinstance(object_, Value))
-        return [value for value in values if not isinstance(value, str)]
+        return [number for number in map(number_in, self.sample) if number is not None]
 
     @cached_property
     def units(self) -> list[str]:

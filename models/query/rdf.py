@@ -72,7 +72,8 @@ def properties_of(cell: Neighbour) -> dict[str, str]:
         found["cell"] = held.value
     else:
         size, (dimension, factor) = values.size_of(cell), scale_of(held.unit)
-        found |= {"cell": size, "number": number, "size": size, "factor": factor}
+        shown = held.value if isinstance(held.value, str) else size
+        found |= {"cell": shown, "number": number, "size": size, "factor": factor}
         if held.unit and dimension:
             found |= {"unit": held.unit, "dimension": dimension}
     if is_date(text.upper()):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pliant.models.errors import InputError
+from pliant.models.graph.amounts import number_in
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import MEANS_NO, is_date, text_of
 from pliant.models.graph.view import Neighbour
@@ -42,9 +43,8 @@ def cell_of(value: int | float | str, unit: str | None = None) -> Neighbour:
 
 
 def number_of(cell: Neighbour) -> float | None:
-    """Return a cell's number in its own unit, if it is a number."""
-    held = cell.object
-    return None if isinstance(held, str) or isinstance(held.value, str) else held.value
+    """Return a cell's number in its own unit, if it has one."""
+    return number_in(cell.object)
 
 
 def means_yes(cell: Neighbour | None) -> bool:

@@ -26,8 +26,8 @@ MEMBERS = {"phone": [f"p{n}" for n in range(6)], "maker": ["m0", "m 1>", ODD]}
 NAMES = {"p0": "Lark", "p1": "wren", "p2": "Kite", "p3": "Auk", "m0": "Acme", "m 1>": "Bolt"}
 CELLS = {
     **MEMBERS,
-    "number": [Value(0), Value(2), Value(2.5), Value(-7), Value(2004), "n/a"],
-    "mass": [Value(0.25, "kg"), Value(500, "g"), Value(2, "kg"), Value(125, "g")],
+    "number": [Value(0), Value(2), Value(2.5), Value(-7), Value(2004), Value("≈3"), "n/a"],
+    "mass": [Value(0.25, "kg"), Value(500, "g"), Value(2, "kg"), Value("100–150", "g")],
     "date": [Value("2004-03-05"), Value("2004-11-05T09:30:00"), Value("2010-03-01")],
     "text": ["Red", "dark red", Value("Blue"), Value("acme"), Value(ODD)],
     "flag": [Value("yes"), "No", Value(0), Value(1)],
