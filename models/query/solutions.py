@@ -1,6 +1,7 @@
 """Following a query's paths through the graph, within a budget."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
@@ -55,12 +56,14 @@ class Traversal:
         self._budget = self._left = budget
         self._hops: dict[tuple[Step, Period], dict[object, Sequence[Neighbour]]] = {}
         self._items: dict[str, Neighbour] = {}
+        self._subjects = cache(graph.subjects_of)
 
     def renew_budget(self, share: float = 1.0) -> None:
         self._left = int(share * self._budget)
 
     def forget(self) -> None:
         self._hops, self._items = {}, {}
+        self._subjects.cache_clear()
 
     def item(self, entity: str) -> Neighbour:
         if entity not in self._items:
@@ -77,10 +80,12 @@ class Traversal:
             ids = self._graph.members(query.type) if ids is None else ids
             self.spend(len(ids))
             return [item for item in map(self.item, sorted(ids)) if item.type == query.type]
-        found: set[str] = set()
-        for step in map(Step, query.subject_of):
-            subjects = self._graph.subjects_of(step.relation) if ids is None else ids
+        candidates: dict[Step, Collection[str]] = {}
+        for relation in query.subject_of:  # so that a query over its budget reads no facts
+            candidates[Step(relation)] = subjects = self._subjects(relation) if ids is None else ids
             self.spend(len(subjects))
+        found: set[str] = set()
+        for step, subjects in candidates.items():
             unchecked = (self.item(id_) for id_ in subjects if id_ not in found)
             found.update(
                 [str(item.object) for item in unchecked if self.follow(item, step, during)]
