@@ -16,7 +16,8 @@ _MAX_WATCHED = 64
 _MIN_TIME = 2 * HOUR  # long enough for abandoned dialogues to end
 _MIN_DIALOGUES = 400
 _MAX_BASELINE = 1000  # dialogues. The counts are then halved
-_MIN_BEFORE = 8
+_MIN_BEFORE = 30
+_MIN_AFTER = 20  # fewer may be one run of questions on a subject that no version knew
 _MIN_FALL = 0.25  # a smaller one is as likely to come from a change in what users ask
 
 
@@ -88,7 +89,7 @@ class VersionWatch(Struct):
         for place in reversed(range(len(self.watched))):
             good_after += self.watched[place].answered
             after += self.watched[place].dialogues
-            if after <= 0 or count - after < _MIN_BEFORE:
+            if after < _MIN_AFTER or count - after < _MIN_BEFORE:
                 continue
             rates = (good - good_after) / (count - after), good_after / after
             ratio = log_likelihood(rates[0], count - after) + log_likelihood(rates[1], after)

@@ -93,6 +93,8 @@ def _delay_refit(state: ControllerState, task_id: str, version: int) -> None:
     monitor.rolled_back_versions = version, state.versions.next_number
     monitor.cooldown = _COOLDOWN << min(monitor.rollbacks, 8)
     monitor.rollbacks += 1
+    if any(e.is_correction and e.number >= task.progress.learned for e in task.examples.values()):
+        return  # a correction by staff does not wait
     if task_id == PARSER_KEY:
         state.parser.request = None
     else:

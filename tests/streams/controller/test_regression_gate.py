@@ -70,6 +70,7 @@ def test_a_base_model_or_a_dialogue_policy_that_loses_confirmed_questions_is_ref
     lost, better = RegressionEvidence(30, 0, 0, 4, ("d7",)), HeadEvidence(400, 0.7, 0.75, 0.01)
     label(rig, crowd(2))
     rig.fit_classifiers()
+    rig.controller.state.parser.shipped = "a worker that replays questions"
     rig.submit_base("new")
     rig.score_in_shadow(ShadowEvidence(0.9, better, (), lost))
     rig.controller.state.queue.heads["type:one_hop/general"] = 99
@@ -164,6 +165,14 @@ def test_a_version_whose_dialogues_get_no_answer_is_rolled_back_once(released, o
     assert undone.live_manifest == first.live_manifest
     label(released, crowd(8))
     assert not released.controller.has_job
+
+
+def test_a_short_run_of_hand_offs_rolls_nothing_back_and_a_rollback_delays_no_correction(released):
+    serve(released, "hand_off", 12)
+    assert released.versions[-1].stage == "live"
+    label(released, ["staff"], is_staff_correction=True)
+    serve(released, "hand_off", 12)
+    assert (released.versions[-1].stage, released.controller.has_job) == ("rolled_back", True)
 
 
 def test_later_versions_are_rolled_back_with_the_one_at_fault(released):
