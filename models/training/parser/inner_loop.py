@@ -6,6 +6,7 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.actions import Keyword
@@ -197,8 +198,7 @@ class AdaptationTrainer:
                 search_case(parser, case, live)
         older = cases[: len(cases) - min(MAX_HELD_OUT, round(HELD_OUT_SHARE * len(cases)))]
         found = [case for case in older if case.right]
-        queries = [follow(case.encoded.choices, case.right[0]) for case in found]
-        if sum(isinstance(q, Query) and not as_lookup(q) for q in queries) < MIN_LABELS // 2:
+        if sum(not _is_lookup(case) for case in found) < MIN_LABELS // 2:
             return shipped
         examples, refusals = (
             [example_of(c.encoded.question, c.right[0], parser.vocabulary, lacking) for c in some]
@@ -282,3 +282,10 @@ def _anchors(parser: Parser, tuned_on: Sequence[Case], start: Adaptation) -> lis
     for case in anchors:
         search_case(parser, case, start)
     return anchors
+
+
+def _is_lookup(case: Case) -> bool:
+    """Whether a case's right query is a lookup, of one entity or of all that share its name."""
+    query = case.judge.query or follow(case.encoded.choices, case.right[0])
+    assert isinstance(query, Query)
+    return as_lookup(structs.replace(query, entities=query.entities[:1])) is not None

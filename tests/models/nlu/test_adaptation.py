@@ -19,6 +19,7 @@ from pliant.models.training.parser.descent import (
 from pliant.models.training.parser.evidence import evidence_of
 from pliant.models.training.parser.fine_tuning import MIN_LABELS, code_of, is_due
 from pliant.models.training.parser.inner_loop import AdaptationTrainer, LabelledExample
+from tests.harness.processor_driver import add, entity, graph_of
 from tests.models.nlu.library import BOOKS, GRAPH, NOW, PARSER, encoded
 
 
@@ -104,6 +105,18 @@ def test_a_few_dozen_labels_tune_the_network_and_other_kinds_of_question_survive
     assert first_guess("show books stocked at 18", network_alone) == stocked(18)
     assert first_guess("which book has the fewest pages", adaptation) == {"Glass Orchard"}
     assert first_guess("country of Mei Arden", adaptation) == {"Norway"}
+
+
+def test_lookups_tune_no_network_even_if_their_entities_have_namesakes():
+    ids = {f"Town {n}": (f"a{n}", f"b{n}") for n in range(2 * MIN_LABELS)}
+    graph = graph_of(
+        *(entity(id_, name) for name, pair in ids.items() for id_ in pair),
+        *(add(id_, "mayor", f"mayor of {id_}") for pair in ids.values() for id_ in pair),
+    )
+    labels = {name: ParserLabel(dump_query(lookup(a, ("mayor",)))) for name, (a, _) in ids.items()}
+    examples = [LabelledExample(f"who runs {name}", label, True) for name, label in labels.items()]
+    adaptation, _ = AdaptationTrainer(graph, UTC).fit(PARSER, examples, None, NOW)
+    assert (bool(adaptation.rows), adaptation.tuned_on) == (True, frozenset())
 
 
 def test_one_more_label_keeps_the_tuned_network_and_a_correction_does_not(tuned):
