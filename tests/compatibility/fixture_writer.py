@@ -39,10 +39,14 @@ LISTING = '{"subject_of":["price"]}'
 def write_busy_folder(folder):
     """Write a log with a dialogue policy, a reply domain, a canary, and operators' commands."""
     with System(folder, **SETTINGS) as system, pytest.MonkeyPatch.context() as patch:
+        # The made-up dialogue policy would not pass a regression set.
+        system.configure(steward=SETTINGS["steward"] | {"gate": {"regression_questions": 0}})
         bikes.declare(system)
         bikes.send(system, range(10))
         system.open_shop()
         _submit_heads(system)
+        system.configure(**SETTINGS)
+        system.settle()
         weight = SHOP.known[2]
         for user in ("ignored", "forgotten"):
             system.send_dialogues(SHOP.needs(weight, weight.unseen[:1]), user, user=user)
