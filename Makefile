@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint docs schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions data
+.PHONY: setup demo test lint docs schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions bench-conversations data
 
 setup: $(READY)
 
@@ -74,6 +74,9 @@ bench-sparring: $(READY) data
 
 bench-questions: $(READY) data
 	$(BIN)/python -m benchmarks.queries "$(DATA)" $(ARGS)
+
+bench-conversations: $(READY) data
+	$(BIN)/python -m benchmarks.conversations "$(DATA)" $(ARGS)
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

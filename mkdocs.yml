@@ -30,6 +30,7 @@ nav:
       - how-to/spreadsheet.md
       - how-to/own-bot.md
       - how-to/teaching.md
+      - how-to/change-graph.md
       - how-to/training.md
       - how-to/adversarial-training.md
       - how-to/stock-replies.md
@@ -47,6 +48,7 @@ nav:
       - reference/files.md
       - reference/feeds.md
       - reference/questions.md
+      - reference/conversations.md
       - reference/queries.md
       - glossary.md
   - Explanation:

@@ -3,29 +3,30 @@
 import os
 import threading
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Self
 
-import msgspec
-
+from pliant.adapters.conversation_store import ConversationStore
+from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
 from pliant.adapters.model_provider import subscribe
 from pliant.adapters.observability.logging_setup import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.conversation import load_context
 from pliant.models.dialogue.direct_queries import answer_query
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.nlg.templates import in_language
-from pliant.models.dialogue.reply import Option, Reply
+from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.response_manager import ResponseManager
 from pliant.models.dialogue.suggestions import Suggestion, suggest
-from pliant.models.dialogue.turns import ENDINGS
 from pliant.models.errors import InputError
 from pliant.models.graph.view import GraphView
 from pliant.models.policy.actions import Head
 from pliant.models.query.query import Query
-from pliant.models.query.validation import convert_query, parse_query, query_data
+from pliant.models.query.validation import convert_query, parse_query
 from pliant.models.registry.bundle import ModelBundle
 from pliant.models.responses.hand_off_budget import HandOffBudget
 from pliant.models.responses.transcripts import domain_task
@@ -35,8 +36,6 @@ from pliant.streams.log.interface import Log, LogUnreachableError
 from pliant.streams.log.producer import check
 from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
-
-_Record = Callable[[Topic, list[dict[str, Any]]], None]
 
 
 def context_of(
@@ -56,162 +55,8 @@ def context_of(
         templates=in_language(settings.language, settings.templates),
         turn_budget=settings.joiner.rewards.turn_budget,
         zone=settings.zone,
+        needs_paths=head is not None and not getattr(head, "takes_any_query", False),
     )
-
-
-class Dialogue:
-    """One question with its clarifications, or one conversation of stock replies.
-
-    Get one from `Bot.start`. It keeps the policy version that it began with. `Bot` has an example.
-
-    Attributes:
-        id: The id under which its turns and feedback are recorded.
-    """
-
-    def __init__(
-        self,
-        engine: DialogueManager | ResponseManager,
-        record: _Record,
-        about: dict[str, Any],
-        read_query: Callable[[object], Query] = convert_query,
-    ) -> None:
-        self.id: str = about["dialogue"]
-        # The manager holds query results, so it is dropped after the last reply. A server keeps
-        # thousands of ended dialogues for their feedback.
-        self._manager: DialogueManager | ResponseManager | None = engine
-        self._turn_count = 0
-        self._read_query = read_query
-        self._record = record
-        self._about = about
-        self._lock = threading.Lock()
-
-    @property
-    def options(self) -> list[Option]:
-        """The options of the last reply."""
-        manager = self._manager
-        return manager.options if manager else []
-
-    @property
-    def last_turn(self) -> int:
-        """The number of the last turn, for feedback on one stock reply."""
-        return self._turn_count - 1
-
-    def say(self, text: str, limit: int | None = None) -> Reply:
-        """Ask the question, or respond to the last reply in words, such as "the second one".
-
-        Args:
-            text: What the user said, in at most 2,000 characters.
-            limit: The most answers and rows to return. `Reply.total` still counts them all.
-
-        Raises:
-            InputError: The dialogue has ended, or an argument is invalid.
-        """
-        _check_limit(limit)
-        return self._step(
-            lambda manager: (
-                manager.say(text, now())
-                if isinstance(manager, ResponseManager)
-                else manager.say(text, now(), limit)
-            )
-        )
-
-    def choose(self, option: Option | None, limit: int | None = None) -> Reply:
-        """Pick one of the last reply's options.
-
-        Args:
-            option: One of `options`, or None for "none of these".
-            limit: As for `say`.
-
-        Raises:
-            InputError: The dialogue has ended, or the last reply did not offer the option.
-        """
-        _check_limit(limit)
-        return self._step(
-            lambda manager: (
-                manager.choose(option, now())
-                if isinstance(manager, ResponseManager)
-                else manager.choose(option, now(), limit)
-            )
-        )
-
-    def feedback(
-        self,
-        success: bool | None = None,
-        *,
-        source: str | None = None,
-        entity: str | None = None,
-        relation: str | None = None,
-        path: Sequence[str] | None = None,
-        answers: Sequence[str | int | float | bool] | None = None,
-        rows: Sequence[Sequence[str | int | float | bool | None]] | None = None,
-        query: Mapping[str, Any] | None = None,
-        reply: str | None = None,
-        turn: int | None = None,
-        id: str | None = None,
-        time: str | float | None = None,
-        seq: int | None = None,
-    ) -> None:
-        """Record a user's rating, or a correction by staff. The dialogue may have ended.
-
-        Args:
-            success: Whether the answer was right.
-            source: "agent" marks feedback from staff, which outranks a user's.
-            entity: The id of the entity that was meant.
-            relation: The id of the relation that was meant.
-            path: The relations that were meant, if there are several hops.
-            answers: The right answer, as ids, names or values.
-            rows: The right answer, if it has several columns.
-            query: The typed query that was meant, as plain JSON data.
-            reply: The id of the right stock reply.
-            turn: The turn of stock replies that this is about. With `reply`, by default the last.
-            id: The event's id, so that sending it again changes nothing. By default a random one.
-            time: When it was given, in ISO 8601 or epoch seconds.
-            seq: Orders events that have the same time.
-
-        Raises:
-            InputError: An argument is invalid, or the bot is closed.
-        """
-        if isinstance(self._manager, ResponseManager):
-            with self._lock:
-                turn = self._manager.resolve(reply, turn)
-        elif reply is not None:
-            raise InputError("a stock reply needs a dialogue that was started with its `domain`")
-        event = {
-            "dialogue": self.id,
-            "success": success,
-            "source": source,
-            "entity": entity,
-            "relation": relation,
-            "path": path,
-            "answers": answers,
-            "rows": rows,
-            "query": None if query is None else query_data(self._read_query(query)),
-            "reply": reply,
-            "turn": turn,
-            "id": id or uuid.uuid4().hex,
-            "time": time,
-            "seq": seq,
-        }
-        self._record(Topic.FEEDBACK, [event])
-
-    def _step(self, step: Callable[[DialogueManager | ResponseManager], Reply]) -> Reply:
-        """Run the manager to its next reply, and record the turns that it took."""
-        with self._lock:
-            if (manager := self._manager) is None:
-                raise InputError("this dialogue has ended; start another for the next question")
-            taken = len(manager.turns)
-            reply = step(manager)
-            self._turn_count = len(manager.turns)
-            if reply.action in ENDINGS and not isinstance(manager, ResponseManager):
-                self._manager = None
-            turns = msgspec.to_builtins(manager.turns[taken:])
-            self._record(Topic.DIALOGUE_TURNS, [self._about | turn for turn in turns])
-            return reply
-
-
-def _check_limit(limit: object) -> None:
-    if limit is not None and (type(limit) is not int or limit < 0):
-        raise InputError(f"`limit` must be a whole number, 0 or more, not {limit!r:.40}")
 
 
 class Bot:
@@ -247,7 +92,7 @@ class Bot:
     >>> bot = Bot(folder.name, config=Settings(encoder="ngram"), graph=Films())
     >>> dialogue = bot.start(user="u1")
     >>> reply = dialogue.say("who worked on Heat?")
-    >>> options = {option.label: option for option in reply.options}
+    >>> options = {option.label: option for option in reply.options[:2]}
     >>> reply.action, sorted(options)
     ('clarify', ['composer of Heat', 'director of Heat'])
     >>> reply = dialogue.choose(options["director of Heat"])
@@ -276,6 +121,7 @@ class Bot:
         self._graph = graph
         self._head = head
         self._hand_off_budget = HandOffBudget(self.settings.replies.hand_off_share)
+        self._conversations = ConversationStore(60 * self.settings.joiner.silence_minutes)
         self._closed = threading.Event()
         address = log or os.environ.get(LOG_VARIABLE) or DEFAULT_LOG
         opened: Future[tuple[Log, Subscription]] = Future()
@@ -308,29 +154,41 @@ class Bot:
         entity: str | None = None,
         conversation: str | None = None,
         domain: str | None = None,
+        context: str | None = None,
     ) -> Dialogue:
         """Begin a dialogue.
 
         Args:
             user: The user's id, for per-user quotas and for splitting traffic in a canary.
             entity: The id of a topic to carry over, for questions like "who wrote it?".
-            conversation: An id that groups dialogues. Without a `user`, it decides the canary.
+            conversation: An id that groups dialogues. This bot reads each as a follow-up to the
+                last answer under that id. Without a `user`, the id also decides the canary.
             domain: Choose among this domain's stock replies, and do not answer from the graph.
+            context: The last `Reply.context`, in place of what this bot remembers of the
+                conversation. It may be from another bot. The empty string starts a new topic.
 
         Raises:
-            InputError: The version has no such domain, or the bot is closed.
+            InputError: The version has no such domain, `context` is invalid, or the bot is
+                closed.
         """
         self._require_open()
+        dialogue_id = uuid.uuid4().hex
         about = {
-            "dialogue": uuid.uuid4().hex,
+            "dialogue": dialogue_id,
             "user": user or None,
             "conversation": conversation or None,
         }
-        context = self._context(str(user or conversation or about["dialogue"]))
+        models = self._context(str(user or conversation or dialogue_id))
         if domain is not None:
-            return Dialogue(self._response_manager(context, str(domain)), self._record, about)
-        manager = DialogueManager(context, None if entity is None else str(entity))
-        return Dialogue(manager, self._record, about, self._read_query)
+            return Dialogue(self._response_manager(models, str(domain)), self._record, about)
+        keep_context = None
+        if conversation:
+            keep_context = partial(self._conversations.put, str(conversation))
+            context = self._conversations.get(str(conversation)) if context is None else context
+        earlier = load_context("" if context is None else context)
+        topic = None if entity is None else str(entity)
+        manager = DialogueManager(models, topic, earlier, dialogue_id)
+        return Dialogue(manager, self._record, about, self._read_query, keep_context)
 
     def query(self, query: Mapping[str, Any]) -> Reply:
         """Run a typed query. Nothing is recorded. `SearchableGraphView` has an example.
@@ -432,7 +290,7 @@ class Bot:
     def _record(self, topic: Topic, events: list[dict[str, Any]]) -> None:
         self._require_open()
         checked = [check(topic, event, self.settings.zone) for event in events]
-        if self._producer:
+        if self._producer and checked:
             self._producer.add(checked)
 
     def _require_open(self) -> None:

@@ -1,6 +1,7 @@
 """The names that `pliant` exports. A later release may add to them, but never removes any."""
 
-from pliant.adapters.bot import Bot, Dialogue
+from pliant.adapters.bot import Bot
+from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.settings import Settings
 from pliant.models.dialogue.reply import Citation, Option, Reply
 from pliant.models.dialogue.suggestions import Suggestion

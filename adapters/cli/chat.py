@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from pliant.adapters.bot import Bot, Dialogue
+from pliant.adapters.bot import Bot
 from pliant.adapters.cli.chat_teaching import ChatTeacher
 from pliant.adapters.cli.options import (
     ConfigOption,
@@ -19,6 +19,7 @@ from pliant.adapters.cli.options import (
     printable,
 )
 from pliant.adapters.cli.readings import learning_wait
+from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.log_factory import DEFAULT_LOG, open_log
 from pliant.adapters.operations.live_corrections import LiveCorrections
 from pliant.models.dialogue.reply import Reply
@@ -94,14 +95,13 @@ class _Conversation:
         self._id = uuid.uuid4().hex
         self._unfinished: Dialogue | None = None
         self._latest: Dialogue | None = None  # the last that was more than small talk
-        self._topic: str | None = None
 
     def handle(self, line: str) -> None:
         command, _, argument = line.partition(" ")
         if line in ("/good", "/bad"):
             self._rate(line == "/good")
         elif line == "/new":
-            self._id, self._unfinished, self._topic = uuid.uuid4().hex, None, None
+            self._id, self._unfinished = uuid.uuid4().hex, None
         elif command in _TEACHING_COMMANDS:
             self._correct(command, argument.strip())
         elif line.startswith("/"):
@@ -119,12 +119,13 @@ class _Conversation:
 
     def _answer(self, line: str) -> None:
         dialogue = self._unfinished or self._bot.start(
-            "chat", entity=self._topic, conversation=self._id, domain=self._domain
+            "chat", conversation=self._id, domain=self._domain
         )
         reply = dialogue.say(line)
         self._print(reply)
         self._unfinished = dialogue if self._domain or reply.action not in ENDINGS else None
-        self._topic = reply.entity if reply.action in ENDINGS else self._topic
+        if self._teacher and reply.correction:
+            self._teacher.after_correction(**reply.correction)
         if reply.action == "answer" and reply.query is None:  # small talk
             return
         self._latest = dialogue

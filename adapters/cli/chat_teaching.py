@@ -1,5 +1,7 @@
 """The part of `pliant chat` that lists readings, sends corrections and reports what they did."""
 
+from typing import Any
+
 from pliant.adapters.cli.options import note
 from pliant.adapters.cli.readings import note_readings, numbered
 from pliant.adapters.operations.learning_wait import LearningWait
@@ -7,6 +9,7 @@ from pliant.adapters.operations.live_corrections import LiveCorrections, SentLab
 from pliant.models.dialogue.readings import AnsweredReading
 from pliant.models.dialogue.reply import Reply
 from pliant.models.errors import InputError
+from pliant.models.query.validation import convert_query
 
 
 class ChatTeacher:
@@ -27,6 +30,13 @@ class ChatTeacher:
             self.show_readings(dialogue)
         elif sent := self._corrections.after_answer(dialogue):
             self._report(sent)
+
+    def after_correction(self, dialogue: str, query: dict[str, Any] | None) -> None:
+        """Repeat as staff the feedback that "no, I meant ..." gave on an earlier dialogue."""
+        if query:
+            self._report(self._corrections.pick(dialogue, convert_query(query)))
+        else:
+            self._corrections.reject(dialogue)
 
     def show_readings(self, dialogue: str) -> None:
         self._listed = self._corrections.readings(dialogue)

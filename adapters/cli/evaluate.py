@@ -23,6 +23,7 @@ from pliant.adapters.files.source import Source
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.adapters.model_provider import subscribe
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.conversation import Conversation
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.suggestions import suggest
@@ -79,11 +80,11 @@ def evaluate(
 
 
 class _Evaluator:
-    """Asks questions in order, and carries each conversation's topic from one to the next."""
+    """Asks questions in order, and carries each conversation's last answer to its next question."""
 
     def __init__(self, context: DialogueContext, graph: Graph) -> None:
         self._context, self._graph = context, graph
-        self._topics: dict[str | None, str | None] = {}
+        self._conversations: dict[str | None, Conversation] = {}
 
     def score(self, row: EvalQuestion) -> list[tuple[str, str]]:
         """Return the question's group and its result, or nothing if it is not to be scored."""
@@ -103,13 +104,14 @@ class _Evaluator:
         return [(row.relation or _BY_ANSWER, result)]
 
     def _ask(self, row: EvalQuestion) -> Reply:
-        topic = self._topics.get(row.conversation)
+        topic = None
         # An entity that the question does not name is carried over. Otherwise it is only checked.
         if row.entity and not any(locate(row.question, self._graph.entity(row.entity).names)):
             topic = row.entity
-        reply = DialogueManager(self._context, topic).say(row.question, now())
-        if row.conversation and reply.action == "answer":
-            self._topics[row.conversation] = reply.entity
+        manager = DialogueManager(self._context, topic, self._conversations.get(row.conversation))
+        reply = manager.say(row.question, now())
+        if row.conversation:
+            self._conversations[row.conversation] = manager.conversation
         return reply
 
 

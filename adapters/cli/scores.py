@@ -74,9 +74,11 @@ def _caveats(report: Mapping[str, Any], open_dialogues: int) -> list[str]:
             "`pliant spot-check` measures that."
         )
     if report["dialogues"] and open_dialogues:
-        caveats.append(
-            f"Open dialogues, mostly questions back, are not counted yet: {open_dialogues:,}."
-        )
+        caveat = f"Open dialogues are not counted yet: {open_dialogues:,}."
+        if (right := report["right_at_once"]) is not None:
+            share = right * report["dialogues"] / (report["dialogues"] + open_dialogues)
+            caveat += f" If the bot asked back in all of them, right at once is {share:.0%}."
+        caveats.append(caveat)
     if report["unversioned"]:
         caveats.append(f"Dialogues that name no version are not scored: {report['unversioned']:,}.")
     return caveats

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from pliant.adapters.bot import Dialogue
+from pliant.adapters.dialogue import Dialogue
 from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.simulated_user import converse, intended_option
 

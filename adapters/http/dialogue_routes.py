@@ -5,7 +5,8 @@ from collections import OrderedDict
 
 from fastapi import APIRouter, HTTPException, Request
 
-from pliant.adapters.bot import Bot, Dialogue
+from pliant.adapters.bot import Bot
+from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.http import schemas
 from pliant.adapters.http.middleware import is_resolution, require_operator
 from pliant.models.dialogue.reply import Reply
@@ -28,7 +29,11 @@ def dialogue_routes(bot: Bot) -> APIRouter:
     def start(body: schemas.Start) -> schemas.Started:
         """Begin a dialogue, which is one question and the turns that clarify it."""
         dialogue = bot.start(
-            body.user, entity=body.entity, conversation=body.conversation, domain=body.domain
+            body.user,
+            entity=body.entity,
+            conversation=body.conversation,
+            domain=body.domain,
+            context=body.context,
         )
         with lock:
             dialogues[dialogue.id] = dialogue

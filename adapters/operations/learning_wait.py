@@ -15,7 +15,7 @@ from pliant.streams.runtime.worker import Mode
 WAIT_SECONDS = 60.0
 
 _SENTENCES = {
-    "live": "Version {version} has learned from it, and is live.",
+    "live": "Version {version} was trained with it, and is live.",
     "held_back": "The label is kept, but the refitted model was held back: {reason}.",
     "unchanged": "The label is kept, and brought no new version. The next refit will use it.",
     "paused": "The label is kept, but releases are paused or on hold until `pliant resume`.",

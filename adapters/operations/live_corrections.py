@@ -42,6 +42,8 @@ class SentLabel(NamedTuple):
     question: Question
     correction: StaffLabel
     watch: LabelWatch
+    has_reading: bool = True
+    """False if staff gave an answer that none of the question's readings gives."""
 
 
 class Lesson(NamedTuple):
@@ -50,6 +52,7 @@ class Lesson(NamedTuple):
     outcome: Outcome
     reply: Reply | None = None
     is_right: bool | None = None
+    has_reading: bool = True
 
     @property
     def text(self) -> str:
@@ -59,6 +62,8 @@ class Lesson(NamedTuple):
         if self.is_right:
             return f"{sentence} The bot now gets this question right at once."
         said = self.reply.text.partition("\n")[0]
+        if not self.has_reading:
+            sentence += " But the bot finds no query with that answer: is it in the graph?"
         return f"{sentence} The bot does not get this question right at once yet: {said:.300}"
 
     def row(self) -> dict[str, Any]:
@@ -95,11 +100,13 @@ class LiveCorrections:
         return self._send(dialogue, question, StaffLabel(answered), success=True)
 
     def after_answer(self, dialogue: str) -> SentLabel | None:
-        """Send an option that the operator picked as staff's label, if the answer came of one."""
+        """Confirm an answer as staff, if the operator picked its option or corrected its name."""
         turns = self._recorded(dialogue)[1]
         said = [turn for turn in turns if turn.text or turn.chosen is not None]
         is_picked = said[-1].chosen not in (None, NONE_OF_THESE)
-        return self.confirm(dialogue) if is_picked else None
+        # A name that is given in place of an unknown one may be a change of mind, and no alias.
+        is_renamed = any(turn.unknown_name and not turn.parsed for turn in turns)
+        return self.confirm(dialogue) if is_picked or is_renamed else None
 
     def reject(self, dialogue: str) -> None:
         """Say that the answer was wrong."""
@@ -115,7 +122,8 @@ class LiveCorrections:
         rows, (question, _) = read_answer(typed), self._recorded(dialogue)
         readings = likeliest_readings(self._context(), question, now(), MAX_SEARCHED)
         fitting = readings_giving(rows, readings, self._executor().title)
-        return self._correct(dialogue, by_answer(rows, fitting), rows)
+        sent = self._correct(dialogue, by_answer(rows, fitting), rows)
+        return sent._replace(has_reading=bool(fitting))
 
     def lesson(self, sent: SentLabel, waiting: LearningWait) -> Lesson:
         """Wait for the label's outcome, and then ask its question again without recording that."""
@@ -129,7 +137,7 @@ class LiveCorrections:
             return Lesson(outcome)
         reply = first_reply(self._context(), sent.question, now())
         answered = convert_query(reply.query) if reply.action == "answer" and reply.query else None
-        return Lesson(outcome, reply, self._agrees(answered, sent.correction))
+        return Lesson(outcome, reply, self._agrees(answered, sent.correction), sent.has_reading)
 
     def _correct(
         self, dialogue: str, correction: StaffLabel, typed: Rows | None = None

@@ -37,7 +37,7 @@ def read_options(meaning: str, labels: Sequence[str]) -> int | None:
     """Return the option that is worded most like the meaning, or None if none is close or two tie.
 
     >>> meant = "block whose height is smaller than 3 inches"
-    >>> read_options(meant, [f"blocks whose height is {test} 3 inches" for test in ("over", "under")])
+    >>> read_options(meant, [f"blocks whose height is {op} 3 inches" for op in ("over", "under")])
     1
     >>> read_options(meant, ["width of block 1"])
     """
@@ -55,7 +55,7 @@ def _terms(text: str) -> list[str]:
 
 
 def _likeness(meant: Sequence[str], offered: Sequence[str]) -> float:
-    """Return the overlap of the terms, with a little weight on their order. Operators must agree."""
+    """Return the overlap of the terms, with some weight on their order. Operators must agree."""
     if _OPERATORS.intersection(meant) != _OPERATORS.intersection(offered):
         return 0.0
     shared = (Counter(meant) & Counter(offered)).total()

@@ -55,7 +55,7 @@ def measure(data: Path, quick: bool, jobs: int, development: bool = False) -> li
         ]
         declared.send(Topic.GRAPH_DELTAS, _move(graph, successors) + links)
         stages["replaced"] = _score(declared, world)
-        # Declaring the inherited label causes a refit, which needs the examples from before the move.
+        # Declaring the inherited label causes a refit, which needs the earlier examples.
         declared.send(
             Topic.GRAPH_DELTAS,
             (

@@ -14,6 +14,7 @@ from benchmarks.parser import pretraining
 from benchmarks.parser.calibration import calibrated
 from benchmarks.parser.corpora import generated_sources, spider_sources
 from benchmarks.parser.dataset import ExampleMaker
+from benchmarks.parser.pretraining import Mixture
 from benchmarks.parser.word_vectors import distil
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
@@ -23,19 +24,30 @@ from pliant.models.training.parser.pretraining import Plan
 from pliant.models.training.parser.replay import dump_examples
 
 BASES = ROOT / "adapters" / "bases"
-STAGES = ("vectors", "network", "finish")
-STEPS = 10_000
+STAGES = ("vectors", "network", "conversations", "finish")
 
 _OFF_TOPIC_QUESTIONS = {"en": 36, "zh": 12}
 _REPLAYED_PER_GRAPH = 16
 _MAX_NODES_REPLAYED = 56
 
 
+def trained(
+    data: Path, vectors_file: Path, mixture: Mixture, plan: Plan, start: Parser | None = None
+) -> Parser:
+    """Train a network from random weights, or from those of `start`."""
+    examples = pretraining.gather(data, vectors_file, mixture, start.vocabulary if start else ())
+    vectors = WordVectors.from_bytes(vectors_file.read_bytes())
+    learned = start.network_weights if start else None
+    return pretraining.train(*examples, vectors, mixture, plan, learned)
+
+
 def finished(parser: Parser, data: Path) -> Parser:
     """Add the reranker and the off-topic questions to a network."""
-    real = [source.load(data) for source in spider_sources(data, held_out=True)]
+    real = [source.in_conversations().load(data) for source in spider_sources(data, held_out=True)]
     generated = [*generated_sources("en", 16, True), *generated_sources("zh", 10, True)]
-    parser = calibrated(parser, real, [source.load(data, 40) for source in generated])
+    parser = calibrated(
+        parser, real, [source.in_conversations().load(data, 60) for source in generated]
+    )
 
     english, chinese = (
         generated_sources(language, _OFF_TOPIC_QUESTIONS[language], held_out=False)
@@ -56,7 +68,7 @@ def replayed(parser: Parser, data: Path) -> list[Example]:
         *generated_sources("zh", 20, held_out=False),
     ]
     rng, examples = random.Random(0), list[Example]()
-    for corpus in (source.load(data, _REPLAYED_PER_GRAPH) for source in sources):
+    for corpus in (source.in_conversations().load(data, _REPLAYED_PER_GRAPH) for source in sources):
         maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, rng)
         examples += maker.examples(corpus.samples)
     return [example for example in examples if len(example.tags) <= _MAX_NODES_REPLAYED]
@@ -74,11 +86,11 @@ def main() -> None:
     if "vectors" in stages:
         vectors_file.write_bytes(distil().to_bytes())
     if "network" in stages:
-        vectors, mixture = WordVectors.from_bytes(vectors_file.read_bytes()), pretraining.Mixture()
-        examples = pretraining.gather(args.data, vectors_file, mixture)
-        parser_file.write_bytes(
-            pretraining.train(*examples, vectors, mixture, Plan(STEPS)).to_bytes()
-        )
+        parser_file.write_bytes(trained(args.data, vectors_file, *pretraining.QUESTIONS).to_bytes())
+    if "conversations" in stages:
+        start = Parser.from_bytes(parser_file.read_bytes(), vectors_file.read_bytes())
+        continued = trained(args.data, vectors_file, *pretraining.CONVERSATIONS, start)
+        parser_file.write_bytes(continued.to_bytes())
     parser = Parser.from_bytes(parser_file.read_bytes(), vectors_file.read_bytes())
     parser = parser.with_weights({"reranker": UNTRAINED})
     parser_file.write_bytes(finished(parser, args.data).to_bytes())

@@ -27,10 +27,11 @@ _FIXED = {
     "direction agrees with word order": 1.2,
     "lacking words, and no condition": -2.5,
     "yes or no to a choice": -5.0,
+    "repeats the last query": -3.0,
 }
 """Weights that the data cannot give.
 
-Spider has no Chinese and no empty answer. Neither source has much of the last five mistakes, which
+Spider has no Chinese and no empty answer. Neither source has much of the last six mistakes, which
 the network makes on other graphs.
 """
 _CORRECTIONS = {
@@ -49,7 +50,12 @@ development graphs. The last gave the best Brier score on the Chinese developmen
 def calibrated(parser: Parser, real: Sequence[Corpus], generated: Sequence[Corpus]) -> Parser:
     """Return the parser with a reranker that is fitted to its own candidates on these graphs."""
     corpora = [*real, *generated]
-    asked = [(domain_of(corpus), s.question) for corpus in corpora for s in corpus.samples]
+    asked = [
+        (domain_of(corpus), s.question)
+        for corpus in corpora
+        for s in corpus.samples
+        if not (s.previous or s.small_talk)
+    ]
     outcomes: list[Outcome] = []
     for place, corpus in enumerate(corpora):
         others = [text for domain, text in asked if domain != domain_of(corpus)]
@@ -69,8 +75,10 @@ def calibrated(parser: Parser, real: Sequence[Corpus], generated: Sequence[Corpu
 def _outcomes(parser: Parser, corpus: Corpus) -> Iterator[Outcome]:
     executor = Executor(corpus.graph, NOW, budget=RANKING_BUDGET)
     for sample in corpus.samples:
-        encoded = parser.encode(sample.question, sample.topic, corpus.graph, NOW, UTC)
-        if encoded is None:
+        encoded = parser.encode(
+            sample.question, sample.topic, corpus.graph, NOW, UTC, previous=sample.previous
+        )
+        if encoded is None or sample.small_talk:
             continue
         ranking = parser.rank(encoded, parser.derive(encoded), executor)
         if sample.query is None:

@@ -19,11 +19,16 @@ class Source(NamedTuple):
 
     kind: Literal["spider", "en", "zh"]
     key: str | int
+    in_conversation: bool = False
+    """Whether it also has the later turns of conversations."""
+
+    def in_conversations(self, is_so: bool = True) -> "Source":
+        return self._replace(in_conversation=is_so)
 
     def load(self, data: Path, count: int = QUESTIONS_PER_GRAPH) -> Corpus:
         if self.kind == "spider":
-            return spider.corpus(data, str(self.key))
-        return generate(int(self.key), self.kind, count)
+            return spider.corpus(data, str(self.key), self.in_conversation)
+        return generate(int(self.key), self.kind, count, self.in_conversation)
 
 
 def domain_of(corpus: Corpus) -> str:

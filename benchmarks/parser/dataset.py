@@ -21,6 +21,7 @@ from pliant.models.training.parser.oracle import InexpressibleError, actions_of
 _MIN_GRAPHS = 5
 _LOOSE_SHARE = 0.35
 _TOPIC_SHARE = 0.06
+_TOPIC_CHANGE_SHARE = 0.15
 _ABLATED_SHARE = 0.08
 _MIN_SPELLING = 0.9  # from this match in spelling, a token is a word of a field's label
 _MARKS = re.compile(r"[?\"“”]|(?<!\w)'|'(?!\w)|[.,](?!\d)")
@@ -54,11 +55,14 @@ class ExampleMaker:
         graph = self.corpus.graph
         self._lexicon = Lexicon(graph, graph.schema(), graph.taxonomy, self.vectors)
         self._subjects = graph.subjects()
+        self._answers = [sample.previous for sample in self.corpus.samples if sample.previous]
 
     def varied(self, sample: Sample) -> Sample:
-        """Sometimes drop capitals and punctuation, and sometimes carry an unrelated topic over."""
+        """Sometimes drop capitals and punctuation, and sometimes put something unrelated before."""
         if self.rng.random() < _LOOSE_SHARE:
             sample = sample._replace(question=_MARKS.sub("", sample.question).lower())
+        if self._answers and not sample.previous and self.rng.random() < _TOPIC_CHANGE_SHARE:
+            return sample._replace(previous=self.rng.choice(self._answers))
         if self._subjects and self.rng.random() < _TOPIC_SHARE:
             sample = sample._replace(topic=self.rng.choice(self._subjects))
         return sample
@@ -67,6 +71,9 @@ class ExampleMaker:
         for sample in samples:
             if (question := self._annotated(sample)) is None:
                 continue
+            if sample.small_talk:
+                yield example_of(question, [sample.small_talk], self.vocabulary, None)
+                continue
             if sample.query is None:
                 refusal = Keyword.NO_ENTITY if sample.lacks == "entity" else Keyword.NO_RELATION
                 lacking = _tokens_of(sample.lacking_words, question)
@@ -74,6 +81,8 @@ class ExampleMaker:
                 continue
             try:
                 actions = actions_of(sample.query, question)
+                if sample.is_correction:
+                    actions = [Keyword.CORRECTION, *actions]
                 yield example_of(question, actions, self.vocabulary)
             except InexpressibleError as error:
                 self.skipped[str(error)] += 1
@@ -83,8 +92,8 @@ class ExampleMaker:
                 yield from self._ablated(question, self.rng.choice(actions) - KEYWORDS)
 
     def _annotated(self, sample: Sample) -> Annotated | None:
-        graph = self.corpus.graph
-        return annotate(sample.question, sample.topic, graph, self._lexicon, self.vectors, NOW, UTC)
+        known = (self.corpus.graph, self._lexicon, self.vectors, NOW, UTC)
+        return annotate(sample.question, sample.topic, *known, previous=sample.previous)
 
     def _ablated(self, question: Annotated, place: int) -> Iterator[Example]:
         """Hide a name or a field that the query needs, which makes a question to refuse."""
@@ -93,7 +102,7 @@ class ExampleMaker:
             others = [
                 operand
                 for operand in question.operands
-                if operand.first >= 0 or self.rng.random() < 0.5
+                if operand.first >= 0 or question.carried or self.rng.random() < 0.5
                 if operand.last < node.first
                 or operand.first > node.last
                 or not isinstance(operand, Mention)

@@ -1,4 +1,4 @@
-"""The first stage of building the parser: training its network on questions about many graphs."""
+"""Training the parser's network: first on single questions, and then on conversations too."""
 
 import itertools
 import os
@@ -6,7 +6,7 @@ import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from multiprocessing import get_context
@@ -19,6 +19,7 @@ from benchmarks.parser import spider
 from benchmarks.parser.corpora import Source, domain_of, generated_sources, spider_sources
 from benchmarks.parser.dataset import ExampleMaker, common_words
 from benchmarks.parser.samples import Sample
+from pliant.models.embeddings import Vectors
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.word_vectors import WordVectors
@@ -38,21 +39,39 @@ class Mixture(NamedTuple):
     spider_share: float = 0.3
     part_size: int = 24
     parts_per_batch: int = 3
+    in_conversation: bool = False
+
+
+QUESTIONS = (Mixture(), Plan(10_000))
+CONVERSATIONS = (Mixture(700, 240, 0.33, in_conversation=True), Plan(3_000, learning_rate=1.8e-3))
 
 
 def gather(
-    data: Path, vectors_file: Path, mixture: Mixture
+    data: Path, vectors_file: Path, mixture: Mixture, known_words: Iterable[str] = ()
 ) -> tuple[list[str], list[Example], list[Example]]:
     """Return the network's vocabulary, the examples from Spider, and the generated ones."""
-    real = spider_sources(data, held_out=False)
-    english = generated_sources("en", mixture.english_graphs, held_out=False)
-    chinese = generated_sources("zh", mixture.chinese_graphs, held_out=False)
+    real, english, chinese = (
+        [source.in_conversations(mixture.in_conversation) for source in sources]
+        for sources in (
+            spider_sources(data, held_out=False),
+            generated_sources("en", mixture.english_graphs, held_out=False),
+            generated_sources("zh", mixture.chinese_graphs, held_out=False),
+        )
+    )
     asked = [
         (str(s.key), gold.question) for s in real for gold in spider.questions(data, str(s.key))
     ]
+    said = [
+        (str(s.key), text)
+        for s in real
+        if s.in_conversation
+        for text in spider.later_turns(data, str(s.key))
+    ]
     for corpus in (source.load(data) for source in english[:250] + chinese[:120]):
-        asked += [(domain_of(corpus), sample.question) for sample in corpus.samples]
-    vocabulary = common_words(asked)
+        for sample in corpus.samples:
+            is_alone = not (sample.previous or sample.small_talk)
+            (asked if is_alone else said).append((domain_of(corpus), sample.question))
+    vocabulary = list(dict.fromkeys([*known_words, *common_words(asked + said)]))
 
     sources = [*real, *english, *chinese]
     foreign = [random.Random(n).sample(asked, 24) for n in range(len(sources))]
@@ -76,8 +95,12 @@ def train(
     vectors: WordVectors,
     mixture: Mixture,
     plan: Plan,
+    learned: Mapping[str, Vectors] | None = None,
 ) -> Parser:
-    """Return a parser whose network is trained, and whose reranker is not. Uses a GPU if any."""
+    """Return a parser whose network is trained, and whose reranker is not. Uses a GPU if any.
+
+    Training continues from the weights `learned`, which may be for a shorter vocabulary.
+    """
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     torch.set_float32_matmul_precision("high")
@@ -95,6 +118,8 @@ def train(
             losses.clear()
 
     start = initial_weights(plan, vectors.width, len(vocabulary))
+    for name, tensor in (learned or {}).items():
+        start[name][: len(tensor)] = torch.tensor(tensor)
     trained = pretrain(start, batches, plan, device, report)
     weights = {name: tensor.numpy() for name, tensor in trained.items()}
     return Parser(weights | {"reranker": UNTRAINED}, vocabulary, vectors)
@@ -116,6 +141,7 @@ def _examples(
     maker = ExampleMaker(corpus, _vectors(vectors_file), rows, random.Random(corpus.name))
     samples = corpus.samples
     if source.kind == "spider":
+        samples += [sample for sample in samples if sample.previous]  # they are few
         samples = [maker.varied(sample) for sample in samples * _VARIANTS]
     others = [text for domain, text in foreign if domain != domain_of(corpus)]
     count = round(_FOREIGN_SHARE * len(samples))

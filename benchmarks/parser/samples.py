@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 from pliant.models.graph.store import Graph
+from pliant.models.nlu.actions import Keyword
+from pliant.models.nlu.previous import Previous
 from pliant.models.query.query import Query
 from pliant.models.time import parse_instant
 
@@ -20,6 +22,10 @@ class Sample(NamedTuple):
     lacks: Literal["relation", "entity"] | None = None
     lacking_words: str = ""
     """The words of the question that name what the graph lacks, if any do."""
+    previous: Previous | None = None
+    """The conversation's last answer."""
+    is_correction: bool = False
+    small_talk: Keyword | None = None
 
 
 class Corpus(NamedTuple):

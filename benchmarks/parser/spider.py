@@ -24,6 +24,8 @@ from benchmarks.parser.joins import UntranslatableError
 from benchmarks.parser.samples import NOW, Corpus, Sample
 from benchmarks.parser.sql import translations
 from pliant.models.graph.store import Graph
+from pliant.models.nlu.parser import run_candidate
+from pliant.models.nlu.previous import previous_of
 from pliant.models.query.executor import Executor
 from pliant.models.query.matching import normalise
 from pliant.models.query.query import Has, Query, all_of, columns_of
@@ -47,12 +49,29 @@ def graph_names(data: Path, split: str) -> list[str]:
     return sorted({line["graph"] for line in _conversations(data) if line["split"] == split})
 
 
-def corpus(data: Path, name: str) -> Corpus:
-    """Return a database's graph, and those of its questions whose SQL could be translated."""
+def corpus(data: Path, name: str, in_conversation: bool = False) -> Corpus:
+    """Return a database's graph, and those of its questions whose SQL could be translated.
+
+    With `in_conversation`, later turns are included, each with the answer before it.
+    """
     database = _load_database(data, name)
     graph = to_graph(database)
-    outcomes = label(questions(data, name), database, graph)
-    samples = [Sample(gold.question, query) for gold, query in outcomes if isinstance(query, Query)]
+    executor, samples = Executor(graph, NOW), []
+    talks = [line["turns"] for line in _conversations(data) if line["graph"] == name]
+    talks = [turns if in_conversation else turns[:1] for turns in talks]
+    golds = (
+        Gold(t["question"], t["query"], t["rows"]) for turns in talks for t in turns if t["rows"]
+    )
+    outcomes = label(golds, database, graph)
+    for turns in talks:
+        previous = None
+        for n, turn in enumerate(turns):
+            query = next(outcomes)[1] if turn["rows"] else None
+            if isinstance(query, Query) and (previous or not n):
+                samples.append(Sample(turn["question"], query, previous=previous))
+            previous = None
+            if isinstance(query, Query) and turns[n + 1 :]:
+                previous = previous_of(query, run_candidate(query, executor)[0])
     return Corpus(name, graph, samples)
 
 
@@ -109,6 +128,12 @@ def questions(data: Path, name: str) -> list[Gold]:
     """Return the first turns that have an answer. Later turns need their context."""
     turns = [line["turns"][0] for line in _conversations(data) if line["graph"] == name]
     return [Gold(turn["question"], turn["query"], turn["rows"]) for turn in turns if turn["rows"]]
+
+
+def later_turns(data: Path, name: str) -> list[str]:
+    """Return what users said after their first question."""
+    talks = (line["turns"] for line in _conversations(data) if line["graph"] == name)
+    return [turn["question"] for turns in talks for turn in turns[1:]]
 
 
 def _load_database(data: Path, name: str) -> Database:

@@ -1,18 +1,15 @@
 """The query parser against its targets: `make bench-questions DATA=folder`."""
 
-import argparse
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.parts import DEVELOPMENT, Part, arguments_for, run_parts
 from benchmarks.queries import cases, chinese, graphs
 from benchmarks.queries.released import RELEASED, run_released
-from benchmarks.targets import Target, report
+from benchmarks.targets import Target
 
-DEVELOPMENT = "-development"
 NOT_ON_RELEASED = ("speed", "methods", "thresholds")  # these import Pliant's internal modules
 
 
@@ -21,7 +18,7 @@ def measure_lazily(module: str, *args: object, **kwargs: object) -> list[Target]
     return list(import_module(f"benchmarks.queries.{module}").measure(*args, **kwargs))
 
 
-def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Target]]]:
+def parts(data: Path, quick: bool, jobs: int) -> dict[str, Part]:
     """Return every part by its name. Those named `...-development` are for tuning."""
     arrivals = partial(measure_lazily, "arrivals", data, quick, jobs)
     return {
@@ -42,35 +39,15 @@ def parts(data: Path, quick: bool, jobs: int) -> dict[str, Callable[[], list[Tar
 
 
 def main() -> None:
-    names = list(parts(Path(), quick=False, jobs=1))
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=names,
-        default=[name for name in names if not name.endswith(DEVELOPMENT)],
-    )
-    parser.add_argument("--quick", action="store_true", help="small samples, for a first look")
-    parser.add_argument("--jobs", type=int, default=1, help="graphs or seeds to run at once")
+    parser = arguments_for(__doc__, parts(Path(), quick=False, jobs=1))
     parser.add_argument(
         "--released", action="store_true", help=f"measure commit {RELEASED} in place of this code"
     )
     args = parser.parse_args()
-    if args.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    data = args.data.resolve()
     if args.released:
-        measure_released(data, args.only, args.quick, args.jobs)
-        return
-    targets = []
-    for name in args.only:
-        started = time.monotonic()
-        targets += parts(data, args.quick, args.jobs)[name]()
-        print(f"{name} took {time.monotonic() - started:.0f} s\n", flush=True)
-    if args.quick:
-        targets = [target._replace(name=f"quick: {target.name}") for target in targets]
-    report(targets)
+        measure_released(args.data, args.only, args.quick, args.jobs)
+    else:
+        run_parts(parts(args.data, args.quick, args.jobs), args.only, args.quick)
 
 
 def measure_released(data: Path, names: list[str], quick: bool, jobs: int) -> None:

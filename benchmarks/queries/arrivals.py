@@ -68,28 +68,32 @@ def regression_targets(title: str, released: Stages, current: Stages) -> list[Ta
     ]
 
 
+def mean_of_seeds(data: Path, quick: bool, jobs: int, development: bool, released: bool) -> Stages:
+    """Run on SimpleQuestions' test split, or with `development` on its other rows."""
+    seeds = (TUNING_SEED,) if development else SEEDS[: 1 if quick else None]
+    run = partial(run_seed, data, VALIDATION if development else TEST, QUICK_SHAPE if quick else "")
+    title, runs = f"{_title(development)}, {RELEASED if released else 'this code'}", []
+    for seed, stages in zip(seeds, in_parallel(partial(run, released), seeds, jobs), strict=True):
+        runs.append(stages)
+        print(f"{title}, seed {seed}: {json.dumps(stages)}", flush=True)
+    mean = mean_stages(runs)
+    print(f"{title}, mean of seeds {list(seeds)}")
+    for stage, figures in mean.items():
+        cells = "  ".join(f"{key} {value:.2f}" for key, value in figures.items())
+        print(f"  {stage:<11}{cells}", flush=True)
+    return mean
+
+
 def measure(
     data: Path, quick: bool, jobs: int, development: bool = False, baseline_only: bool = False
 ) -> list[Target]:
-    """Compare the two on SimpleQuestions' test split, or with `development` on its other rows."""
-    title = "arrivals-development" if development else "arrivals"
-    seeds = (TUNING_SEED,) if development else SEEDS[: 1 if quick else None]
-    run = partial(run_seed, data, VALIDATION if development else TEST, QUICK_SHAPE if quick else "")
-
-    def mean_of_seeds(released: bool) -> Stages:
-        code, runs = RELEASED if released else "this code", []
-        outcomes = in_parallel(partial(run, released), seeds, jobs)
-        for seed, stages in zip(seeds, outcomes, strict=True):
-            runs.append(stages)
-            print(f"{title}, {code}, seed {seed}: {json.dumps(stages)}", flush=True)
-        mean = mean_stages(runs)
-        print(f"{title}, {code}, mean of seeds {list(seeds)}")
-        for stage, figures in mean.items():
-            cells = "  ".join(f"{key} {value:.2f}" for key, value in figures.items())
-            print(f"  {stage:<11}{cells}", flush=True)
-        return mean
-
-    baseline = mean_of_seeds(released=True)
+    """Compare this code with the released code."""
+    run = partial(mean_of_seeds, data, quick, jobs, development)
+    baseline = run(released=True)
     if baseline_only:
         return []
-    return regression_targets(title, baseline, mean_of_seeds(released=False))
+    return regression_targets(_title(development), baseline, run(released=False))
+
+
+def _title(development: bool) -> str:
+    return "arrivals-development" if development else "arrivals"

@@ -40,6 +40,7 @@ class Suite:
     rounds: tuple[int, ...]
     probes: int = 150
     graph_count: int | None = None
+    file: str = "questions.jsonl.gz"
 
     def shortened(self) -> "Suite":
         """Return a small sample of the suite, for `--quick`."""
@@ -107,10 +108,10 @@ def suite_targets(suite: Suite, stages: Stages) -> list[Target]:
     return targets
 
 
-def measure(suite: Suite, data: Path, quick: bool, jobs: int) -> list[Target]:
+def run_suite(suite: Suite, data: Path, jobs: int) -> Stages:
     """Run the suite, printing each graph's figures and then those of all questions."""
-    script, suite = acceptance(data, "questions"), suite.shortened() if quick else suite
-    conversations = script.lines(data / suite.folder / "questions.jsonl.gz")
+    script = acceptance(data, "questions")
+    conversations = script.lines(data / suite.folder / suite.file)
     sets, runs = question_sets(conversations, suite.split)[: suite.graph_count], []
     outcomes = in_parallel(partial(run_graph, data, suite), sets, jobs)
     for questions, (marks, seconds) in zip(sets, outcomes, strict=True):
@@ -120,4 +121,9 @@ def measure(suite: Suite, data: Path, quick: bool, jobs: int) -> list[Target]:
         print(f"{title}: {json.dumps(figures)}", flush=True)
     stages = {stage: script.shares([run[stage] for run in runs]) for stage in runs[0]}
     print(f"{suite.title}, all: {json.dumps(stages)}", flush=True)
-    return suite_targets(suite, stages)
+    return stages
+
+
+def measure(suite: Suite, data: Path, quick: bool, jobs: int) -> list[Target]:
+    suite = suite.shortened() if quick else suite
+    return suite_targets(suite, run_suite(suite, data, jobs))

@@ -26,6 +26,8 @@ class DialogueContext:
     repeat_limit: int = REPEAT_LIMIT
     parses_queries: bool = True
     """If False, only plain lookups are considered, which makes replaying logged ones quicker."""
+    needs_paths: bool = False
+    """Whether the dialogue policy may assume, as in the first release, that no `path` is empty."""
 
     def queryable(self) -> Graph | ExternalGraph:
         """Return the graph with all the calls that the executor makes, for one request."""

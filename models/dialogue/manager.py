@@ -9,23 +9,29 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.conversation import Conversation, Correction, Origin, after_answer
 from pliant.models.dialogue.nlg.answers import plain, write_answer
 from pliant.models.dialogue.nlg.descriptions import describe
 from pliant.models.dialogue.option_matching import NONE_OF_THESE, read_choice, read_denial
 from pliant.models.dialogue.options import MAX_OPTIONS, OfferedOption, OptionWriter
 from pliant.models.dialogue.reply import Option, Reply
+from pliant.models.dialogue.small_talk import reply_to
 from pliant.models.dialogue.turns import ENDINGS, MAX_TEXT_LENGTH, Offer, Turn, checked_text
-from pliant.models.dialogue.understanding import Interpretation, Interpreter
+from pliant.models.dialogue.understanding import DOUBT, Interpretation, Interpreter
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.taxonomy import GENERAL, cluster_of
 from pliant.models.graph.traversal import entities_reached
 from pliant.models.graph.view import UnsupportedError
+from pliant.models.nlu.actions import Keyword
 from pliant.models.nlu.belief import Belief, Reading
+from pliant.models.nlu.parser import RANKING_BUDGET, run_candidate
+from pliant.models.nlu.previous import dump_previous, previous_of
 from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
 from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.policy.state_features import SUBGRAPHS
 from pliant.models.query.executor import Executor
+from pliant.models.query.query import Query, relations_in
 from pliant.models.query.results import BudgetError, Result
 from pliant.models.query.validation import dump_query
 from pliant.models.query.values import MixedUnitsError
@@ -47,8 +53,20 @@ class DialogueManager:
     _interpreter: Interpreter
     _interpretation: Interpretation
 
-    def __init__(self, context: DialogueContext, topic: str | None = None) -> None:
+    def __init__(
+        self,
+        context: DialogueContext,
+        topic: str | None = None,
+        conversation: Conversation | None = None,
+        dialogue_id: str = "",
+    ) -> None:
         self.turns: tuple[Turn, ...] = ()
+        self.conversation = Conversation()
+        """What the next dialogue may refer to: the answer, or else the first option offered."""
+        self.correction: Correction | None = None
+        """The feedback on an earlier dialogue that this one has turned out to give."""
+        self._earlier = conversation or Conversation()
+        self._id = dialogue_id
         self._context = context
         self._topic = topic
         self._first_question: Interpretation | None = None
@@ -80,6 +98,8 @@ class DialogueManager:
 
     def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
         self.hear(text, at)
+        if kind := self._interpretation.small_talk:
+            return self._small_talk(kind)
         return self._act(limit)
 
     def choose(self, option: Option | None, at: Instant, limit: int | None = None) -> Reply:
@@ -100,13 +120,14 @@ class DialogueManager:
         elif options and (denied := read_denial(text, labels)) is not None:
             self._apply_choice(NONE_OF_THESE, [self._offered[denied]])
         else:
-            starts = {offer.reading.query.entities for offer in self._offered if options}
-            if len(starts) == 1:  # all options were about one entity, so it becomes the topic
-                self._topic = next(iter(starts.pop()), self._topic)
             if self._first_question is None and self._utterances > 1:
                 self._first_question = self._interpretation
             self._text = text
-            self._search(loose=False)
+            found = self._interpret(loose=False)
+            if options and found.small_talk == Keyword.COMPLAINT:
+                self._apply_choice(NONE_OF_THESE, self._offered)
+            else:
+                self._set_interpretation(found, 1.0)
 
     def hear_choice(self, option: Option | None, at: Instant) -> None:
         options = self._open_options()
@@ -158,7 +179,7 @@ class DialogueManager:
     ) -> Reply | None:
         """Carry out an action. Return its reply, or None for a retrieval, which has none."""
         if action.kind == "retrieve_entity":
-            self._search(loose=True, probability=probability)
+            self._set_interpretation(self._interpret(loose=True), probability)
         elif action.kind == "retrieve_relation":
             self._retrieve(action.readings[0], probability)
         else:
@@ -176,6 +197,16 @@ class DialogueManager:
                 raise ValueError(f"the head chose a masked action: {action.kind}")
             if reply := self.take(action, probability, limit):
                 return reply
+
+    def _small_talk(self, kind: Keyword) -> Reply:
+        """End the dialogue with a reply that is not recorded, and that keeps the conversation."""
+        text = reply_to(kind, self._context, self._interpreter)
+        if self._utterances == 1:
+            self.conversation = self._earlier
+            if kind == Keyword.COMPLAINT and self._earlier.origin.dialogue:
+                self.correction = Correction(self._earlier.origin.dialogue)
+        self._reply = Reply("answer", text, self._context.bundle.version)
+        return self._reply
 
     def _open_options(self) -> list[Option]:
         if self._reply and self._reply.action in ENDINGS:
@@ -203,20 +234,38 @@ class DialogueManager:
     def _was_refused(self, reading: Reading) -> bool:
         return any(offer.covers(reading) for offer in self._refused)
 
-    def _search(self, loose: bool, probability: float = 1.0) -> None:
-        """Interpret the latest text, which counts as a `retrieve_entity` action."""
+    def _interpret(self, loose: bool) -> Interpretation:
+        """Interpret the latest text, and note what that took for the turn that records it."""
+        (previous, origin), noted = self._earlier, dict[str, str | None](topic=self._topic)
         if first := self._first_question:
-            found = self._interpreter.follow_up(first, self._text, self._topic, loose)
-            self._user_input = self._user_input | {"parsed": found.text[:MAX_TEXT_LENGTH]}
+            guess = self.conversation.previous
+            found = self._interpreter.second_utterance(first, self._text, self._topic, loose, guess)
+            noted["parsed"] = found.text[:MAX_TEXT_LENGTH]
         else:
-            found = self._interpreter.question(self._text, self._topic, loose)
-        self._user_input = self._user_input | {"topic": self._topic}
+            found = self._interpreter.question(self._text, self._topic, loose, previous)
+        best = found.belief.readings[:1]
+        if found.previous:
+            noted["previous"] = dump_previous(found.previous)
+            same: tuple[list[tuple[str, ...]], ...] = ([], [()], [found.previous.query.entities])
+            if found.is_correction and [reading.query.entities for reading in best] not in same:
+                found = found._replace(unknown_name=found.unknown_name or origin.guessed_name)
+        builds_on_a_guess = found.previous and (origin.is_guess or found.previous is not previous)
+        offered = {offer.reading.query.entities for offer in self._offered}
+        is_about_topic = any(r.is_lookup and offered == {(r.entity,)} for r in best)
+        if builds_on_a_guess and found.refers_back and not is_about_topic:
+            found = found._replace(belief=found.belief.doubted(DOUBT))
+        self._user_input = self._user_input | noted
         self._may_search_loosely = not loose
-        self._set_interpretation(found, probability)
+        return found
 
     def _set_interpretation(self, found: Interpretation, probability: float) -> None:
+        """Adopt an interpretation, which counts as a `retrieve_entity` action."""
         belief = found.belief.without(self._was_refused) if self._refused else found.belief
+        for reading in belief.readings if self._context.needs_paths else ():
+            belief = belief if reading.path else belief.emptied(reading)
         self._interpretation, self._retrieved = found._replace(belief=belief), None
+        if found.small_talk:
+            return
         self._last_retrieval = ("empty", "hit", "ambiguous")[min(2, len(found.entities))]
         self._record(
             "retrieve_entity",
@@ -224,6 +273,7 @@ class DialogueManager:
             entity=_named_entity(belief.readings[0]) if belief.readings else None,
             mention=found.text[slice(*found.mention)] or None,
             results=found.entities,
+            unknown_name=found.unknown_name or None,
         )
 
     def _tags(self) -> set[Tag]:
@@ -295,6 +345,7 @@ class DialogueManager:
                 results=_recorded_results(result.answers),
                 query=dump_query(reading.query),
             )
+            self._remember(reading, result)
             return write_answer(reading.query, result, names, templates, version, limit)
         if action.kind == "clarify":
             writer = OptionWriter(names, templates, self._interpreter.traverser, self._now)
@@ -302,6 +353,8 @@ class DialogueManager:
             offers = tuple(map(_offer, self._offered))
             entity = _named_entity(action.readings[0])
             self._record("clarify", probability, entity=entity, options=offers)
+            if not self._refused:
+                self._remember_guess(action.readings[0].query)
             options = [offered.option for offered in self._offered]
             text = templates.say_clarification([option.label for option in options])
             return Reply("clarify", text, version, options=options)
@@ -310,6 +363,20 @@ class DialogueManager:
         if action.kind == "ask_slot":
             return Reply("ask_slot", f"{reason} {templates.ask_slot}".lstrip(), version)
         return Reply("hand_off", f"{reason} {templates.hand_off}".lstrip(), version)
+
+    def _remember(self, reading: Reading, result: Result) -> None:
+        found = self._interpretation
+        stated = tuple(sorted(found.stated & relations_in(reading.query)))
+        origin = Origin(self._id, stated, found.guessed_name(reading))
+        self.conversation, self.correction = after_answer(
+            self._earlier, previous_of(reading.query, result), origin, found.is_correction
+        )
+
+    def _remember_guess(self, query: Query) -> None:
+        """Keep an option, or else the next question's "those" would be read as "all"."""
+        graph, at = self._interpreter.graph, self._interpreter.at
+        result, _ = run_candidate(query, Executor(graph, at, self._context.zone, RANKING_BUDGET))
+        self.conversation = Conversation(previous_of(query, result), Origin(is_guess=True))
 
     def _explain_failure(self) -> str:
         """Return a sentence on why there is no answer, if that is known."""

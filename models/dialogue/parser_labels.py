@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pliant.models.dialogue.option_matching import NONE_OF_THESE
-from pliant.models.dialogue.turns import Feedback, Turn
+from pliant.models.dialogue.turns import Feedback, Turn, previous_in
 from pliant.models.graph.paths import Path
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.query.query import as_lookup, lookup
@@ -85,7 +85,7 @@ def label_question(turns: Sequence[Turn], confirmed: Confirmed) -> LabelResult:
     if query is None and rows is None and not kept:
         return LabelResult()
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
-    previous = next((turn.previous for turn in reversed(turns) if turn.previous), None)
+    previous = previous_in(turns)
     is_lookup = bool(lookup_in(query)) if query else rows is not None and is_by_relation
     is_inferred = not has_queries and not given and (rows is None or is_by_relation)
     label = ParserLabel(query, rows, kept, topic, previous)

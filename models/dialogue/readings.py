@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.conversation import Conversation
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.nlg.descriptions import Names
 from pliant.models.dialogue.nlg.labels import option_label, option_labels
 from pliant.models.dialogue.nlg.templates import Templates
 from pliant.models.dialogue.reply import Reply
-from pliant.models.dialogue.turns import Turn
+from pliant.models.dialogue.turns import Turn, previous_in
 from pliant.models.dialogue.understanding import Interpreter
 from pliant.models.errors import InputError
 from pliant.models.graph.view import UnsupportedError
 from pliant.models.nlu.belief import Reading
-from pliant.models.nlu.previous import load_previous
+from pliant.models.nlu.previous import Previous, load_previous
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Query
 from pliant.models.query.results import BudgetError, Cell, Result
@@ -40,6 +41,10 @@ class Question(NamedTuple):
     topic: str | None = None
     previous: str | None = None
     """The JSON text of the conversation's `Previous` answer."""
+
+    @property
+    def last_answer(self) -> Previous | None:
+        return load_previous(self.previous) if self.previous else None
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ def question_in(turns: Sequence[Turn]) -> Question | None:
     text = next((turn.parsed for turn in reversed(turns) if turn.parsed), None)
     text = text or next((turn.text for turn in turns if turn.text), None)
     topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
-    previous = next((turn.previous for turn in reversed(turns) if turn.previous), None)
+    previous = previous_in(turns)
     return Question(text, topic, previous) if text else None
 
 
@@ -116,24 +121,25 @@ def find_reading(readings: Sequence[AnsweredReading], reading_id: str) -> Answer
 
 def first_reply(context: DialogueContext, question: Question, at: Instant) -> Reply:
     """Return what the bot would say to a question. Nothing is recorded."""
-    return DialogueManager(context, question.topic).say(question.text, at)
+    earlier = Conversation(question.last_answer)
+    return DialogueManager(context, question.topic, earlier).say(question.text, at)
 
 
 def describe_context(context: DialogueContext, question: Question) -> str | None:
     """Return in words what a follow-up may refer to: the last query, or else the topic."""
     names = context.names(context.queryable())
-    if question.previous:
-        return option_label(load_previous(question.previous).query, names, context.templates)
+    if previous := question.last_answer:
+        return option_label(previous.query, names, context.templates)
     return names.title(question.topic) if question.topic else None
 
 
 def _readings(interpreter: Interpreter, question: Question) -> Sequence[Reading]:
     """Interpret a question, and look for its names loosely if that gives no reading."""
     for loose in (False, True):
-        belief = interpreter.question(question.text, question.topic, loose).belief
-        if belief.readings:
+        found = interpreter.question(question.text, question.topic, loose, question.last_answer)
+        if found.belief.readings:
             break
-    return belief.readings
+    return found.belief.readings
 
 
 def _say_rows(result: Result, names: Names, templates: Templates) -> str:

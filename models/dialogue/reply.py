@@ -69,6 +69,9 @@ class Reply:
         rows: One tuple of ids and values for each item, if several columns were asked for.
         total: The number of answers, or of rows if there are several columns, before any limit.
         query: The typed query that was answered, as plain JSON data.
+        context: What a follow-up needs to know, as an opaque string for `Bot.start`.
+        correction: If the user corrected an earlier answer in words, the feedback that this gave:
+            that answer's `dialogue`, and the `query` that was meant, or None if it is not known.
     """
 
     action: Literal["answer", "clarify", "ask_slot", "hand_off", "reply"]
@@ -87,3 +90,5 @@ class Reply:
     rows: list[tuple[str | int | float | None, ...]] = field(default_factory=list)
     total: int = 0
     query: dict[str, Any] | None = field(default=None, hash=False)
+    context: str = field(default="", compare=False, repr=False)
+    correction: dict[str, Any] | None = field(default=None, compare=False)

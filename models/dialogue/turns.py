@@ -1,6 +1,6 @@
 """The records of a dialogue: the bot's turns, and people's feedback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -99,3 +99,9 @@ class Feedback(Struct, frozen=True, omit_defaults=True, kw_only=True):
 def by_authority(feedback: Iterable[Feedback]) -> list[Feedback]:
     """Sort feedback so that later entries override earlier ones: by time, with staff's last."""
     return sorted(feedback, key=lambda event: (event.source == "agent", event.stamp))
+
+
+def previous_in(turns: Sequence[Turn]) -> str | None:
+    """Return the last answer that the dialogue's latest question was read with."""
+    reparsed = [turn for turn in turns if turn.parsed][-1:]
+    return next((turn.previous for turn in reversed(reparsed or turns) if turn.previous), None)

@@ -55,6 +55,13 @@ class Keyword(IntEnum):
     UNTIL = auto()
     BETWEEN = auto()
     EVER = auto()
+    GREETING = auto()
+    THANKS = auto()
+    FAREWELL = auto()
+    HELP = auto()
+    COMPLAINT = auto()
+    CORRECTION = auto()
+    UNCHANGED = auto()
 
 
 KEYWORDS = len(Keyword)
@@ -78,6 +85,7 @@ class Slot(IntEnum):
     RANK = auto()
     AMOUNT = auto()
     TIME = auto()
+    EDIT = auto()
 
 
 class Fit(IntEnum):
@@ -98,6 +106,10 @@ class Fit(IntEnum):
 
 USED = len(Fit)
 """Added to the fit of an action that the query has taken before."""
+
+REFUSALS = (Keyword.NO_RELATION, Keyword.NO_ENTITY)
+SMALL_TALK = (Keyword.GREETING, Keyword.THANKS, Keyword.FAREWELL, Keyword.HELP, Keyword.COMPLAINT)
+"""The kinds of utterance that are no question about the graph."""
 
 AGGREGATES: dict[int, tuple[Aggregate, bool]] = {
     Keyword.COUNT: ("count", False),

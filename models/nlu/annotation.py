@@ -10,9 +10,12 @@ import numpy as np
 from pliant.models.embeddings import Vectors
 from pliant.models.graph.schema import EntityType, Hop
 from pliant.models.graph.store import Graph
+from pliant.models.nlu.carried import Carried
 from pliant.models.nlu.extractors.literals import Literal, find_literals
 from pliant.models.nlu.lexicon import Item, Lexicon
-from pliant.models.nlu.mentions import Mention, find_mentions, mention_of
+from pliant.models.nlu.mentions import Mention, find_mentions
+from pliant.models.nlu.previous import Previous
+from pliant.models.nlu.references import carried_parts, items_pointed_at, referents
 from pliant.models.nlu.tokens import Token, tokenize
 from pliant.models.nlu.word_vectors import WordVectors
 from pliant.models.time import Instant
@@ -33,7 +36,7 @@ class Constant:
     literal: Literal
 
 
-Operand = Mention | Constant
+Operand = Mention | Constant | Carried
 Node = Token | Item | Operand
 
 
@@ -42,7 +45,8 @@ class Annotated:
     """A question linked to a graph.
 
     Its nodes are what the parser can point at: its tokens, then items (the schema's types and
-    fields), and then operands (the names, numbers and dates that it contains).
+    fields), and then operands (the names, numbers and dates that it contains, and what it may
+    keep from the conversation).
     """
 
     text: str
@@ -69,8 +73,17 @@ class Annotated:
     @cached_property
     def sure_operands(self) -> list[Operand]:
         """The numbers and dates of the question, and the names that it spells almost exactly."""
-        placed = (operand for operand in self.operands if operand.first >= 0)
-        return [o for o in placed if isinstance(o, Constant) or o.similarity > 0.9]
+        return [
+            o
+            for o in self.operands
+            if isinstance(o, Constant)
+            or (isinstance(o, Mention) and o.is_named and o.similarity > 0.9)
+        ]
+
+    @cached_property
+    def carried(self) -> list[Carried]:
+        """The parts of the conversation's last query, with its selection first."""
+        return [operand for operand in self.operands if isinstance(operand, Carried)]
 
     def join(self, start: EntityType, end: EntityType) -> tuple[Hop, ...]:
         """Return the shortest path between two types, by the links that the question names best."""
@@ -101,6 +114,7 @@ def annotate(
     now: Instant,
     zone: tzinfo,
     favoured: Collection[str] = (),
+    previous: Previous | None = None,
 ) -> Annotated | None:
     """Link a question to a graph. None if the question is empty or too long, or the graph empty.
 
@@ -118,18 +132,23 @@ def annotate(
     mentions += lexicon.related_values(graph, tokens, token_vectors, taken)
     mentions.sort(key=lambda m: -m.similarity * (2 + m.last - m.first))
     del mentions[MAX_MENTIONS:]
-    if topic is not None:
-        mentions += filter(None, [mention_of(graph, [topic], (-1, -1), "topic")])
     constants = [
         Constant(covered[0], covered[-1], literal)
         for literal in find_literals(text, now, zone)[:MAX_LITERALS]
         if (covered := _tokens_in(tokens, literal))
     ]
+    carried = carried_parts(previous, graph, lexicon.schema) if previous else []
+    mentions += referents(topic, previous, graph)
+    if previous:
+        ordinals = [
+            (c.first, c.last, int(c.literal.number or 0)) for c in constants if c.literal.is_ordinal
+        ]
+        mentions += items_pointed_at(tokens, ordinals, previous, graph)
 
     matches = lexicon.match(said, token_vectors)
-    kept = _most_relevant(lexicon, matches, mentions, favoured)
+    kept = _most_relevant(lexicon, matches, mentions, carried, favoured)
     items = [lexicon.items[n] for n in kept]
-    operands: list[Operand] = [*mentions, *constants]
+    operands: list[Operand] = [*mentions, *constants, *carried]
     return Annotated(text, lexicon, tokens, said, token_vectors, items, matches[:, kept], operands)
 
 
@@ -138,7 +157,11 @@ def _tokens_in(tokens: Sequence[Token], literal: Literal) -> list[int]:
 
 
 def _most_relevant(
-    lexicon: Lexicon, matches: Vectors, mentions: Sequence[Mention], favoured: Collection[str]
+    lexicon: Lexicon,
+    matches: Vectors,
+    mentions: Sequence[Mention],
+    carried: Sequence[Carried],
+    favoured: Collection[str],
 ) -> list[int]:
     """Return the places of the items to keep, in the lexicon's order."""
     type_count = len(lexicon.schema.types)
@@ -149,6 +172,9 @@ def _most_relevant(
     for mention in mentions:
         linked: list[Item] = [*mention.by_type, *map(Hop, mention.by_field)]
         own[[lexicon.index[item] for item in linked if item in lexicon.index]] += mention.similarity
+    read: set[Item] = {hop for part in carried for hops in part.paths for hop in hops}
+    read.update(part.root for part in carried)
+    own[[lexicon.index[item] for item in read if item in lexicon.index]] += 1.5
     hops = [item for item in lexicon.items if isinstance(item, Hop)]
     own[type_count:] += [3 * (hop.field.relation in favoured) - hop.inverse for hop in hops]
 

@@ -79,12 +79,15 @@ class Belief:
         return replace(self, readings=kept).normalised()
 
     def emptied(self, reading: Reading) -> "Belief":
-        """Return the belief with one reading's probability moved to `unknown_relation`.
-
-        Pliant does not call this, but a user's own dialogue policy may.
-        """
+        """Return the belief with one reading's probability moved to `unknown_relation`."""
         kept = tuple(other for other in self.readings if other is not reading)
         return Belief(kept, self.unknown_entity, self.unknown_relation + reading.probability)
+
+    def doubted(self, share: float) -> "Belief":
+        """Return the belief with a share of each reading's probability given to none of them."""
+        readings = tuple(reading.weighted(1 - share) for reading in self.readings)
+        moved = share * sum(reading.probability for reading in self.readings)
+        return Belief(readings, self.unknown_entity, self.unknown_relation + moved)
 
     def normalised(self) -> "Belief":
         total = self.unknown_entity + self.unknown_relation

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant.models.graph.schema import EntityType, Hop
+from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import KEYWORDS, USED, VALIDITIES, Fit, Keyword
-from pliant.models.nlu.annotation import Annotated, Constant
+from pliant.models.nlu.annotation import Annotated, Constant, Operand
+from pliant.models.nlu.carried import Carried, seen_from
 from pliant.models.nlu.lexicon import Item
 from pliant.models.nlu.operands import Target, days_of, fit_of
 from pliant.models.query.query import Operator
@@ -41,6 +42,8 @@ class Choices:
         self.has_dates, self.has_ranks = any(self._dates), any(self._ranks)
         spans = np.array([(o.first, o.last) for o in question.operands], int).reshape(-1, 2)
         self._overlaps = (spans[:, :1] <= spans[:, 1]) & (spans[:, 0] <= spans[:, 1:])
+        self._overlaps = (self._overlaps & (spans[:, 0] >= 0)) | np.eye(len(spans), dtype=bool)
+        self._carried: dict[EntityType, Fits] = {}
 
     def fits(self, keywords: tuple[Keyword, ...], nodes: Fits | None, taken: Sequence[int]) -> Fits:
         """Return the fit of every action, given the legal ones and those that are taken already."""
@@ -81,6 +84,24 @@ class Choices:
             fits[first:][self._overlaps[action - KEYWORDS - first]] = Fit.ILLEGAL
         return fits
 
+    def first_column(self, root: EntityType) -> Fits:
+        """Return the items that can be selected, and the last query's selection if it can be."""
+        fits = self.items(root, None).copy()
+        for part in self.question.carried[:1]:
+            fits[self.question.nodes.index(part)] = Fit.LEGAL * (part.root == root)
+        return fits
+
+    def carried(self, root: EntityType, taken: Sequence[int]) -> Fits:
+        """Return the last query's other parts that apply to a type, and come after those taken."""
+        if root not in self._carried:
+            schema = self.question.lexicon.schema
+            self._carried[root] = self._of_operands(
+                [_fit_of_part(operand, root, schema) for operand in self.question.operands]
+            )
+        fits = self._carried[root].copy()
+        fits[: max(taken, default=KEYWORDS - 1) + 1 - KEYWORDS] = Fit.ILLEGAL
+        return fits
+
     def dates(self) -> Fits:
         return self._of_operands([Fit.LEGAL * is_date for is_date in self._dates])
 
@@ -113,6 +134,14 @@ def _keyword_fits(keywords: tuple[Keyword, ...]) -> Fits:
     fits = np.zeros(KEYWORDS, np.uint8)
     fits[list(keywords)] = Fit.LEGAL
     return fits
+
+
+def _fit_of_part(operand: Operand, root: EntityType, schema: Schema) -> Fit:
+    if not isinstance(operand, Carried) or operand.part == "selection":
+        return Fit.ILLEGAL
+    if operand.root == root or operand.part == "time":
+        return Fit.NO_JOIN
+    return Fit.ONE_JOIN if seen_from(operand, root, schema) else Fit.ILLEGAL
 
 
 def _suits(item: Item, modifier: Keyword | None, is_here: bool) -> bool:

@@ -4,15 +4,22 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pliant.models.graph.schema import EntityType, Hop, Schema
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
+from pliant.models.nlu.carried import Carried
+from pliant.models.nlu.context_features import (
+    CONTEXT_FLAGS,
+    context_flags,
+    last_items,
+    replacements,
+)
 from pliant.models.nlu.lexicon import ENDS_WITH_BY, LABEL_SHAPES, LEAD, MATCHES, SPELT_IN_FULL, Item
-from pliant.models.nlu.mentions import Match, Mention
+from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.operands import Target, fit_of
 from pliant.models.query.query import Column
 from pliant.models.text import FUNCTION_WORDS, is_chinese
@@ -22,9 +29,9 @@ LINKS = MATCHES + 2
 
 _NEGATING = """not no non never without neither nor t dont doesnt didnt isnt arent wasnt werent
 hasnt havent cant cannot wont 不 没 无 非 未"""
-_MATCH_KINDS = get_args(Match)
+_MATCH_KINDS = ("exact", "inflected", "partial", "misspelt", "related", "initial", "topic")
 _TOKEN_FLAGS, _ITEM_FLAGS, _OPERAND_FLAGS = 19, LABEL_SHAPES + 22, 12 + len(_MATCH_KINDS)
-FLAGS = _TOKEN_FLAGS + _ITEM_FLAGS + _OPERAND_FLAGS + 2 * LINKS
+FLAGS = _TOKEN_FLAGS + _ITEM_FLAGS + _OPERAND_FLAGS + 2 * LINKS + CONTEXT_FLAGS
 
 _QUOTED = re.compile(r"""(?<=["“《「])[^"”》」]+(?=["”》」])|(?<=(?<!\w)')[^']+(?='(?!\w))""")
 _NEGATIONS = frozenset(_NEGATING.split())
@@ -39,7 +46,8 @@ FIRST_DISTANCE = _KINDS * _KINDS
 _OWNS, _OWNED, _LEADS_TO, _LED_TO, _SIBLING, _JOINED, _ONWARD, _BACK, _HOLDS, _HELD, _SELF = range(
     FIRST_DISTANCE + 4 * _DISTANCES, FIRST_DISTANCE + 4 * _DISTANCES + 11
 )
-PAIRS = _SELF + 1
+_REPLACES, _REPLACED = _SELF + 1, _SELF + 2
+PAIRS = _REPLACED + 1
 
 
 class Features(NamedTuple):
@@ -72,9 +80,14 @@ def featurize(question: Annotated, vocabulary: Mapping[str, int]) -> Features:
             span[:, first_operand + n, MATCHES + 1] = 1
             named = span[:, tokens:first_operand, MATCHES]
             np.maximum(named, holds[n], out=named)
+        elif isinstance(operand, Carried) and holds[n].any():  # it is worded as its columns are
+            read = holds[n] == holds[n].max()
+            vectors[first_operand + n] = vectors[tokens:first_operand][read].mean(axis=0)
+            links[:, first_operand + n, :MATCHES] = question.matches[:, read].max(axis=1)
 
     flags = np.zeros((count, FLAGS), np.float32)
-    own = flags[:, 2 * LINKS :]
+    own, replaces = flags[:, 2 * LINKS : -CONTEXT_FLAGS], replacements(question)
+    flags[:, -CONTEXT_FLAGS:] = context_flags(question, replaces)
     quoted = [found.span() for found in _QUOTED.finditer(question.text)]
     own[:tokens, :_TOKEN_FLAGS] = [_token_flags(question, n, quoted) for n in range(tokens)]
     own[tokens:first_operand, _TOKEN_FLAGS:-_OPERAND_FLAGS] = np.hstack(
@@ -90,11 +103,18 @@ def featurize(question: Annotated, vocabulary: Mapping[str, int]) -> Features:
     flags[:tokens, :LINKS] = links[:, :first_hop].max(axis=1)
     flags[:tokens, LINKS : 2 * LINKS] = links[:, first_hop:].max(axis=1, initial=0)
     flags[tokens:, :LINKS] = links[:, tokens:].max(axis=0)
-    return Features(vectors, words, flags, _pairs(question, first_hop, holds), links)
+    pairs = _pairs(question, first_hop, holds)
+    between_operands = pairs[first_operand:, first_operand:]
+    between_operands[replaces], between_operands[replaces.T] = _REPLACES, _REPLACED
+    return Features(vectors, words, flags, pairs, links)
 
 
 def _holders(question: Annotated, operand: Operand) -> list[float]:
-    """Return, for each item, how well it could be compared with an operand."""
+    """Return, for each item, how well it could be compared with an operand, or is read by it."""
+    if isinstance(operand, Carried):
+        ends = {end for hops in operand.paths for end in last_items(hops, operand.root)}
+        passed = {Hop(hop.field) for hops in operand.paths for hop in hops}
+        return [1.0 if item in ends else 0.5 * (item in passed) for item in question.items]
     if isinstance(operand, Constant):
         weights = {Fit.WITHIN_RANGE: 0.3, Fit.SAME_DIMENSION: 0.5}
         return [
@@ -198,6 +218,8 @@ def _item_flags(item: Item, schema: Schema) -> list[float]:
 
 
 def _operand_flags(question: Annotated, operand: Operand) -> list[float]:
+    if isinstance(operand, Carried):
+        return [0.0] * _OPERAND_FLAGS
     length = operand.last - operand.first
     is_inside = any(
         other.first <= operand.first and operand.last <= other.last
@@ -208,7 +230,7 @@ def _operand_flags(question: Annotated, operand: Operand) -> list[float]:
     if isinstance(operand, Mention):
         said = question.tokens[operand.first : operand.last + 1]
         is_label = bool(said) and all(token.folded in question.lexicon.words for token in said)
-        kinds = [operand.match == kind for kind in _MATCH_KINDS]
+        kinds = [kind == (operand.match if operand.is_named else "topic") for kind in _MATCH_KINDS]
         own = [1.0, operand.similarity, is_label, bool(operand.by_type)]
         return [*common, *own, *[0.0] * 6, *kinds]
     literal = operand.literal

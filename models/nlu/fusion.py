@@ -114,7 +114,7 @@ class Fusion:
             return False
         if parse.no_entity > parse.no_relation:
             return ranked.readings[0].candidate.mention != (0, 0)
-        spelt = (item for item in _spelt_out(parse.question) if isinstance(item, Hop))
+        spelt = (item for item in spelt_out(parse.question) if isinstance(item, Hop))
         return all(hop.field.relation != ranked.readings[0].relation for hop in spelt)
 
 
@@ -126,7 +126,7 @@ def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
     """
     readings = tuple(sorted(parsed, key=lambda reading: -reading.probability))
     if not any(isinstance(operand, Mention) for operand in parse.question.operands):
-        spelt = _spelt_out(parse.question)
+        spelt = spelt_out(parse.question)
         if spelt and all(isinstance(item, Hop) for item in spelt):
             return Belief(readings, parse.no_entity + parse.no_relation + parse.other, 0.0)
         if all(reading.is_empty for reading in readings[:1]):
@@ -134,7 +134,7 @@ def unfused(parse: Parse, parsed: Sequence[Reading]) -> Belief:
     return Belief(readings, parse.no_entity, parse.no_relation + parse.other)
 
 
-def _spelt_out(question: Annotated) -> list[Item]:
+def spelt_out(question: Annotated) -> list[Item]:
     """Return the types and fields whose labels the question contains."""
     best = question.matches[..., SPELT_IN_FULL].max(axis=0)
     return [item for item, fit in zip(question.items, best, strict=True) if fit > _LEAST_SPELLING]
@@ -175,7 +175,8 @@ def _split_by_namesake(
     (_, query, result, failure), probability = hypothesis
     path, is_empty = main_path(query), not (result.rows or failure)
     named = [_candidate(parse, entity(id_)) for id_ in query.entities]
-    are_namesakes = len({candidate.mention for candidate in named}) == 1
+    spans = {candidate.mention for candidate in named}
+    are_namesakes = len(named) == 1 or (len(spans) == 1 and spans != {(0, 0)})
     plain = Query(entities=query.entities, select=lookup("", path).select)
     if are_namesakes and path and query == plain:
         share = probability / len(named)
@@ -187,8 +188,9 @@ def _split_by_namesake(
 
 def _candidate(parse: Parse, entity: Entity) -> Candidate:
     mentions = (o for o in parse.question.operands if isinstance(o, Mention))
-    naming = next(m for m in mentions if any(entity.id in ids for ids in m.by_type.values()))
-    return Candidate(entity, (), parse.question.span(naming.first, naming.last))
+    naming = (m for m in mentions if any(entity.id in ids for ids in m.by_type.values()))
+    spans = (parse.question.span(m.first, m.last) for m in naming if m.is_named)
+    return Candidate(entity, (), next(spans, (0, 0)))
 
 
 def foreignness(parse: Parse) -> float:

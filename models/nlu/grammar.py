@@ -1,7 +1,9 @@
 """The grammar of queries: which actions may follow which, and the query that they make.
 
-    query     = NO_RELATION | NO_ENTITY
-              | type (ASK | column (COLUMN column)*) condition* [GROUP path] [order] (time | END)
+    utterance = refusal | small talk | [CORRECTION] query
+    query     = type (ASK | (column | selection) (COLUMN column)*) kept* condition*
+                [GROUP path] [order] (time | END)
+    kept      = last order | last time | last condition [UNCHANGED | [operator] operand]
     column    = [COUNT | ... | MAX | BEGAN | ENDED] path
     path      = (VIA item)* item
     condition = (WHERE | OR | NOT | ALSO | NOT_SAME | ALSO_SAME) column
@@ -10,6 +12,7 @@
     time      = EVER | (IN | BEFORE | AFTER | SINCE | UNTIL) date | BETWEEN date date
 
 A path names only the items that matter. The joins between them come from the schema graph.
+`selection` and the `last` parts point at what a follow-up keeps of the conversation's last query.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,11 +25,22 @@ from numpy.typing import NDArray
 
 from pliant.models.graph.paths import MAX_PATH
 from pliant.models.graph.schema import EntityType, Hop
-from pliant.models.nlu.actions import AGGREGATES, KEYWORDS, OPERATORS, VALIDITIES, Fit, Slot
+from pliant.models.nlu.actions import (
+    AGGREGATES,
+    KEYWORDS,
+    OPERATORS,
+    REFUSALS,
+    SMALL_TALK,
+    VALIDITIES,
+    Fit,
+    Slot,
+)
 from pliant.models.nlu.actions import Keyword as K
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
+from pliant.models.nlu.assembly import assembled
+from pliant.models.nlu.carried import Carried, comparison_in, seen_from, steps_of, with_comparison
 from pliant.models.nlu.choices import Choices, Fits, route
-from pliant.models.nlu.operands import Target, comparison, days_of, either
+from pliant.models.nlu.operands import Target, comparison, days_of, either, target_of
 from pliant.models.query.query import (
     Column,
     Compare,
@@ -35,14 +49,9 @@ from pliant.models.query.query import (
     Has,
     Not,
     Operator,
-    Or,
     Order,
     Query,
     Some,
-    Step,
-    all_of,
-    columns_of,
-    with_subqueries,
 )
 from pliant.models.query.values import TEXT_OPERATORS
 
@@ -51,6 +60,7 @@ MAX_ACTIONS = 48
 _MAX_COLUMNS = 8
 _MAX_VIAS = 3
 _CONNECTIVES = (K.WHERE, K.NOT, K.ALSO, K.NOT_SAME, K.ALSO_SAME)
+_COMPARING = (K.EQUAL, K.UNEQUAL, K.LESS, K.AT_MOST, K.MORE, K.AT_LEAST)
 _ORDERS = (K.ASCENDING, K.DESCENDING)
 _TIMES = (K.IN, K.BEFORE, K.AFTER, K.SINCE, K.UNTIL, K.BETWEEN)
 _MODIFIERS = tuple(map(K, (*AGGREGATES, *VALIDITIES)))
@@ -100,7 +110,10 @@ class _Reader:
         self._taken = 0
 
     def read(self) -> Query | K:
-        action = self._take(Slot.START, (K.NO_RELATION, K.NO_ENTITY), self._choices.types)
+        correction = (K.CORRECTION,) if self._question.carried else ()
+        action = self._take(Slot.START, (*REFUSALS, *SMALL_TALK, *correction), self._choices.types)
+        if action == K.CORRECTION:
+            action = self._take(Slot.START, (), self._choices.types)
         if action < KEYWORDS:
             return K(action)
         return self._query(action, is_nested=False)
@@ -119,17 +132,24 @@ class _Reader:
     def _query(self, start: int, is_nested: bool) -> Query:
         root = self._question.nodes[start - KEYWORDS]
         assert isinstance(root, EntityType)
-        first = self._column(Slot.SELECTED, root, () if is_nested else (K.ASK,))
-        select = [first.column if first else Column()]
+        query = self._selection(root, is_nested)
         closing = (K.GROUP, *_ORDERS, *(_TIMES if self._choices.has_dates else ()), K.EVER, K.END)
-        while True:
-            may_add = first and not is_nested and len(select) < _MAX_COLUMNS
-            more = (K.COLUMN,) if may_add else ()
-            if (clause := self._take(Slot.CLAUSE, (*more, *_CONNECTIVES, *closing))) != K.COLUMN:
-                break
-            select.append(self._required_column(Slot.SELECTED, root).column)
-
         terms: list[Condition] = []
+        kept: list[int] = []
+        while True:
+            may_add = not (query.ask or is_nested or kept) and len(query.select) < _MAX_COLUMNS
+            keywords = (*((K.COLUMN,) if may_add else ()), *_CONNECTIVES, *closing)
+            may_keep = self._question.carried and not is_nested
+            parts = partial(self._choices.carried, root, kept) if may_keep else None
+            if (clause := self._take(Slot.CLAUSE, keywords, parts)) == K.COLUMN:
+                column = self._column(Slot.SELECTED, root).column
+                query = replace(query, select=(*query.select, column))
+            elif clause >= KEYWORDS:
+                kept.append(clause)
+                query = self._with_part(query, terms, self._part(clause), root)
+            else:
+                break
+
         while clause in (*_CONNECTIVES, K.OR):
             connective = clause
             condition, clause = self._condition(root, connective, terms, closing, is_nested)
@@ -138,20 +158,64 @@ class _Reader:
             elif connective == K.WHERE:
                 terms.append(condition)
             else:
-                same = select[0].path if connective in (K.NOT_SAME, K.ALSO_SAME) else ()
+                same = query.select[0].path if connective in (K.NOT_SAME, K.ALSO_SAME) else ()
                 some = Some(condition, same)
                 terms.append(Not(some) if connective in (K.NOT, K.NOT_SAME) else some)
 
-        query = Query(root.name, select=tuple(select), ask=first is None)
         if clause == K.GROUP:
-            query = replace(query, group_by=(_steps(self._path(Slot.GROUPED, root)),))
+            query = replace(query, group_by=(steps_of(self._path(Slot.GROUPED, root)),))
             clause = self._take(Slot.CLAUSE, closing[1:])
         if clause in _ORDERS:
             query = replace(query, order=self._order(root, clause == K.DESCENDING))
             clause = self._take(Slot.CLAUSE, closing[3:])
         if clause != K.END:
             query = replace(query, during=self._during(clause))
-        return _assembled(query, root, terms)
+        return assembled(query, root, terms)
+
+    def _selection(self, root: EntityType, is_nested: bool) -> Query:
+        """Return a query with its first column, or with all that the last query selected."""
+        if is_nested:
+            return Query(root.name, select=(self._column(Slot.SELECTED, root).column,))
+        nodes = partial(self._choices.first_column, root)
+        action = self._take(Slot.SELECTED, (K.ASK, *_MODIFIERS, K.VIA), nodes)
+        if action == K.ASK:
+            return Query(root.name, ask=True)
+        if action >= KEYWORDS + self._question.first_operand:
+            last = self._part(action).query
+            return Query(root.name, select=last.select, group_by=last.group_by, ask=last.ask)
+        return Query(root.name, select=(self._column_from(action, Slot.SELECTED, root).column,))
+
+    def _with_part(
+        self, query: Query, terms: list[Condition], carried: Carried, root: EntityType
+    ) -> Query:
+        """Keep a part of the last query. A condition is added to `terms`."""
+        if carried.part == "order":
+            return replace(query, order=carried.query.order)
+        if carried.part == "time":
+            return replace(query, during=carried.query.during)
+        condition = seen_from(carried, root, self._question.lexicon.schema)
+        assert condition
+        terms.append(self._edited(condition, root))
+        return query
+
+    def _edited(self, condition: Condition, root: EntityType) -> Condition:
+        """Return a kept condition, with another operand or operator if the question gives one."""
+        compare = comparison_in(condition)
+        target = compare and target_of(compare, root, self._question.lexicon.schema)
+        if not (compare and target) or compare.operator in TEXT_OPERATORS:
+            return condition
+        operator = compare.operator
+        others = tuple(
+            k for k in _operators_for(target) if k in _COMPARING and OPERATORS[k] != operator
+        )
+        operands = partial(self._choices.operands, target, operator)
+        action = self._take(Slot.EDIT, (K.UNCHANGED, *others), operands)
+        if action == K.UNCHANGED:
+            return condition
+        if action < KEYWORDS:
+            operator = OPERATORS[K(action)]
+            action = self._take(Slot.OPERAND, (), partial(self._choices.operands, target, operator))
+        return with_comparison(condition, comparison(self._operand(action), target, operator))
 
     def _condition(
         self,
@@ -163,7 +227,7 @@ class _Reader:
     ) -> tuple[Condition, int]:
         """Return a condition, and the keyword that follows it."""
         may_aggregate = connective == K.WHERE
-        target = self._required_column(Slot.FILTERED, root, may_aggregate)
+        target = self._column(Slot.FILTERED, root, may_aggregate)
         keyword = K(self._take(Slot.OPERATOR, _operators_for(target)))
         may_join = connective in (K.WHERE, K.OR) and not target.column.aggregate
         onward = (*_CONNECTIVES, *((K.OR,) if may_join else ()), *closing)
@@ -198,7 +262,7 @@ class _Reader:
         return self._question.text[slice(*self._question.span(first, last))]
 
     def _order(self, root: EntityType, descending: bool) -> Order:
-        column = self._required_column(Slot.ORDERED, root).column
+        column = self._column(Slot.ORDERED, root).column
         numbered = (K.TOP, K.NTH) if self._choices.has_ranks else ()
         rank = self._take(Slot.RANK, (K.ALL, K.FIRST, *numbered))
         if rank in (K.ALL, K.FIRST):
@@ -223,24 +287,19 @@ class _Reader:
         assert days
         return days
 
-    def _required_column(self, slot: Slot, root: EntityType, may_aggregate: bool = True) -> Target:
-        target = self._column(slot, root, (), may_aggregate)
-        assert target
-        return target
-
-    def _column(
-        self, slot: Slot, root: EntityType, instead: tuple[K, ...], may_aggregate: bool = True
-    ) -> Target | None:
-        """Return a column, or None if one of the keywords in `instead` stands in its place."""
+    def _column(self, slot: Slot, root: EntityType, may_aggregate: bool = True) -> Target:
         modifiers = _MODIFIERS if may_aggregate else (K.BEGAN, K.ENDED)
-        items = partial(self._choices.items, root, None)
-        action = self._take(slot, (*instead, *modifiers, K.VIA), items)
-        if action in instead:
-            return None
-        modifier = K(action) if action in modifiers else None
+        action = self._take(slot, (*modifiers, K.VIA), partial(self._choices.items, root, None))
+        return self._column_from(action, slot, root)
+
+    def _column_from(self, action: int, slot: Slot, root: EntityType) -> Target:
+        """Return the column whose first action has been taken."""
+        modifier = K(action) if action in _MODIFIERS else None
         hops = self._path(slot, root, modifier, None if modifier else action)
         aggregate, distinct = AGGREGATES.get(action, (None, False))
-        return Target(Column(_steps(hops), aggregate, distinct, VALIDITIES.get(action)), root, hops)
+        return Target(
+            Column(steps_of(hops), aggregate, distinct, VALIDITIES.get(action)), root, hops
+        )
 
     def _path(
         self, slot: Slot, root: EntityType, modifier: K | None = None, action: int | None = None
@@ -260,14 +319,15 @@ class _Reader:
     def _operand(self, action: int) -> Operand:
         return self._question.operands[action - KEYWORDS - self._question.first_operand]
 
+    def _part(self, action: int) -> Carried:
+        carried = self._operand(action)
+        assert isinstance(carried, Carried)
+        return carried
+
     def _constant(self, slot: Slot, nodes: _Nodes) -> Constant:
         constant = self._operand(self._take(slot, (), nodes))
         assert isinstance(constant, Constant)
         return constant
-
-
-def _steps(hops: Sequence[Hop]) -> tuple[Step, ...]:
-    return tuple([Step(hop.field.relation, hop.inverse) for hop in hops])
 
 
 def _operators_for(target: Target) -> tuple[K, ...]:
@@ -279,59 +339,3 @@ def _operators_for(target: Target) -> tuple[K, ...]:
     if not (target.column.aggregate or target.column.validity):
         operators += [K.CONTAINS, K.STARTS_WITH, K.ENDS_WITH]
     return tuple(operators)
-
-
-def _assembled(query: Query, root: EntityType, terms: Sequence[Condition]) -> Query:
-    """Put each condition where it belongs: among the items, in `where`, or in `having`."""
-    entities: tuple[str, ...] = ()
-    where, having = [], []
-    for term in terms:
-        is_naming = isinstance(term, Compare) and (term.column, term.operator) == (Column(), "=")
-        if is_naming and isinstance(term, Compare) and term.entities and not entities:
-            entities = term.entities
-        elif any(column.aggregate for column in columns_of(Query(where=term))):
-            having.append(term)
-        else:
-            where.append(term)
-    if not (having or query.order or entities):
-        where += _required_joins(query, where)
-    query = replace(query, where=all_of(*where), having=all_of(*having))
-    if any(column.validity for part in with_subqueries(query) for column in columns_of(part)):
-        query = replace(query, during=query.during or During())
-    if entities:
-        return _without_alternatives(replace(query, type=None, entities=entities))
-    return query if root.name else replace(query, subject_of=_relations_needed(query, root))
-
-
-def _without_alternatives(query: Query) -> Query:
-    """Turn "is X made by A or B?" into a lookup of X's maker, since "yes" would be no help."""
-    tests = query.where.conditions if isinstance(query.where, Or) else (query.where,)
-    equalities = [test for test in tests if isinstance(test, Compare) and test.operator == "="]
-    columns = {test.column for test in equalities}
-    is_about_one = query.ask and not (query.entities[1:] or query.having or query.order)
-    is_on_one_path = len(equalities) == len(tests) and len(columns) == 1 and Column() not in columns
-    if is_about_one and is_on_one_path and (tests[1:] or equalities[0].entities[1:]):
-        return Query(entities=query.entities, select=tuple(columns), during=query.during)
-    return query
-
-
-def _required_joins(query: Query, where: Sequence[Condition]) -> list[Condition]:
-    """Return conditions that leave out of a list of groups those with nothing to summarise."""
-    if all(column.aggregate for column in query.select):
-        return []
-    tested = [column.path for column in columns_of(Query(where=all_of(*where)))]
-    joins = (
-        column.path if column.path[-1].inverse else column.path[:-1]
-        for column in query.select
-        if column.aggregate and any(step.inverse for step in column.path)
-    )
-    return [Has(j) for j in dict.fromkeys(joins) if all(path[: len(j)] != j for path in tested)]
-
-
-def _relations_needed(query: Query, root: EntityType) -> tuple[str, ...]:
-    """Return the relations whose subjects are the items of a type that was never declared."""
-    required = (query.where,) if isinstance(query.where, Compare | Has) else ()
-    for column in columns_of(Query(where=all_of(*required)))[1:]:
-        if column.path and not column.path[0].inverse:
-            return (column.path[0].relation,)
-    return root.relations

@@ -16,7 +16,11 @@ from pliant.models.graph.store import Graph
 from pliant.models.nlu.tokens import Token
 from pliant.models.text import FUNCTION_WORDS, is_chinese, name_key, words
 
-Match = Literal["exact", "inflected", "partial", "misspelt", "related", "initial", "topic"]
+Match = Literal[
+    "exact", "inflected", "partial", "misspelt", "related", "initial", "topic", "answer", "ordinal"
+]
+"""How words stand for a node. The last three refer to the conversation: to what the last question
+named, to its answer, and to one item of that answer, as in "the second one"."""
 
 _MAX_NAMESAKES = 500
 _MAX_INEXACT_WORDS = 6
@@ -30,7 +34,7 @@ _OPENING_QUOTES = "\"'“‘《「"
 
 @dataclass(frozen=True, eq=False)
 class Mention:
-    """Tokens `first` to `last`, with what they may stand for. For a topic, both are -1."""
+    """Tokens `first` to `last`, with what they may stand for. Both are -1 if no words do."""
 
     first: int
     last: int
@@ -40,6 +44,11 @@ class Mention:
     """The entities of each type that have the name."""
     by_field: dict[Field, tuple[Object, ...]]
     """The objects of each field that have the name."""
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the question itself says what is meant, as opposed to the conversation."""
+        return self.match not in ("topic", "answer", "ordinal")
 
 
 class _Span(NamedTuple):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from pliant.models.graph.deltas import Object, Value
-from pliant.models.graph.schema import EntityType, Field, Hop, text_of
+from pliant.models.graph.schema import EntityType, Field, Hop, Schema, text_of
 from pliant.models.nlu.actions import Fit
 from pliant.models.nlu.annotation import Constant, Operand
+from pliant.models.nlu.carried import Carried, hops_along
 from pliant.models.nlu.extractors.literals import Dates, Literal
 from pliant.models.nlu.mentions import Mention
 from pliant.models.query.query import And, Column, Compare, Condition, Not, Operator, Or
@@ -48,7 +49,7 @@ def fit_of(operand: Operand, target: Target, operator: Operator) -> Fit:
     """Return how an operand fits a comparison with a column."""
     if isinstance(operand, Constant):
         return _fit_of_literal(operand.literal, target)
-    if operator not in ("=", "!=") or target.column.aggregate:
+    if isinstance(operand, Carried) or operator not in ("=", "!=") or target.column.aggregate:
         return Fit.ILLEGAL
     if target.field in operand.by_field:
         return Fit.OBJECT_OF_FIELD
@@ -70,6 +71,7 @@ def comparison(operand: Operand, target: Target, operator: Operator) -> Conditio
         if ids := tuple(node for node in nodes if isinstance(node, str)):
             return Compare(column, operator, ids)
         return Compare(column, operator, value=text_of(nodes[0]))
+    assert isinstance(operand, Constant)
     literal = operand.literal
     if literal.number is not None and (target.is_numeric or literal.dates is None):
         return Compare(column, operator, value=literal.number, unit=_unit(literal, target))
@@ -79,6 +81,12 @@ def comparison(operand: Operand, target: Target, operator: Operator) -> Conditio
         return Compare(column, operator, value=first if operator in ("<", ">=") else last)
     within = And((Compare(column, ">=", value=first), Compare(column, "<=", value=last)))
     return within if operator == "=" else Not(within)
+
+
+def target_of(compare: Compare, root: EntityType, schema: Schema) -> Target | None:
+    """Return the column that a comparison reads, or None if the schema has no such path."""
+    hops = hops_along(schema, root, compare.column.path)
+    return None if hops is None else Target(compare.column, root, hops)
 
 
 def either(first: Condition, second: Condition, operator: Operator | None = None) -> Condition:

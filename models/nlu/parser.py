@@ -14,9 +14,9 @@ from pliant.models.embeddings import Vectors
 from pliant.models.graph.schema import Hop
 from pliant.models.graph.store import Graph
 from pliant.models.graph.view import UnsupportedError
-from pliant.models.nlu.actions import KEYWORDS, Keyword
+from pliant.models.nlu.actions import KEYWORDS, SMALL_TALK, Keyword
 from pliant.models.nlu.adaptation import Adaptation, AdapterInputs
-from pliant.models.nlu.annotation import Annotated, annotate
+from pliant.models.nlu.annotation import Annotated, Operand, annotate
 from pliant.models.nlu.choices import Choices
 from pliant.models.nlu.features import Features, featurize
 from pliant.models.nlu.lexicon import Lexicon
@@ -38,6 +38,7 @@ RANKING_BUDGET = 50_000
 """For running one candidate. Only the query that is answered gets the full budget."""
 
 _LEAST_BUDGET_SHARE = 0.04
+_SURE_SMALL_TALK = 0.75
 _NETWORKS_CACHED = 3
 _LABELS_TO_CALIBRATE = 64  # with fewer, too few were held out to correct the network's confidence
 
@@ -85,6 +86,22 @@ class Parse:
     other: float
     lacking_words: str
     is_tuned: bool = False
+    small_talk: Keyword | None = None
+    """The kind of small talk, if the text is surely no question."""
+
+    @property
+    def is_correction(self) -> bool:
+        """Whether the likeliest query corrects the last one, as in "no, I meant Heron"."""
+        return any(
+            h.candidate.derivation.actions[0] == Keyword.CORRECTION for h in self.hypotheses[:1]
+        )
+
+    @cached_property
+    def operands(self) -> list[Operand]:
+        """The operands that the likeliest query uses."""
+        first = KEYWORDS + self.question.first_operand
+        actions = self.hypotheses[0].candidate.derivation.actions if self.hypotheses else ()
+        return [self.question.operands[action - first] for action in actions if action >= first]
 
 
 class Parser:
@@ -185,7 +202,9 @@ class Parser:
     ) -> Encoded | None:
         """Link and encode a question. None if it is empty or too long, or the graph is empty."""
         lexicon = self.lexicon(graph)
-        question = annotate(text, topic, graph, lexicon, self.vectors, now, zone, favoured)
+        question = annotate(
+            text, topic, graph, lexicon, self.vectors, now, zone, favoured, previous
+        )
         if question is None:
             return None
         features, network = featurize(question, self.vocabulary), self.network_for(adaptation)
@@ -239,13 +258,20 @@ class Parser:
     ) -> Parse:
         """Search for queries, run them, and turn the reranker's scores into probabilities."""
         encoded = self.encoded_for(encoded, adaptation)
-        ranking = self.rank(encoded, self.derive(encoded, adaptation, priors), executor)
+        derivations = self.derive(encoded, adaptation, priors)
+        if kind := _small_talk(derivations):
+            return Parse(encoded.question, [], 0.0, 0.0, 1.0, "", small_talk=kind)
+        ranking = self.rank(encoded, derivations, executor)
         weights = self.weights["reranker"] + (adaptation.reranker if adaptation else 0)
         *probabilities, no_entity, no_relation, other = np.exp(
             log_softmax(ranking.signals @ weights)
         )
         hypotheses = [*map(Hypothesis, ranking.candidates, map(float, probabilities))]
         hypotheses.sort(key=lambda hypothesis: -hypothesis.probability)
+        # A runner-up that the user's own graph cannot run would be a useless option.
+        useless = [h for h in hypotheses[1:] if isinstance(h.candidate.failure, UnsupportedError)]
+        hypotheses = [h for h in hypotheses if not any(h is each for each in useless)]
+        other += sum(hypothesis.probability for hypothesis in useless)
         none = (float(no_entity), float(no_relation), float(other))
         is_tuned = bool(adaptation and len(adaptation.tuned_on) >= _LABELS_TO_CALIBRATE)
         return Parse(encoded.question, hypotheses, *none, ranking.lacking_words, is_tuned)
@@ -267,6 +293,13 @@ def _memory(network: Network, question: Annotated, features: Features) -> Memory
     return network.encode(Features(*(array[None] for array in features)), *masks)
 
 
+def _small_talk(derivations: Sequence[Derivation]) -> Keyword | None:
+    """Return the likeliest kind of small talk, if all kinds together are likely enough."""
+    remarks = [d for d in derivations if d.outcome in SMALL_TALK]
+    is_sure = sum(np.exp(remark.log_probability) for remark in remarks) > _SURE_SMALL_TALK
+    return Keyword(remarks[0].actions[0]) if is_sure else None
+
+
 def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivation]:
     """Add up the derivations of one query, keeping the likeliest one's actions."""
     merged: dict[Query | Keyword, Derivation] = {}
@@ -274,6 +307,8 @@ def _merged(derivations: Sequence[Derivation]) -> dict[Query | Keyword, Derivati
         if first := merged.get(derivation.outcome):
             total = float(np.logaddexp(first.log_probability, derivation.log_probability))
             merged[derivation.outcome] = first._replace(log_probability=total)
+        elif derivation.outcome in SMALL_TALK:
+            continue
         elif len(merged) < MAX_QUERIES_RUN + 2 and not _is_pointless(derivation.outcome):
             merged[derivation.outcome] = derivation
     return merged

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from pliant.models.errors import InputError
 from pliant.models.query.query import Query
+from pliant.models.query.results import Result
 from pliant.models.query.validation import convert_query
 
 MAX_ANSWERS = 12
@@ -26,7 +27,14 @@ class Previous(Struct, frozen=True, omit_defaults=True):
 class _Unchecked(Struct, forbid_unknown_fields=True):
     query: dict[str, Any]
     answers: Annotated[tuple[str, ...], Meta(max_length=MAX_ANSWERS)] = ()
-    total: Annotated[int, Meta(ge=0, lt=2**63)] = 0
+    total: Annotated[int, Meta(ge=0, le=2**53)] = 0
+
+
+def previous_of(query: Query, result: Result) -> Previous:
+    """Return what a follow-up needs to know of a query and its result."""
+    answers = result.answers
+    ids = tuple(answer for answer in answers[:MAX_ANSWERS] if isinstance(answer, str))
+    return Previous(query, ids if len(ids) == len(answers[:MAX_ANSWERS]) else (), len(answers))
 
 
 def dump_previous(previous: Previous) -> str:

@@ -6,6 +6,7 @@ such as words that nothing in it explains, and calibrates the result against "no
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,13 @@ from pliant.models.embeddings import Vectors
 from pliant.models.graph.deltas import Value
 from pliant.models.graph.schema import Hop
 from pliant.models.nlu.actions import KEYWORDS, Keyword
-from pliant.models.nlu.annotation import Annotated
+from pliant.models.nlu.annotation import Annotated, Operand
+from pliant.models.nlu.carried import Carried
 from pliant.models.nlu.features import Features, word_order
 from pliant.models.nlu.lexicon import LEAD, MATCHES, NEAREST, SPELT_IN_FULL
 from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.search import Derivation
-from pliant.models.query.query import Compare, Query, Step, as_lookup, columns_of, with_subqueries
+from pliant.models.query.query import Compare, Query, Step, as_lookup, relations_in
 from pliant.models.query.results import Result
 from pliant.models.text import FUNCTION_WORDS, is_chinese
 
@@ -46,10 +48,15 @@ SIGNALS = (
     "direction agrees with word order",
     "lacking words, and no condition",
     "yes or no to a choice",
+    "log-probability, in a conversation",
+    "refers to the conversation",
+    "repeats the last query",
+    "keeps some conditions, but not all",
     "refusal: log-probability",
     "refusal",
     "refusal: word most unlike any item",
     "other",
+    "other: in a conversation",
     "other: tokens",
     "other: lacking words",
     "other: words unlike any item",
@@ -114,7 +121,7 @@ class Signals:
         said = zip(question.tokens, self._is_named, strict=True)
         masked = " ".join("_" if is_name else token.folded for token, is_name in said)
         self._offers_choice = _CHOICE.search(masked) is not None
-        mentions = [o for o in question.operands if isinstance(o, Mention)]
+        mentions = [o for o in question.operands if isinstance(o, Mention) and o.is_named]
         self._named = {id_ for m in mentions for ids in m.by_type.values() for id_ in ids}
         self._named.update(str(n) for m in mentions for nodes in m.by_field.values() for n in nodes)
 
@@ -125,15 +132,14 @@ class Signals:
         items = slice(tokens, question.first_operand)
         missed = self._expected * ~is_used
         used_items = is_used[items]
-        paths = (column.path for part in with_subqueries(query) for column in columns_of(part))
-        followed = {step.relation for path in paths for step in path}
+        followed = relations_in(query)
         touched = used_items | [
             isinstance(item, Hop) and item.field.relation in followed for item in question.items
         ]
         explained = self._spelt[:, touched].max(axis=1, initial=0)
         unexplained = (self._spelt.max(axis=1) - explained) * (self._is_label & ~is_used[:tokens])
         support = self._links[:, items][:, used_items & self._is_hop][..., [NEAREST, _NAMES_VALUE]]
-        operands = zip(question.operands, is_used[question.first_operand :], strict=True)
+        operands = list(compress(question.operands, is_used[question.first_operand :]))
         hops = {
             item: n
             for n, item in enumerate(question.items)
@@ -142,10 +148,11 @@ class Signals:
         is_lookup, rows = as_lookup(query) is not None, result and result.rows
         is_empty, used_hops = rows == [], used_items & self._is_hop
         least_spelt = self._spelt[:, used_hops].max(axis=0).min(initial=1)
-        names = [o for o, used in operands if used and isinstance(o, Mention)]
+        names = [o for o in operands if isinstance(o, Mention) and o.is_named]
         unused_names = self._is_named & ~self._is_label & ~is_used[:tokens]
         is_echo = bool(rows) and all(row[0] in self._named for row in rows or ())
-        is_dated = any(hop.field.is_dated for hop in hops)
+        kept = (hop for o in operands if isinstance(o, Carried) for path in o.paths for hop in path)
+        is_dated = any(hop.field.is_dated for hop in (*hops, *kept))
         unlike = self._unlike(self._nearest[:, touched]) - self._unlike_any
         is_unfiltered = not (query.entities or query.where or query.having or query.order)
         return _in_order(
@@ -173,8 +180,24 @@ class Signals:
                 "direction agrees with word order": self._agreement(query, hops),
                 "lacking words, and no condition": self._lacking.max() * is_unfiltered,
                 "yes or no to a choice": query.ask and self._offers_choice,
+                **self._of_context(derivation, query, operands),
             }
         )
+
+    def _of_context(
+        self, derivation: Derivation, query: Query, operands: Sequence[Operand]
+    ) -> dict[str, float]:
+        """Measure how a query, which uses these operands, relates to the conversation's last."""
+        if not (parts := self._question.carried):
+            return {}
+        kept = {part in operands for part in parts if part.condition}
+        return {
+            "log-probability, in a conversation": derivation.log_probability,
+            "refers to the conversation": any(operand.first < 0 for operand in operands),
+            "repeats the last query": query == parts[0].query
+            and any(o.first < 0 for o in operands),
+            "keeps some conditions, but not all": len(kept) > 1,
+        }
 
     def of_refusal(self, derivation: Derivation) -> Vectors:
         assert isinstance(derivation.outcome, Keyword)
@@ -192,6 +215,7 @@ class Signals:
         return _in_order(
             {
                 "other": 1,
+                "other: in a conversation": bool(self._question.carried),
                 "other: tokens": np.log(len(set(self._question.words)) / 10),
                 "other: lacking words": self._lacking.max(),
                 "other: words unlike any item": self._unlike_any / content_words,
@@ -208,6 +232,10 @@ class Signals:
         if len(path) < 2 or _NAMING.search(lexicon.taxonomy[path[-1].relation].title):
             return 0.0
         places = [n for hop, n in hops.items() if hop.field.relation == path[-1].relation]
+        if (repeats := path.count(path[-1])) > 1 and self._is_label[self._is_content].all():
+            spelling = (self._spelt[:, places].max(axis=1, initial=0) > 0.7) & self._is_content
+            runs = np.count_nonzero(np.diff(spelling, prepend=False) & spelling)
+            return float(runs < repeats)
         lead = self._question.matches[self._is_content][:, places, LEAD].max(initial=0)
         return float(np.clip(1 - lead / 0.15, 0, 1)) if places else 0.0
 

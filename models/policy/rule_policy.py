@@ -1,11 +1,14 @@
 """Choosing the next action by thresholds."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.policy.actions import Action, Situation
+from pliant.models.relations.base_model import COLD_START_EXAMPLES
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -27,6 +30,12 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
     max_slot_questions: Annotated[int, Meta(ge=0)] = 1
     tuned_answer_above: Share | None = None
     """For a parser that was fine-tuned on 64 labels or more. By default 0.9 of `answer_above`."""
+    young_bonus: Annotated[float, Meta(ge=0, le=10)] = 1.5
+    """Added to the logit of a rival lookup with no examples, when deciding whether to answer.
+
+    It fades as examples come. Without it, a well-trained classifier confidently takes the
+    questions of a new sibling, which then never gets a label.
+    """
 
     def choose(self, situation: Situation, allowed: Sequence[Action]) -> tuple[Action, float]:
         by_preference = ("answer", "retrieve_relation", "ask_slot", "clarify", "hand_off")
@@ -41,6 +50,7 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
                     default = _TUNED_SHARE * self.answer_above
                     given = self.tuned_answer_above
                     return probability >= (default if given is None else given)
+                probability /= self._optimistic_total(action.readings[0], situation.belief)
                 contenders = (*action.readings, *situation.belief.readings[:2])
                 if any(reading.examples < self.young_examples for reading in contenders):
                     return probability >= self.young_answer_above
@@ -52,3 +62,14 @@ class RuleHead(Struct, frozen=True, forbid_unknown_fields=True):
                 has_budget = situation.taken.count("clarify") < self.max_clarifications
                 return has_budget and probability >= self.clarify_above
         return action.kind == "hand_off"
+
+    def _optimistic_total(self, chosen: Reading, belief: Belief) -> float:
+        """Return the belief's sum after the lookups with fewer examples have got their bonus."""
+        if not chosen.is_lookup:
+            return 1.0
+        own = self._bonus(chosen)
+        rivals = (r for r in belief.readings if r.is_lookup and r.examples < chosen.examples)
+        return 1 + sum(r.probability * math.expm1(self._bonus(r) - own) for r in rivals)
+
+    def _bonus(self, reading: Reading) -> float:
+        return self.young_bonus * COLD_START_EXAMPLES / (COLD_START_EXAMPLES + reading.examples)

@@ -200,6 +200,12 @@ def with_subqueries(query: Query) -> Iterator[Query]:
             yield from with_subqueries(condition.query)
 
 
+def relations_in(query: Query) -> set[str]:
+    """Return every relation that the query or one of its subqueries follows."""
+    columns = (column for part in with_subqueries(query) for column in columns_of(part))
+    return {step.relation for column in columns for step in column.path}
+
+
 def as_lookup(query: Query) -> tuple[str, tuple[str, ...]] | None:
     """Return the entity and the relations of a query that `lookup` could have made."""
     relations = tuple(step.relation for step in query.select[0].path)

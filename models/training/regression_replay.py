@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.conversation import Conversation
 from pliant.models.dialogue.manager import DialogueManager
 from pliant.models.dialogue.suggestions import suggest
 from pliant.models.graph.paths import path_key
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.parser import RANKING_BUDGET
+from pliant.models.nlu.previous import load_previous
 from pliant.models.online.examples import Example
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import main_path
@@ -203,10 +205,13 @@ class RegressionReplay:
             executor = Executor(self._graph, at, context.zone, RANKING_BUDGET)
             self._judges[example] = Judge(label, executor)
         judge = self._judges[example]
-        if not judge.knows_answer or label.previous:
+        if not judge.knows_answer:
             return Played("unanswered")
-        manager = DialogueManager(context, label.topic)
+        earlier = Conversation(load_previous(label.previous) if label.previous else None)
+        manager = DialogueManager(context, label.topic, earlier)
         manager.say(example.question, at, limit=1)
+        if not manager.turns:  # small talk
+            return Played("unanswered")
         last = manager.turns[-1]
         if not (text := last.options[0].query if last.options else last.query):
             return Played("unanswered")

@@ -124,7 +124,7 @@ def test_the_chat_box_leads_a_dialogue(page):
     go(page, "Chat")
     ask(page, "the Birch 3?")
     page.get_by_role("button", name=re.compile("of Birch 3")).first.click()
-    expect(page.get_by_role("log")).to_contain_text("has learned from it, and is live")
+    expect(page.get_by_role("log")).to_contain_text("was trained with it, and is live")
 
 
 def test_an_operator_corrects_an_answer_in_the_chat_and_sees_it_scored(shop, page):

@@ -53,7 +53,7 @@ def fail(system, questions, likeness=0.5, **fields):
 
 def test_an_answer_typed_in_chat_is_learned_with_no_worker_running(shop):
     done = shop.cli("chat", stdin=f"{ODD}\n/readings\n/answer 640 EUR\n")
-    assert f"Version {shop.versions()[-1].live} has learned from it, and is live." in done.stderr
+    assert f"Version {shop.versions()[-1].live} was trained with it, and is live." in done.stderr
     feedback = shop.tail(Topic.FEEDBACK)[-1]
     assert (feedback["source"], feedback["success"]) == ("agent", False)
     bot = shop.bot(record=False)
@@ -71,6 +71,16 @@ def test_a_number_after_bad_picks_a_reading(shop):
     assert (rating["success"], pick["success"], pick["source"]) == (False, False, "agent")
     first = next(line for line in done.stderr.splitlines() if line.startswith("  (1) "))
     assert str(shop.bot().query(pick["query"]).names[0]) in first
+
+
+def test_a_correction_in_words_counts_as_staff_s(shop):
+    said = "how heavy is the Birch 3\nno, I meant the price\n"
+    _, meant = map(
+        json.loads, shop.cli("chat", "--no-wait", "--json", stdin=said).stdout.splitlines()
+    )
+    feedback = shop.tail(Topic.FEEDBACK)[-1]
+    assert (feedback["source"], feedback["query"]) == ("agent", meant["query"])
+    assert (feedback["dialogue"], meant["relation"]) == (meant["correction"]["dialogue"], "price")
 
 
 @pytest.mark.parametrize(("flags", "sources"), [((), ["agent"]), (("--no-staff",), [])])

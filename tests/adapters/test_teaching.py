@@ -175,6 +175,6 @@ def test_the_multilingual_encoder_knows_chinese_synonyms(system, english, from_f
     assert bot.suggest("青松１４多少钱").candidates[0].relation == "价格"
     assert bot.start().say("青松14的重量是多少").text == "青松 14的重量：重量值"
     dialogue = bot.start()
-    while (reply := dialogue.say("别的")).action != "hand_off":
+    while (reply := dialogue.say("银杏的价格")).action != "hand_off":
         assert reply.action == "ask_slot"
     assert reply.text.endswith("抱歉")

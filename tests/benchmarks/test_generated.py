@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.generated import generate
 from benchmarks.parser.generated.inflection import inflect_chinese, inflect_english
 from benchmarks.parser.generated.lexicon import lexicon_of
@@ -10,6 +11,7 @@ from benchmarks.parser.generated.templates import Phrasebook, UnsuitableError
 from benchmarks.parser.samples import NOW
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Compare, conditions_of, with_subqueries
+from tests.models.nlu.library import PARSER
 
 
 @pytest.fixture(scope="module", params=["en", "zh"])
@@ -61,6 +63,21 @@ def test_the_entities_of_a_query_are_named_or_carried_over(corpora):
                 for entity in set(query.entities).union(*operands) - {sample.topic}:
                     named[corpus.graph.entity(entity).title.lower() in sample.question.lower()] += 1
     assert named[True] > 0.93 * named.total()  # the rest are shortened or misspelt
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_parser_can_express_the_turns_of_conversations(language):
+    kinds, skipped = Counter(), Counter()
+    for corpus in (generate(seed, language, 60, in_conversation=True) for seed in range(8)):
+        maker = ExampleMaker(corpus, PARSER.vectors, {}, Random(0))
+        turns = [sample for sample in corpus.samples if sample.previous or sample.small_talk]
+        kinds["examples"] += len(list(maker.examples(turns)))
+        kinds.update("correction" for turn in turns if turn.is_correction)
+        kinds.update("small talk" for turn in turns if turn.small_talk)
+        skipped += maker.skipped
+        assert not any(set(turn.question) & set("{}[]()|_^*§") for turn in turns)
+    assert skipped.total() < 0.02 * kinds["examples"]
+    assert min(kinds["correction"], kinds["small talk"]) >= 5
 
 
 def test_a_template_is_passed_over_if_a_slot_is_missing():

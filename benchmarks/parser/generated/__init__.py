@@ -10,6 +10,7 @@ from random import Random
 from typing import Literal
 
 from benchmarks.parser.generated import listings, lookups, times
+from benchmarks.parser.generated.conversations import draw_turn
 from benchmarks.parser.generated.drafts import Draft, Twist
 from benchmarks.parser.generated.lexicon import lexicon_of
 from benchmarks.parser.generated.schema import World
@@ -41,8 +42,13 @@ _ATTEMPTS_PER_FORM = 4
 _FORMS_PER_TWIST = 8
 
 
-def generate(seed: int, language: Literal["en", "zh"], count: int) -> Corpus:
-    """Return a new graph and `count` questions about it. The same arguments give the same."""
+def generate(
+    seed: int, language: Literal["en", "zh"], count: int, in_conversation: bool = False
+) -> Corpus:
+    """Return a new graph and `count` questions about it. The same arguments give the same.
+
+    With `in_conversation`, over half of them follow an earlier answer, or are small talk.
+    """
     rng, lexicon = Random(f"{language} {seed}"), lexicon_of(language)
     domain = list(lexicon.domains)[seed % len(lexicon.domains)]
     builder = WorldBuilder(lexicon, lexicon.domains[domain], rng)
@@ -53,7 +59,7 @@ def generate(seed: int, language: Literal["en", "zh"], count: int) -> Corpus:
     samples: list[Sample] = []
     while len(samples) < count:
         if sample := _draw_sample(builder.world, rng):
-            samples.append(sample)
+            samples.append(draw_turn(builder.world, rng, sample) if in_conversation else sample)
     return Corpus(f"{language}/{domain}/{seed}", graph, samples)
 
 

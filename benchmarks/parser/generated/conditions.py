@@ -284,5 +284,5 @@ def draw_filter(draft: Draft, kind: Kind, witness: Object, makers: tuple[Maker, 
         try:
             return draft.pick(makers)(draft, kind, witness)
         except UnsuitableError:
-            draft.topic, draft.unknown_name, draft.absent, draft.used, draft.named = before
+            draft.topic, draft.unknown_name, draft.absent, draft.used[:], draft.named[:] = before
     raise UnsuitableError

@@ -50,6 +50,7 @@ class Lexicon:
     def __init__(self, language: str) -> None:
         self.is_english = language == "en"
         phrases = read_data(language, "phrases") | read_data(language, "names")
+        phrases |= read_data(language, "conversations")
         self._stop_words = set(phrases.pop("stop words").split())
         self.phrases = Phrasebook(phrases, inflect_english if self.is_english else inflect_chinese)
         shared = read_data(language, "relations")

@@ -23,7 +23,7 @@ def _source(draft: Draft) -> Kind:
     return draft.pick(draft.world.sides).source
 
 
-def _ask_for(draft: Draft, side: Side, subject: str) -> str:
+def ask_for(draft: Draft, side: Side, subject: str) -> str:
     key = "lookup" if side.is_forward or side.record else "lookup back"
     if subject == PRONOUN and draft.chance(0.4):
         key = "lookup elliptic"
@@ -37,7 +37,7 @@ def _peer_link(draft: Draft) -> Side:
 def lookup(draft: Draft, side: Side | None = None) -> Question:
     side = side or draft.side(_source(draft), has_value)
     node = draft.subject(side)
-    return _ask_for(draft, side, draft.name(node, side.source)), follow(node, [side], Column())
+    return ask_for(draft, side, draft.name(node, side.source)), follow(node, [side], Column())
 
 
 def peer_lookup(draft: Draft) -> Question:
@@ -62,7 +62,7 @@ def hops(draft: Draft, first: Side | None = None) -> Question:
         is_last = len(sides) == length - 1
         sides.append(draft.side(last.target, has_value if is_last else lambda side: side.is_link))
         if is_last:
-            return _ask_for(draft, sides[-1], text), follow(node, sides, Column())
+            return ask_for(draft, sides[-1], text), follow(node, sides, Column())
 
 
 def peer_hops(draft: Draft) -> Question:
@@ -76,7 +76,7 @@ def absent_hop(draft: Draft) -> Question:
     node, draft.absent = draft.subject(side), draft.pick(side.source.absent_links)
     name = draft.name(node, side.source)
     text = draft.say("the attribute", draft.absent.words, x=name, short=GUARD)
-    return _ask_for(draft, side, text), follow(node, [side], Column())
+    return ask_for(draft, side, text), follow(node, [side], Column())
 
 
 def lookup_besides(draft: Draft) -> Question:
@@ -84,7 +84,7 @@ def lookup_besides(draft: Draft) -> Question:
     assert side.target
     node = draft.subject(side)
     known = draft.object(side, node)
-    question = _ask_for(draft, side, draft.name(node, side.source))
+    question = ask_for(draft, side, draft.name(node, side.source))
     text = draft.say("lookup besides", question=question, y=draft.name(known, side.target))
     where = equals(side.column, [known], "!=")
     return text, Query(entities=ids(node), select=(side.column,), where=where)
@@ -145,7 +145,7 @@ def two_questions(draft: Draft) -> Question:
     first, second = draft.side(kind, is_attribute), draft.side(kind, is_attribute)
     node = draft.subject(first)
     again = "he" if "people" in kind.words else "it"
-    a = _ask_for(draft, first, draft.name(node, kind))
+    a = ask_for(draft, first, draft.name(node, kind))
     text = draft.say("two questions", a=a, b=draft.say("second question", second.words, x=again))
     return text, Query(entities=ids(node), select=(first.column, second.column))
 

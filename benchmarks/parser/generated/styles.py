@@ -20,6 +20,18 @@ def finish(draft: Draft, text: str) -> str:
     return _english(draft, text) if draft.is_english else _chinese(draft, text)
 
 
+def finish_remark(draft: Draft, text: str) -> str:
+    """Add slips, capitals and punctuation to a short utterance, but no small talk."""
+    text = " ".join(text.split()).replace(" ,", ",").lstrip(", ")
+    if not draft.is_english:
+        return text + draft.pick(("", "", "？", "。", "！"))
+    text = _with_slips(draft, text) if draft.chance(0.08) else text
+    if draft.chance(0.4):
+        return re.sub(r"(?<!\d),|,(?!\d)", "", text.lower())
+    text = text[0].upper() + text[1:] if draft.chance(0.6) else text
+    return text + draft.pick(("?", "?", "?", "", ".", "!"))
+
+
 def _with_pronoun(draft: Draft, text: str) -> str:
     assert draft.topic
     subject, object_, possessive = draft.say("pronoun", draft.topic[1].words).split("/")

@@ -44,6 +44,12 @@ def _period(draft: Draft, day: date) -> tuple[During | None, str, str]:
     return periods[mode], mode, words
 
 
+def any_period(draft: Draft) -> tuple[During | None, str]:
+    """Draw a period, and return it with its words."""
+    during, _, words = _period(draft, date(2002, 1, 1) + timedelta(draft.rng.randrange(8000)))
+    return during, words
+
+
 def _dated(draft: Draft) -> Side:
     side = draft.pick([side for side in draft.world.sides if side.history])
     draft.used.append(side)

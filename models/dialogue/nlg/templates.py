@@ -29,6 +29,7 @@ _PLACEHOLDERS = {
     "unknown_name": {"name"},
     "unknown_words": {"words"},
     "over_budget": {"question"},
+    "examples": {"questions"},
 }
 
 _DEFAULT_TAGS: dict[ActionKind, set[Tag]] = {
@@ -67,6 +68,12 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     unknown_name: str = "I know no $name."
     unknown_words: str = "I know nothing about “$words”."
     over_budget: str = "Finding $question takes more work than I may do. Can you narrow it down?"
+    greeting: str = "Hello. What would you like to know?"
+    welcome: str = "Glad to help."
+    farewell: str = "Goodbye."
+    apology: str = "Sorry. Tell me what you meant, or ask in other words."
+    help: str = "I answer questions from a graph of facts, and you can follow up on an answer."
+    examples: str = "For example: $questions"
     language: Literal["en", "zh"] = "en"
     """The language in which `$question`, which says what was understood, is written."""
 
@@ -121,6 +128,10 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
         """`question` is the description of the query that was stopped."""
         return _fill(self.over_budget, question=question)
 
+    def say_help(self, questions: Sequence[str]) -> str:
+        examples = _fill(self.examples, questions=" ".join(questions))
+        return f"{self.help} {examples}" if questions else self.help
+
     def say_fact(self, entity: str, relation: str, object_: str, start: str, end: str) -> str:
         fact = _fill(self.fact, entity=entity, relation=relation, object=object_)
         return _fill(self.dated, fact=fact, start=start, end=end) if start or end else fact
@@ -167,6 +178,12 @@ CHINESE = Templates(
     unknown_name="我不知道“$name”。",
     unknown_words="我没有关于“$words”的信息。",
     over_budget="查询“$question”的计算量超出了限制，请缩小范围。",
+    greeting="您好，请问您想了解什么？",
+    welcome="很高兴能帮到您。",
+    farewell="再见。",
+    apology="抱歉。请告诉我您的意思，或者换个问法。",
+    help="我根据知识图谱回答问题，您也可以接着追问。",
+    examples="例如：$questions",
     language="zh",
 )
 LANGUAGES = {"en": Templates(), "zh": CHINESE}

@@ -2,14 +2,18 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from pliant.models.graph.schema import EntityType, Hop, text_of
 from pliant.models.nlu.actions import AGGREGATES, KEYWORDS, OPERATORS, VALIDITIES
 from pliant.models.nlu.actions import Keyword as K
 from pliant.models.nlu.annotation import Annotated, Constant, Operand
+from pliant.models.nlu.carried import Carried, comparison_in, hops_along, seen_from, with_comparison
 from pliant.models.nlu.choices import route
+from pliant.models.nlu.context_features import last_items
+from pliant.models.nlu.lexicon import LEAD, SPELT_IN_FULL
 from pliant.models.nlu.mentions import Mention
-from pliant.models.nlu.operands import Target, comparison, days_of, fit_of, nodes_of
+from pliant.models.nlu.operands import Target, comparison, days_of, fit_of, nodes_of, target_of
 from pliant.models.nlu.tokens import tokenize
 from pliant.models.query.query import (
     And,
@@ -23,7 +27,6 @@ from pliant.models.query.query import (
     Order,
     Query,
     Some,
-    Steps,
     columns_of,
     conjuncts,
     with_subqueries,
@@ -33,6 +36,7 @@ from pliant.models.query.values import TEXT_OPERATORS, cell_of, holds
 _OPERATOR_KEYWORDS = {operator: keyword for keyword, operator in OPERATORS.items()}
 _MODIFIERS: dict[object, K] = {meaning: K(keyword) for keyword, meaning in AGGREGATES.items()}
 _MODIFIERS |= {meaning: K(keyword) for keyword, meaning in VALIDITIES.items()}
+_SAID = 0.55  # from this match in spelling or meaning, the question names an item
 
 
 class InexpressibleError(Exception):
@@ -55,25 +59,102 @@ class _Writer:
         self._operands = dict(enumerate(question.operands, KEYWORDS + question.first_operand))
         self._used: set[int] = set()
 
-    def query(self, query: Query) -> list[int]:
+    def query(self, query: Query, is_nested: bool = False) -> list[int]:
         root = self._root(query)
-        actions = [self._items[root], *([K.ASK] if query.ask else [])]
-        for n, column in enumerate(() if query.ask else query.select):
-            if n:
-                actions.append(K.COLUMN)
-            actions += self._column(self._target(root, column))
+        carried = [] if is_nested else self._question.carried
+        actions = [self._items[root], *self._selection(query, root, carried)]
         terms = [*conjuncts(query.where), *conjuncts(query.having)]
+        kept = set()
+        for part in carried[1:]:
+            if keeping := self._keeping(part, query, root, terms):
+                actions += keeping
+                kept.add(part.part)
         terms += [Compare(Column(), "=", query.entities)] if query.entities else []
         for written in sorted((self._term(root, term) for term in terms), key=self._position):
             actions += written
-        for path in query.group_by:
+        is_grouped = actions[1] in self._operands and carried[0].query.group_by == query.group_by
+        for path in () if is_grouped else query.group_by:
             actions += [K.GROUP, *self._column(self._target(root, Column(path)))]
-        if query.order:
+        if query.order and "order" not in kept:
             actions += self._order(root, query.order)
         has_validity = any(c.validity for part in with_subqueries(query) for c in columns_of(part))
-        if query.during and not (has_validity and query.during == During()):
+        if query.during and "time" not in kept and not (has_validity and query.during == During()):
             return actions + self._during(query.during)
         return [*actions, K.END]
+
+    def _selection(self, query: Query, root: EntityType, carried: Sequence[Carried]) -> list[int]:
+        """Return the actions for the columns. The last query's are kept, unless they are said."""
+        actions, columns = [K.ASK] if query.ask else [], () if query.ask else query.select
+        if carried and carried[0].root == root:
+            last = carried[0].query
+            added = tuple(column for column in columns if column not in last.select)
+            is_within = last.ask == query.ask and set(last.select) <= set(query.select)
+            is_plain = query.select == (Column(),)
+            is_said = not query.ask and (is_plain or self._is_said(carried[0]))
+            if is_within and last.group_by in ((), query.group_by) and not is_said:
+                return self._with_columns([self._action_of(carried[0])], root, added)
+        return self._with_columns([*actions], root, columns)
+
+    def _with_columns(
+        self, actions: list[int], root: EntityType, columns: Sequence[Column]
+    ) -> list[int]:
+        for column in columns:
+            actions += [K.COLUMN] * bool(actions) + self._column(self._target(root, column))
+        return actions
+
+    def _keeping(
+        self, part: Carried, query: Query, root: EntityType, terms: list[Condition]
+    ) -> list[int]:
+        """Return the actions that keep a part, if any. A term that they give leaves `terms`."""
+        action, last = self._action_of(part), part.query
+        if part.part == "order":
+            is_kept = part.root == root and last.order == query.order
+            return [action] if is_kept else []
+        if part.part == "time":
+            is_dated = any(constant.literal.dates for _, constant in self._constants())
+            return [action] if last.during == query.during and not is_dated else []
+        old = seen_from(part, root, self._schema)
+        compare = comparison_in(old)
+        target = compare and target_of(compare, root, self._schema)
+        if not (old and compare and target) or compare.operator in TEXT_OPERATORS:
+            if old not in terms or (isinstance(old, Has) and self._is_said(part)):
+                return []
+            terms.remove(old)
+            return [action]
+        if old in terms:
+            if self._new_operand(compare, target) is not None:
+                return []
+            terms.remove(old)
+            return [action, K.UNCHANGED]
+        for term in terms:
+            new = comparison_in(term)
+            if new is None or new.column != compare.column or new.operator in TEXT_OPERATORS:
+                continue
+            if term == with_comparison(old, new) and (operand := self._new_operand(new, target)):
+                terms.remove(term)
+                self._used.add(operand)
+                if new.operator == compare.operator:
+                    return [action, operand]
+                return [action, _OPERATOR_KEYWORDS[new.operator], operand]
+        return []
+
+    def _new_operand(self, compare: Compare, target: Target) -> int | None:
+        """Return the one operand in the question's own words that gives a comparison, if any."""
+        with suppress(InexpressibleError):
+            found = {self._operand(compare, target, id_) for id_ in compare.entities or [None]}
+            if len(found) == 1 and self._operands[action := found.pop()].first >= 0:
+                return action
+        return None
+
+    def _is_said(self, part: Carried) -> bool:
+        """Return whether the question has words for every column of a part."""
+        question = self._question
+        named = question.matches[..., [SPELT_IN_FULL, LEAD]].max(axis=(0, 2)) > _SAID
+        said = {item for item, is_named in zip(question.items, named, strict=True) if is_named}
+        return all(said.intersection(last_items(hops, part.root)) for hops in part.paths)
+
+    def _action_of(self, part: Carried) -> int:
+        return KEYWORDS + self._question.nodes.index(part)
 
     def _root(self, query: Query) -> EntityType:
         types = [item for item in self._items if isinstance(item, EntityType)]
@@ -90,7 +171,10 @@ class _Writer:
         if not types:
             raise InexpressibleError("the named entity" if query.entities else "the type")
         path = query.select[0].path
-        return next((type_ for type_ in types if self._hops(type_, path) is not None), types[0])
+        return next(
+            (type_ for type_ in types if hops_along(self._schema, type_, path) is not None),
+            types[0],
+        )
 
     def _position(self, actions: Sequence[int]) -> int:
         """Return the first token that a condition's operands, or else its column, match."""
@@ -126,7 +210,7 @@ class _Writer:
         target = self._target(root, atom.column)
         actions = [*self._column(target), _OPERATOR_KEYWORDS[atom.operator]]
         if atom.query:
-            return [*actions, K.SUBQUERY, *self.query(atom.query)]
+            return [*actions, K.SUBQUERY, *self.query(atom.query, is_nested=True)]
         if atom.operator in TEXT_OPERATORS:
             return actions + self._words(str(atom.value))
         chosen = [self._operand(atom, target, entity) for entity in atom.entities or [None]]
@@ -142,6 +226,8 @@ class _Writer:
                 return False
             if isinstance(operand, Mention):
                 nodes = nodes_of(operand, target)
+                if not (operand.is_named or set(nodes) <= set(compare.entities)):
+                    return False
                 texts = {text_of(node).casefold() for node in nodes}
                 return entity in nodes if entity else str(compare.value).casefold() in texts
             made = comparison(operand, target, compare.operator)
@@ -152,9 +238,8 @@ class _Writer:
 
         def preference(action: int) -> tuple[bool, float, int]:
             operand = self._operands[action]
-            is_named = isinstance(operand, Mention) and operand.match != "topic"
-            similarity = operand.similarity if isinstance(operand, Mention) else 1.0
-            weight = similarity if is_named or isinstance(operand, Constant) else 0.85
+            weight = operand.similarity if isinstance(operand, Mention) else 1.0
+            weight = weight if operand.first >= 0 else 0.85
             return action not in self._used, weight, operand.last - operand.first
 
         fitting = [action for action, operand in self._operands.items() if gives(operand)]
@@ -208,24 +293,9 @@ class _Writer:
         return ((a, o) for a, o in self._operands.items() if isinstance(o, Constant))
 
     def _target(self, root: EntityType, column: Column) -> Target:
-        if (hops := self._hops(root, column.path)) is None:
+        if (hops := hops_along(self._schema, root, column.path)) is None:
             raise InexpressibleError("a path")
         return Target(column, root, hops)
-
-    def _hops(self, start: EntityType | None, path: Steps) -> tuple[Hop, ...] | None:
-        if not path:
-            return ()
-        step = path[0]
-        if step.inverse:
-            fields = [f for f in self._schema.fields if start and f.target == start]
-        else:
-            fields = [*filter(None, [self._schema.field(start, step.relation)])]
-        for hop in (
-            Hop(field, step.inverse) for field in fields if field.relation == step.relation
-        ):
-            if (rest := self._hops(hop.end, path[1:])) is not None:
-                return (hop, *rest)
-        return None
 
     def _column(self, target: Target) -> list[int]:
         column, at, hops = target.column, target.root, target.hops

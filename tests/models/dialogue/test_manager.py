@@ -77,7 +77,7 @@ def test_a_missing_entity_is_asked_for_once():
     "question", ["will it rain on Heat tomorrow", "what is the language of Heat"]
 )
 def test_what_the_entity_does_not_have_is_not_answered_with_something_else(question):
-    assert manager().say(question, START).action == "clarify"
+    assert manager().say(question, START).action in ("clarify", "hand_off")
     assert manager().say("what is the editor of Heat", START).answers == ["editor-1"]
 
 

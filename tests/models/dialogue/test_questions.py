@@ -1,6 +1,7 @@
 """The five question types, on a graph that no dialogue was ever about."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -97,8 +98,9 @@ NEEDS_CONFIRMATION = {
     "birthplace of the director of the sequel of Alien",
     "who is the sequel of Alien's director",
     "东湖的周边景点的周边景点是什么",
-    "is Acme from Sweden or Norway?",
-    "was Heat directed by Scott or by Mann?",
+    "what is the first name of Scott",
+    "who was the chief of Acme in 1990?",
+    "东湖周边有什么景点",
     # These follow the bot's request for a missing name.
     "Acme",
     "Alien",
@@ -278,6 +280,9 @@ def test_any_jumble_of_words_gets_a_grounded_answer_or_none(context):
             assert (reply.action, reply.query) in (("answer", option.query), ("hand_off", None))
         elif reply.action in ("clarify", "ask_slot"):
             reply = dialogue.say(" ".join(pieces[::-1]), NOW)
+        if reply.action == "answer" and not reply.query:  # small talk
+            assert (reply.answers, reply.facts) == ([], [])
+            return
         if reply.action == "answer":
             assert_is_grounded(context, reply)
         else:
@@ -291,15 +296,16 @@ def test_any_jumble_of_words_gets_a_grounded_answer_or_none(context):
     assert min(seen["answer"], seen["facts"], seen["hand_off"]) >= 5  # so the checks above did run
 
 
-@pytest.mark.parametrize(
-    ("question", "answer"),
-    [
-        ("is Acme from Sweden or Norway?", "Sweden"),
-        ("was Heat directed by Scott or by Mann?", "Mann"),
-    ],
-)
-def test_a_choice_is_not_answered_with_yes_or_no(context, question, answer):
-    assert answered(DialogueManager(context), question).answers == [answer]
+def test_a_choice_is_not_answered_with_yes_or_no(context):
+    chosen = answered(DialogueManager(context), "was Heat directed by Scott or by Mann?")
+    with_unknown_name = DialogueManager(context).say("is Acme from Sweden or Norway?", NOW)
+    assert (chosen.answers, with_unknown_name.answers) == (["Mann"], [])
+
+
+def test_a_policy_that_needs_paths_sees_no_reading_without_one(context):
+    question = "how many phones are there?"
+    assert DialogueManager(context).say(question, NOW).answers == [3]
+    assert DialogueManager(replace(context, needs_paths=True)).say(question, NOW).answers == []
 
 
 def test_a_relation_of_an_unknown_name_brings_a_question_and_no_list(context):

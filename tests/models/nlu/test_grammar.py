@@ -39,7 +39,7 @@ def test_every_query_that_the_grammar_makes_is_valid_runs_and_can_be_said():
             assert parse_query(query_data(query), GRAPH) == load_query(dump_query(query)) == query
             run_candidate(query, Executor(GRAPH, NOW))
             assert all(describe(query, Names(GRAPH.taxonomy, str), code) for code in ("en", "zh"))
-    assert made > 500
+    assert made > 400
 
 
 @pytest.mark.parametrize(

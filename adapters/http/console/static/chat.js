@@ -48,6 +48,10 @@ export function chat() {
     add("bot", [words, " ", html("small", { class: "faint" }, `version ${reply.version}`)]);
     openDialogue = ["clarify", "ask_slot"].includes(reply.action) ? dialogue : null;
     context = reply.context ?? context;
+    if (reply.correction) {
+      const { dialogue: corrected, query } = reply.correction;
+      await correct(corrected, query ? { query } : { success: false });
+    }
     const isAnswer = reply.action === "answer";
     if (isAnswer && !reply.query) return; // small talk
     const buttons = row(

@@ -1,0 +1,1 @@
+"""Conversations, and learning that does no harm: `make bench-conversations DATA=folder`."""
