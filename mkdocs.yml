@@ -60,4 +60,5 @@ nav:
   - The project:
       - benchmarks.md
       - question-benchmark.md
+      - conversation-benchmark.md
       - contributing.md
