@@ -353,7 +353,8 @@ class DialogueManager:
             offers = tuple(map(_offer, self._offered))
             entity = _named_entity(action.readings[0])
             self._record("clarify", probability, entity=entity, options=offers)
-            if not self._refused:
+            starts = {offered.reading.query.entities for offered in self._offered} - {()}
+            if not self._refused and len(starts) <= 1:  # a guess must not favour one namesake
                 self._remember_guess(action.readings[0].query)
             options = [offered.option for offered in self._offered]
             text = templates.say_clarification([option.label for option in options])
