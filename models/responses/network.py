@@ -60,7 +60,12 @@ def untrained_weights(width: int, seed: int = 0) -> Weights:
 
 
 def unit(vectors: Any) -> Any:
-    return vectors / ((vectors**2).sum(axis=-1, keepdims=True) + 1e-12) ** 0.5
+    """Scale to length 1. A zero vector, as of a reply with no words, is divided by 1.
+
+    Dividing it by a tiny number would make the gradient overflow in the inner loop.
+    """
+    squares = (vectors**2).sum(axis=-1, keepdims=True)
+    return vectors / (squares + 1e-12 + (squares == 0)) ** 0.5
 
 
 def encode_histories(weights: _Weights, turns: Histories, replies: Any, xp: ModuleType) -> Any:

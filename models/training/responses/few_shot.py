@@ -38,7 +38,7 @@ def embed_domain(
 
 def adapt(weights: Weights, domain: DomainData, seed: int = 0) -> FittedNetwork:
     """Fine-tune the network on episodes from this domain, and then fit the domain's classifier."""
-    dialogues = len(np.unique(domain.turns.dialogue))
+    dialogues = len(np.unique(domain.turns.dialogue[domain.turns.labels != UNLABELLED]))
     if dialogues >= _MIN_DIALOGUES_TO_TUNE:
         steps = min(_MAX_STEPS, _STEPS_PER_DIALOGUE * dialogues)
         weights = meta_train(weights, [domain], steps, Checkpointer(), seed, _TUNING)
