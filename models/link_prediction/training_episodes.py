@@ -95,6 +95,8 @@ def few_shot_episodes(
         for relation in relations:
             facts = graph.facts_of(relation)
             missing = facts[~graph.is_among(facts, reduced.facts_of(relation))]
+            if not len(missing):  # the round has kept all of the relation's few facts
+                continue
             hidden = missing[rng.sample(range(len(missing)), min(len(missing), _QUERIED_FACTS))]
             query = query_hidden(RelationContext(reduced, relation), hidden, _DISTRACTORS, rng)
             yield RelationEpisode(support[relation], query)

@@ -25,6 +25,7 @@ from pliant.models.link_prediction.paths import NONE, paths_between
 from pliant.models.link_prediction.queries import LinkQuery, RelationContext
 from pliant.models.link_prediction.shortlists import CALIBRATOR_INPUTS, Shortlists
 from pliant.models.link_prediction.sparse_graph import SparseGraph
+from pliant.models.link_prediction.training_episodes import few_shot_episodes
 from pliant.models.link_prediction.verbalization import corrupt
 from pliant.models.training.optimizer import Checkpointer
 from tests.models.link_prediction.people import ARRIVAL, CITIZEN, FACTS, graph_of
@@ -136,3 +137,11 @@ def test_ties_are_averaged_and_do_not_flatter_precision():
     assert rank_of(np.array([3, 1, 1, 1, 0]), 2) == 3
     is_true = np.array([True, False, True])
     assert average_precision(is_true, np.array([2, 1, 1])) == pytest.approx((1 + 2 / 3) / 2)
+
+
+@pytest.mark.parametrize("facts", [11, 12])
+def test_no_episode_of_a_small_relation_lacks_queries(facts):
+    graph = graph_of([(f"p{n}", "knows", f"p{n + 1}") for n in range(facts)])
+    episodes = list(few_shot_episodes(graph, 12, random.Random(0)))
+    assert 0 < len(episodes) < 12
+    assert all(episode.query for episode in episodes)
