@@ -25,6 +25,7 @@ from pliant.models.time import FOREVER, Instant, Period
 MAX_CANDIDATES = 64
 
 _ELEMENTS_PER_LOCK = 500  # a reader waits for one batch at most
+_MAX_NAMESAKES = 2000  # so many are searched for those that the rest of a question points to
 _MAX_FAN_OUT = 200
 _MAX_NAME_LENGTH = 200  # a longer text is not something that a question spells out
 _CARRIED_TOPIC_STRENGTH = 0.9  # more than a common word has, and less than a distinctive name
@@ -290,7 +291,11 @@ class Graph:
                     for node in self.named([mention.key])[0]
                     if isinstance(node, str) and node in named
                 ]
-            for entity in nsmallest(MAX_CANDIDATES - len(linked), named):
+            room, chosen = MAX_CANDIDATES - len(linked), nsmallest(_MAX_NAMESAKES, named)
+            if 0 < room < len(chosen):
+                rest = f"{question[: mention.start]} {question[mention.end :]}"
+                chosen.sort(key=lambda id_: -self._context_bonus(id_, rest, constraints.during))
+            for entity in chosen[:room]:
                 linked.setdefault(entity, ((mention.start, mention.end), mention.strength))
         if constraints.topic is not None:
             span, strength = linked.get(constraints.topic, ((0, 0), 0.0))

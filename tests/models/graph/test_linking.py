@@ -145,3 +145,11 @@ def test_a_hub_reads_as_a_small_subject_does_however_reads_and_writes_alternate(
     assert index.relations("s", Period.at(at)) == sorted({row[0] for row in holding})
     assert index.objects("s", Period.at(at), 9) == sorted({row[1] for row in holding})
     assert index.intervals("s", "r1", Period.at(at)) == [n[1:] for n in holding if n[0] == "r1"]
+
+
+def test_the_last_of_many_namesakes_is_found_by_its_neighbour():
+    graph = graph_of(
+        *(entity(f"e{n:03}", "Li Wei") for n in range(300)),
+        *(add(f"e{n:03}", "employer", "Borea" if n == 299 else "Acme") for n in range(300)),
+    )
+    assert best(graph, "what is the desk of Li Wei at Borea?") == "e299"
