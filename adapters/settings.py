@@ -42,6 +42,7 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     port: Annotated[int, Meta(ge=1, le=65535)] = 8080
     requests_a_second: Annotated[float, Meta(gt=0)] = 100
     open_dialogues: Annotated[int, Meta(ge=1)] = 20_000
+    request_seconds: Annotated[float, Meta(gt=0)] = 20
 
 
 class ReplySettings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -15,6 +15,7 @@ from fastapi.security import HTTPBearer
 
 from pliant.adapters.bot import Bot
 from pliant.adapters.http import schemas
+from pliant.adapters.http.connections import timed_protocol
 from pliant.adapters.http.console.routes import operator_routes, page_routes
 from pliant.adapters.http.console.service import ConsoleService
 from pliant.adapters.http.dialogue_routes import dialogue_routes
@@ -26,8 +27,6 @@ from pliant.adapters.http.tokens import Tokens
 from pliant.models.errors import InputError, PliantError
 from pliant.models.query.results import BudgetError
 from pliant.streams.log.interface import Log
-
-_MAX_CONNECTIONS = 1000
 
 
 def make_app(
@@ -56,7 +55,7 @@ def make_app(
         return schemas.Suggested.model_validate(asdict(found) | {"candidates": candidates})
 
     @app.get("/healthz", tags=["health"])
-    def health() -> dict[str, int]:
+    async def health() -> dict[str, int]:
         return {"version": bot.version}
 
     @app.exception_handler(PliantError)
@@ -85,7 +84,7 @@ def run_server(bot: Bot, log: Log, tokens: Tokens, listener: socket.socket) -> N
             app,
             log_config=None,
             access_log=False,
-            limit_concurrency=_MAX_CONNECTIONS,
+            http=timed_protocol(bot.settings.server.request_seconds),
             timeout_graceful_shutdown=5,
         )
     )

@@ -12,10 +12,12 @@ TOKEN = "a-token-of-enough-length"
 
 
 @contextmanager
-def serving(system, **environment):
+def serving(system, file_limit=None, **environment):
     port = free_port()
     options = ["--port", str(port), "--log", system.address, "--config", system.config]
     command = [*PLIANT, "serve", *options]
+    if file_limit:
+        command = ["sh", "-c", f'ulimit -n {file_limit} && exec "$@"', "sh", *command]
     with (
         subprocess.Popen(
             command, env=os.environ | environment, stderr=subprocess.PIPE, text=True
