@@ -1,17 +1,15 @@
 """A bot that answers from the graph, and swaps in each new policy version as it is published."""
 
 import os
-import threading
 import uuid
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
 from functools import partial
 from typing import Any, Self
 
 from pliant.adapters.conversation_store import ConversationStore
 from pliant.adapters.dialogue import Dialogue
-from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address, open_log
-from pliant.adapters.model_provider import subscribe
+from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address
+from pliant.adapters.log_follower import LogFollower
 from pliant.adapters.observability.logging_setup import keep_logs_off_stdout
 from pliant.adapters.settings import Settings, load_settings
 from pliant.models.dialogue.context import DialogueContext
@@ -31,8 +29,6 @@ from pliant.models.registry.bundle import ModelBundle
 from pliant.models.responses.hand_off_budget import HandOffBudget
 from pliant.models.responses.transcripts import domain_task
 from pliant.streams.client.subscription import Subscription
-from pliant.streams.log.buffered_producer import BufferedProducer
-from pliant.streams.log.interface import Log, LogUnreachableError
 from pliant.streams.log.producer import check
 from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
@@ -72,7 +68,6 @@ class Bot:
 
     Attributes:
         settings: The settings in use.
-        subscription: The graph and the models, as read from the log so far.
 
     Raises:
         PliantError: The settings are invalid, or the log cannot be read within `timeout`.
@@ -117,30 +112,24 @@ class Bot:
     ) -> None:
         keep_logs_off_stdout()
         self.settings = config if isinstance(config, Settings) else load_settings(config)
-        self._timeout = timeout
         self._graph = graph
         self._head = head
         self._hand_off_budget = HandOffBudget(self.settings.replies.hand_off_share)
         self._conversations = ConversationStore(60 * self.settings.joiner.silence_minutes)
-        self._closed = threading.Event()
+        self._records = record
         address = log or os.environ.get(LOG_VARIABLE) or DEFAULT_LOG
-        opened: Future[tuple[Log, Subscription]] = Future()
-        self._follower = threading.Thread(
-            target=self._follow, args=(address, opened), name="pliant-follower", daemon=True
-        )
-        self._follower.start()
-        try:
-            self._log, self.subscription = opened.result(timeout)
-        except TimeoutError:
-            self._closed.set()
-            raise LogUnreachableError(f"the log was not read within {timeout:g} s") from None
-        self._producer = BufferedProducer(self._log) if record else None
+        self._follower = LogFollower(address, self.settings, timeout)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def subscription(self) -> Subscription:
+        """The graph and the models, as read from the log so far."""
+        return self._follower.subscription
 
     @property
     def version(self) -> int:
@@ -235,20 +224,12 @@ class Bot:
 
     def flush(self) -> None:
         """Wait until all that was recorded is in the log. Raise `PliantError` after `timeout`."""
-        if self._producer:
-            self._producer.flush(self._timeout)
+        self._follower.flush()
 
     def close(self) -> None:
         """Flush, and stop following the log. Leaving a `with` block does the same."""
-        if self._closed.is_set():
-            return
-        try:
-            self.flush()
-        finally:
-            self._closed.set()
-            if self._producer:
-                self._producer.stop()
-            self._follower.join(self._timeout)
+        if not self._follower.closed.is_set():
+            self._follower.close()
 
     def _context(self, user: str | None) -> DialogueContext:
         bundle = self.subscription.bundle_for(user)
@@ -272,27 +253,12 @@ class Bot:
             domain, selector, bundle.version, self._hand_off_budget, context.templates.hand_off
         )
 
-    def _follow(self, address: Address, opened: Future[tuple[Log, Subscription]]) -> None:
-        """Open the log and report that in `opened`, and then follow the log until `close`."""
-        log = None
-        try:
-            log = open_log(address, self.settings)
-            subscription = subscribe(log, self.settings.encoder)
-        except Exception as error:
-            opened.set_exception(error)
-        else:
-            opened.set_result((log, subscription))
-            subscription.follow(self._closed)
-        finally:
-            if log:
-                log.close()
-
     def _record(self, topic: Topic, events: list[dict[str, Any]]) -> None:
         self._require_open()
         checked = [check(topic, event, self.settings.zone) for event in events]
-        if self._producer and checked:
-            self._producer.add(checked)
+        if self._records and checked:
+            self._follower.producer.add(checked)
 
     def _require_open(self) -> None:
-        if self._closed.is_set():
+        if self._follower.closed.is_set():
             raise InputError("this Bot is closed")

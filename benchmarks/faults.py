@@ -1,12 +1,15 @@
-"""The Kafka runtime under faults, against its targets: `make bench-faults`."""
+"""Pliant under faults and bad input, against its targets: `make bench-faults`."""
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks import ROOT, memory
 from benchmarks.fault_injection import FaultInjector, all_faults
-from benchmarks.targets import Target, at_least, at_most, report
+from benchmarks.parts import Part, arguments_for, run_parts
+from benchmarks.robustness import targets as robustness
+from benchmarks.targets import Target, at_least, at_most
 from tests.harness.processes import Broker, tests_pass
 
 BROKEN_WORKER = (sys.executable, "-m", "benchmarks.broken_worker")
@@ -55,14 +58,30 @@ def storm_targets(broker: Broker, scratch: Path) -> list[Target]:
     ]
 
 
-def main() -> None:
+def kafka_faults() -> list[Target]:
     with tempfile.TemporaryDirectory() as scratch, Broker(Path(scratch, "kafka")) as broker:
         # Memory first: a child's peak counts what this process held when it forked.
-        targets = memory_targets(broker, Path(scratch)) + storm_targets(broker, Path(scratch))
-    targets.append(tests_pass("Kafka faults and SASL_SSL, tests passed", "tests/streams/kafka"))
+        found = memory_targets(broker, Path(scratch)) + storm_targets(broker, Path(scratch))
+    found.append(tests_pass("Kafka faults and SASL_SSL, tests passed", "tests/streams/kafka"))
     manual = (ROOT / "docs" / "how-to" / "operations.md").read_text(encoding="utf-8")
     sections = sum(f"\n## {title}\n" in manual for title in OPERATIONS_SECTIONS)
-    report([*targets, at_least("required sections in docs/how-to/operations.md", sections, 5)])
+    return [*found, at_least("required sections in docs/how-to/operations.md", sections, 5)]
+
+
+def parts(quick: bool, jobs: int) -> dict[str, Part]:
+    return ({} if quick else {"kafka": kafka_faults}) | {
+        "fuzzed-inputs": partial(robustness.fuzzed_inputs, quick, jobs),
+        "fuzzed-events": partial(robustness.fuzzed_events, quick, jobs),
+        "planted-bugs": partial(robustness.planted_bugs, quick),
+        "hosts": robustness.hosts_and_clients,
+        "server-memory": partial(robustness.server_memory, quick),
+    }
+
+
+def main() -> None:
+    args = arguments_for(__doc__, parts(quick=False, jobs=1), needs_data=False).parse_args()
+    chosen = parts(args.quick, args.jobs)
+    run_parts(chosen, [name for name in args.only if name in chosen], args.quick)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,12 @@ DEVELOPMENT = "-development"
 Part = Callable[[], list[Target]]
 
 
-def arguments_for(description: str | None, names: Collection[str]) -> argparse.ArgumentParser:
+def arguments_for(
+    description: str | None, names: Collection[str], needs_data: bool = True
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=lambda text: Path(text).resolve())
+    if needs_data:
+        parser.add_argument("data", type=lambda text: Path(text).resolve())
     measuring = [name for name in names if not name.endswith(DEVELOPMENT)]
     parser.add_argument("--only", nargs="+", choices=list(names), default=measuring)
     parser.add_argument("--quick", action="store_true", help="small samples, for a first look")

@@ -11,6 +11,7 @@ Instant = int
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
+MAX_SKEW = 10 * MINUTE
 DAY = 24 * HOUR
 ALWAYS: Instant = -(2**62)
 FOREVER: Instant = 2**62
@@ -88,3 +89,15 @@ def _read_seconds(seconds: float) -> datetime:
     if abs(seconds) > MAX_EPOCH_SECONDS:
         raise InputError(f"{seconds!r:.30} is too large for epoch seconds; is it in milliseconds?")
     return _EPOCH + timedelta(seconds=seconds)
+
+
+def advanced(latest: Instant, reading: Instant) -> Instant:
+    """Return the time after a clock's reading. It goes back only if `latest` was far ahead.
+
+    Clocks differ a little, and that must not reorder events. But one wrong clock must not stop
+    time until it has become right.
+
+    >>> advanced(DAY, DAY - MINUTE) == DAY, advanced(400 * DAY, DAY) == DAY
+    (True, True)
+    """
+    return latest if reading < latest <= reading + MAX_SKEW else reading

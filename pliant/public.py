@@ -1,5 +1,6 @@
 """The names that `pliant` exports. A later release may add to them, but never removes any."""
 
+from pliant.adapters.async_bot import AsyncBot, AsyncDialogue
 from pliant.adapters.bot import Bot
 from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.settings import Settings
@@ -20,6 +21,8 @@ from pliant.models.time import Period
 
 __all__ = [
     "Action",
+    "AsyncBot",
+    "AsyncDialogue",
     "Bot",
     "Candidate",
     "Citation",

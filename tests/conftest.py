@@ -17,6 +17,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true", help="also run what CI has no time for")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("exhaustive"):
+        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+
+
 def skip_unless_ci(reason):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 

@@ -21,10 +21,17 @@ from pliant.adapters.settings import Settings
 from pliant.models.errors import InputError
 from pliant.streams.client.inspection import read_dead_letters
 from pliant.streams.events import codec
+from pliant.streams.events.chunks import Chunk
+from pliant.streams.events.envelopes import unpack
+from pliant.streams.events.internal import ConfigureController, ConfigureJoiner, Tick, Train
 from pliant.streams.events.outputs import DeadLetter
 from pliant.streams.log.interface import Log
 from pliant.streams.log.producer import Checked, check_translated, send
-from pliant.streams.log.topics import INPUTS, Topic
+from pliant.streams.log.records import Message, Record
+from pliant.streams.log.topics import INPUTS, LOGS, Partition, Topic
+from pliant.streams.processors.failures import TRAINER
+
+_OUTDATED = (Chunk, ConfigureController, ConfigureJoiner, Tick, Train)
 
 
 def dead_letters(
@@ -32,6 +39,9 @@ def dead_letters(
         list[str] | None, typer.Argument(help="Ids from the list. Default: all.")
     ] = None,
     topic: Annotated[str | None, typer.Option(help="Only the events from this topic.")] = None,
+    failures: Annotated[
+        bool, typer.Option("--failures", help="Only the valid events that hit a bug in Pliant.")
+    ] = False,
     events: Annotated[
         bool, typer.Option("--events", help="Print the events as JSON Lines, to fix and send.")
     ] = False,
@@ -42,12 +52,14 @@ def dead_letters(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the input events that workers refused, with the reasons, or send them again."""
+    """List the events that workers refused or set aside, with the reasons, or send them again."""
     with opened(log, config) as (opened_log, settings):
         letters = [
             letter
             for letter in read_dead_letters(opened_log)
-            if topic in (None, letter.topic) and (not ids or letter.id in ids)
+            if topic in (None, letter.topic)
+            and (not ids or letter.id in ids)
+            and (letter.is_failure or not failures)
         ]
         if missing := set(ids or ()) - {letter.id for letter in letters}:
             raise InputError(f"there is no dead letter {min(missing)}")
@@ -64,12 +76,29 @@ def _events_of(letter: DeadLetter) -> list[Any]:
     """Return the events with their arrival time, and an id that makes a second resend harmless."""
     if letter.truncated:
         raise InputError("only its beginning was kept")
+    if _is_internal(letter):
+        return list(msgspec.to_builtins(_entries_of(letter)))
     return [
         {"id": f"{letter.id}/{number}", "time": letter.time} | event
         if isinstance(event, dict)
         else event
         for number, event in enumerate(codec.decode(letter.data))
     ]
+
+
+def _is_internal(letter: DeadLetter) -> bool:
+    return letter.is_failure and letter.topic in LOGS
+
+
+def _entries_of(letter: DeadLetter) -> list[Any]:
+    return unpack(Record(Partition(letter.topic, letter.partition), letter.offset, 0, letter.data))
+
+
+def _message_of(letter: DeadLetter) -> Message:
+    """Return the record that retries entries which a stream processor has set aside."""
+    if any(isinstance(entry, _OUTDATED) for entry in _entries_of(letter)):
+        raise InputError("a command, a result or a worker's setting is out of date by now")
+    return Message(Partition(letter.topic, letter.partition), letter.data)
 
 
 def _print_events(letters: list[DeadLetter]) -> None:
@@ -84,9 +113,16 @@ def _print_events(letters: list[DeadLetter]) -> None:
 
 def _resend(log: Log, letters: list[DeadLetter], settings: Settings, as_json: bool) -> None:
     accepted: list[Checked] = []
+    retried: list[Message] = []
     refused = 0
     for letter in letters:
+        if letter.topic == TRAINER:
+            note(f"{letter.id} needs no resending: a worker that restarts trains on it again.")
+            continue
         try:
+            if _is_internal(letter):
+                retried.append(_message_of(letter))
+                continue
             if feed := settings.live_feeds.get(letter.topic):  # its mapping may have been fixed
                 raws = codec.decode(letter.data)
                 events = [event for raw in raws for event in translate(feed, raw)]
@@ -99,6 +135,7 @@ def _resend(log: Log, letters: list[DeadLetter], settings: Settings, as_json: bo
             refused += 1
             note(f"{letter.id} would be refused again: {error}")
     send(log, accepted)
-    counts = {"sent": len(accepted), "refused": refused}
-    print_result(counts, f"Sent {len(accepted):,} events again.", as_json)
+    log.append(retried)
+    sent = len(accepted) + len(retried)
+    print_result({"sent": sent, "refused": refused}, f"Sent {sent:,} events again.", as_json)
     raise typer.Exit(1 if refused else 0)

@@ -22,7 +22,7 @@ from pliant.adapters.cli.scores import print_scores
 from pliant.adapters.log_factory import DEFAULT_LOG
 from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
-from pliant.models.time import format_instant, parse_instant
+from pliant.models.time import MAX_SKEW, format_instant, parse_instant
 from pliant.streams.client import inspection
 from pliant.streams.client.admin import read_controller, release_status
 from pliant.streams.client.lag import read_progress
@@ -47,6 +47,7 @@ _PROCESSOR_TITLES = {
 _COUNT_TITLES = {"held_remarks": "buffered events"}
 _TASKS_SHOWN = 3
 _PERIODS = 6
+_DAMAGED_SHOWN = 20
 
 
 def facts(
@@ -129,7 +130,8 @@ def status(
     """
     with opened_or_empty(log, config) as (opened_log, _):
         progress, published = read_progress(opened_log), published_versions(opened_log)
-        dead_letters = sum(1 for _ in inspection.read_dead_letters(opened_log))
+        letters = Counter(letter.is_failure for letter in inspection.read_dead_letters(opened_log))
+        audit = opened_log.audit()
         # Rebuilding the controller's state is slow, so do it only if it has something to show.
         needs_state = any(
             "domains" in counts or any(map(counts.get, _RELEASE_COUNTS))
@@ -151,7 +153,10 @@ def status(
     report = release_status(state) | {
         "live": published[-1].live if published else 0,
         "undeclared_replies": undeclared,
-        "dead_letters": dead_letters,
+        "dead_letters": letters.total(),
+        "set_aside": letters[True],
+        "damaged_records": audit.damaged[:_DAMAGED_SHOWN],
+        "dated_ahead": format_instant(audit.latest) if audit.latest > now() + MAX_SKEW else None,
         "agents": processors,
         "learning": scoreboard.report(_PERIODS),
     }
@@ -173,6 +178,12 @@ def _print_status(report: dict[str, Any]) -> None:
         print(printable(f"On hold, until `pliant resume`: {', '.join(report['held'])}"))
     for task, labels in report["undeclared_replies"].items():
         print(printable(f"Used in {task}, but not in its library: {', '.join(labels):.300}"))
+    if damaged := report["damaged_records"]:
+        print(f"Damaged on the disk, and so skipped: {', '.join(damaged)}. Restore a backup")
+    if ahead := report["dated_ahead"]:
+        print(f"A clock was wrong: records are dated up to {ahead[:19]}Z, and apply only from then")
+    if count := report["set_aside"]:
+        print(f"Set aside after a bug in Pliant: {count:,}. See `pliant dead-letters --failures`")
     print(f"Dead letters: {report['dead_letters']:,}\n")
     rows = [_processor_row(label, counts) for label, counts in report["agents"].items()]
     print_rows(rows, ("processor", "lag", "state"), as_json=False)

@@ -122,6 +122,7 @@ def main() -> None:
     except SystemExit as request:
         status = int(request.code or 0)
     except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
         status = 130
     except Exception as error:
         status = _report(error)

@@ -40,7 +40,7 @@ PortOption = Annotated[
 ReasonOption = Annotated[str, typer.Option(help="Your reason, to record in the topic `controls`.")]
 EncodingOption = Annotated[str, typer.Option(help="The file's text encoding.")]
 
-_CONTROL_CHARACTERS = regex.compile(r"[\p{Cc}\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = regex.compile(r"[\p{Cc}\u2028-\u202e\u2066-\u2069]")
 _MAX_TABLE_ROWS = 2000
 
 
@@ -92,8 +92,9 @@ def note(message: str) -> None:
 
 
 def print_json(row: object) -> None:
-    """Print one line of JSON, in UTF-8 whatever the locale."""
-    typer.echo(msgspec.json.encode(row))
+    """Print one line of JSON, in UTF-8 whatever the locale, with control characters escaped."""
+    line = msgspec.json.encode(row).decode()
+    typer.echo(_CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode())
 
 
 def print_result(row: Mapping[str, Any], sentence: str, as_json: bool) -> None:

@@ -18,6 +18,7 @@ from pliant.adapters.observability.logging_setup import configure_logs
 from pliant.adapters.observability.metrics import Monitor, serve_monitor
 from pliant.adapters.operations.worker import make_worker, run_worker
 from pliant.adapters.settings import load_settings
+from pliant.models.errors import PliantError
 from pliant.streams.runtime.worker import Mode
 
 _GC_THRESHOLD = 200_000
@@ -28,6 +29,9 @@ _logger = structlog.get_logger()
 def run(
     until_idle: Annotated[
         bool, typer.Option("--until-idle", help="Exit once all input is processed and learned.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 if a job failed, or an event hit a bug.")
     ] = False,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="Go on even if needed records have expired.")
@@ -81,3 +85,8 @@ def run(
         with closing(open_log(log, settings)) as opened_log:
             predictor.poll(opened_log)
     _logger.info("worker stopped")
+    if strict and (worker.tally.failed_jobs or worker.tally.set_aside.total()):
+        raise PliantError(
+            f"failed training jobs: {worker.tally.failed_jobs}; events and examples set aside: "
+            f"{worker.tally.set_aside.total()}. See `pliant versions` and `pliant dead-letters`"
+        )

@@ -1,5 +1,6 @@
 """Loading the sentence encoder that the settings or a base model name."""
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -103,6 +104,8 @@ class OnnxEncoder:
     """Runs a transformer from the model hub without PyTorch, and mean-pools its token vectors."""
 
     def __init__(self, name: str) -> None:
+        # Its telemetry would report to Microsoft, on a thread that hangs a forked process at exit.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer

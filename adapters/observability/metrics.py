@@ -13,9 +13,10 @@ from prometheus_client.registry import Collector
 
 from pliant.adapters.observability.score_metrics import ScoreMetrics
 from pliant.models.errors import InputError
-from pliant.streams.client.lag import processor_name
+from pliant.streams.client.lag import PROCESSOR_NAMES, processor_name
 from pliant.streams.log.interface import Log
 from pliant.streams.log.topics import Topic
+from pliant.streams.processors.failures import TRAINER
 from pliant.streams.runtime.worker import Worker
 
 _SAMPLE_SECONDS = 1.0
@@ -102,6 +103,12 @@ class Monitor(Collector):
             yield counter
         letters = worker.events_written[Topic.DEAD_LETTERS]
         yield CounterMetricFamily("pliant_dead_letters", "Events that were refused", letters)
+        set_aside = CounterMetricFamily(
+            "pliant_set_aside", "Valid events and examples that hit a bug", labels=["agent"]
+        )
+        for name in (*PROCESSOR_NAMES, TRAINER):
+            set_aside.add_metric([name], worker.tally.set_aside[name])
+        yield set_aside
 
     def _model_metrics(self) -> Iterator[Metric]:
         if controller := self._worker.controller:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from pliant.models.dialogue.turns import checked_text
-from pliant.models.errors import InputError
+from pliant.models.errors import InputError, PliantError
 from pliant.models.graph.paths import shown
 from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
@@ -92,7 +92,10 @@ class AdminClient:
         )
         publish(self.log, result_outputs(control))
         events = (output.event for output in self._catch_up())
-        record = next(e for e in events if isinstance(e, ControlRecord) and e.id == control.id)
+        records = [e for e in events if isinstance(e, ControlRecord) and e.id == control.id]
+        if not records:
+            raise PliantError(f"`{command}` hit a bug in Pliant, and has changed nothing")
+        record = records[0]
         if record.is_refused:
             raise InputError(record.outcome)
         return record

@@ -5,12 +5,13 @@ from typing import NamedTuple
 from pliant.streams.log.interface import Log, consumed_partitions
 from pliant.streams.log.topics import Partition, Topic
 
-_PROCESSOR_NAMES: dict[str, str] = {
+_NAMES_BY_TOPIC: dict[str, str] = {
     Topic.GRAPH_LOG: "versioner",
     Topic.DIALOGUE_LOG: "scorer",
     Topic.CONVERSATION_LOG: "transcriber",
     Topic.LEARNING_LOG: "steward",
 }
+PROCESSOR_NAMES = ("intake", *_NAMES_BY_TOPIC.values())
 """The labels in metrics and `pliant status`. They are public, so they differ from class names."""
 
 
@@ -26,7 +27,7 @@ class Progress(NamedTuple):
 
 
 def processor_name(partition: Partition) -> str:
-    return _PROCESSOR_NAMES.get(partition.topic, "intake")
+    return _NAMES_BY_TOPIC.get(partition.topic, "intake")
 
 
 def read_progress(log: Log) -> list[Progress]:

@@ -119,7 +119,7 @@ class BundleLoader:
     """Loads model bundles, fetching only the artifacts that the previous bundle did not have."""
 
     def __init__(self, log: Log, provider: ModelProvider) -> None:
-        self._log = log
+        self.log = log
         self._provider = provider
         self._base: tuple[Digest | None, Featurizer] | None = None
         self._classifiers: dict[Digest, Classifier] = {}
@@ -135,7 +135,7 @@ class BundleLoader:
         wanted |= {manifest.base} if manifest.base and not featurize else set()
         if manifest.parser and manifest.parser not in self._adaptations:
             wanted.add(manifest.parser)
-        blobs = fetch_artifacts(self._log, wanted)
+        blobs = fetch_artifacts(self.log, wanted)
         if featurize is None:
             stored = blobs[manifest.base] if manifest.base else None
             base = BaseModel.from_bytes(stored) if stored else self._provider.built_in_base()

@@ -51,6 +51,8 @@ class Subscription:
 
     def __init__(self, log: Log, provider: ModelProvider) -> None:
         self.graph = Graph()
+        self.updating = threading.Lock()
+        """Held while the graph or the bundles change."""
         self._log = log
         self._loaders = BundleLoader(log, provider), BundleLoader(log, provider)  # live, canary
         self._positions: Positions = {GRAPH: 0, VERSIONS: 0}
@@ -86,6 +88,12 @@ class Subscription:
         self.bundle = next(filter(None, loaded), None) or self._load(self._loaders[0], 0, None)
         self._swap_if_due()
 
+    def move_to(self, log: Log) -> None:
+        """Go on over another connection to the same log, and read it to its end."""
+        self._log = self._loaders[0].log = self._loaders[1].log = log
+        positions = dict(self._positions)
+        self._update(list(read_until(log, positions, log.ends(positions))), positions)
+
     def pin(self, number: int) -> None:
         """Serve one given version, such as an old one to evaluate. Do not combine with `follow`."""
         self.bundle = self._warmed(self._loaders[0].load(number, fetch_version(self._log, number)))
@@ -96,9 +104,7 @@ class Subscription:
         while not stop.is_set():
             try:
                 positions = dict(self._positions)
-                self._apply(self._log.read(positions, _WAIT_SECONDS))
-                self._positions = positions
-                self._swap_if_due()
+                self._update(self._log.read(positions, _WAIT_SECONDS), positions)
                 last_error = None
             except Exception as error:
                 if last_error != str(error):
@@ -106,6 +112,12 @@ class Subscription:
                     _logger.warning("cannot follow the log", reason=str(error), exc_info=is_bug)
                 last_error = str(error)
                 stop.wait(_RETRY_SECONDS)
+
+    def _update(self, records: Sequence[Record], positions: Positions) -> None:
+        with self.updating:
+            self._apply(records)
+            self._positions = positions
+            self._swap_if_due()
 
     def _apply(self, records: Sequence[Record]) -> None:
         if changes := [record for record in records if record.partition == GRAPH]:

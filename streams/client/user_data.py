@@ -27,7 +27,7 @@ from pliant.streams.events.internal import (
 from pliant.streams.events.outputs import DeadLetter
 from pliant.streams.log.interface import Log, read_all
 from pliant.streams.log.records import Record
-from pliant.streams.log.topics import EXPIRING, PACKED, Topic
+from pliant.streams.log.topics import EXPIRING, PACKED, Partition, Topic
 
 _SEARCHED = [topic for topic in EXPIRING if topic is not Topic.REWARDS]
 _FIELD = re.compile(r'"(user|dialogue)"\s*:\s*(?:"([^"]*)|(\d+))')
@@ -107,7 +107,10 @@ class UserDataScan:
 
     def _is_letter_theirs(self, event: object) -> bool:
         with suppress(msgspec.ValidationError):
-            return self._redact_public(msgspec.convert(event, DeadLetter).data) is not None
+            letter = msgspec.convert(event, DeadLetter)
+            if letter.topic in PACKED:
+                return self._redact(Record(Partition(letter.topic), 0, 0, letter.data)) is not None
+            return self._redact_public(letter.data) is not None
         return False
 
     def _is_event_theirs(self, event: object) -> bool:

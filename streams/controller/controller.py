@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pliant.models.online.parser_sample import PARSER, erased_label
 from pliant.models.responses.transcripts import erased
 from pliant.models.text import ERASED
-from pliant.models.time import Instant
+from pliant.models.time import Instant, advanced
 from pliant.streams.controller import commands, episodes, rollout, shifts
 from pliant.streams.controller.jobs import Job
 from pliant.streams.controller.learners import base_model, parser, registry, response_domains
@@ -66,7 +66,9 @@ class Controller(StatefulProcessor):
 
     def process(self, entries: list[internal.LearningEntry], record: Record) -> list[Output]:
         state = self.state
-        state.now = max(state.now, record.time)
+        state.now, before = advanced(state.now, record.time), state.now
+        if state.now < before:
+            state.queue.retry_at, state.store.swept_at = None, state.now
         if state.queue.retry_at is not None and state.queue.retry_at <= state.now:
             state.queue.retry_at = None
         outputs = [out for n, entry in enumerate(entries) for out in self._on(entry, record, n)]

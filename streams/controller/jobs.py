@@ -4,10 +4,12 @@ Each request for work has an id, which acts as a fencing token: the controller d
 whose id is no longer the pending one.
 """
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import ClassVar, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from pliant.models.graph.elements import Relation
 from pliant.models.online.examples import Example
@@ -37,6 +39,9 @@ class Sample:
     def fresh(self) -> list[Example]:
         """Return the examples that the live model was fitted without."""
         return [example for example in self.examples if example.number >= self.learned]
+
+    def without(self, serials: Container[int]) -> Self:
+        return replace(self, examples=_without(self.examples, serials))
 
     def as_learned(self) -> Self:
         """Return only the examples that have passed the gate, for a fit that will skip the gate."""
@@ -138,9 +143,35 @@ class Job:
     """The regression set, by dialogue."""
     corrections: tuple[Example, ...] = ()
     """The staff's corrections among the parser's examples."""
+    dialogues: dict[int, str] = field(default_factory=dict)
+    """The id of each example's dialogue, by the example's `serial`."""
+
+    def serials(self) -> set[int]:
+        """Return the `serial` of every example that the job holds."""
+        samples = [*self.samples.values()]
+        samples += [self.work.sample] if isinstance(self.work, ParserJob | DomainJob) else []
+        others = (self.failed, self.confirmed.values(), self.corrections)
+        return {example.serial for example in chain(*(s.examples for s in samples), *others)}
+
+    def without(self, serials: Container[int]) -> Self:
+        work = self.work
+        if isinstance(work, ParserJob | DomainJob):
+            work = structs.replace(work, sample=work.sample.without(serials))
+        return replace(
+            self,
+            work=work,
+            samples={task: sample.without(serials) for task, sample in self.samples.items()},
+            failed=_without(self.failed, serials),
+            confirmed={key: e for key, e in self.confirmed.items() if e.serial not in serials},
+            corrections=_without(self.corrections, serials),
+        )
 
     def as_learned(self, tasks: list[str]) -> Self:
         """Return the job with `Sample.as_learned` applied to these tasks."""
         return replace(
             self, samples=self.samples | {t: self.samples[t].as_learned() for t in tasks}
         )
+
+
+def _without(examples: Iterable[Example], serials: Container[int]) -> tuple[Example, ...]:
+    return tuple(example for example in examples if example.serial not in serials)

@@ -265,7 +265,13 @@ class ControllerState:
         tasks = {key: task for key, task in self.store.tasks.items() if task.relation}
         buffers = {key: task.buffer for key, task in tasks.items()}
         examples = within_global_quota(buffers, self.settings.shifts)
+        held = (
+            self.store.failed,
+            self.confirmed.questions,
+            *(t.examples for t in self.all_tasks()),
+        )
         return Job(
+            dialogues={e.serial: key for by_dialogue in held for key, e in by_dialogue.items()},
             time=self.now,
             live=self.versions.live,
             manifest=self.versions.manifest,

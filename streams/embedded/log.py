@@ -1,18 +1,28 @@
 """The embedded log: one SQLite file in a folder, shared by a worker and any other processes."""
 
+import os
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from weakref import WeakSet
 
 import msgspec
+import structlog
 from filelock import FileLock, Timeout
 
 from pliant.models.errors import FormatError, require_format
-from pliant.models.time import Instant
-from pliant.streams.log.interface import LogError, LogUnreachableError, OffsetGoneError, Positions
+from pliant.models.time import Instant, advanced
+from pliant.streams.log.interface import (
+    Audit,
+    LogError,
+    LogUnreachableError,
+    OffsetGoneError,
+    Positions,
+)
 from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import Partition, Topic, snapshot_partitions
 from pliant.streams.runtime.clock import now
@@ -36,6 +46,29 @@ CREATE TABLE cursors (topic TEXT PRIMARY KEY, cursor BLOB NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# Checksums are optional, so a release that knows nothing of them can share the file. The triggers
+# run for such a release too.
+_CHECKSUMS = """
+BEGIN;
+CREATE TABLE checksums (
+    name TEXT NOT NULL, position INTEGER NOT NULL, crc INTEGER NOT NULL,
+    PRIMARY KEY (name, position)
+) WITHOUT ROWID;
+CREATE TRIGGER after_delete AFTER DELETE ON records
+BEGIN DELETE FROM checksums WHERE name = old.name AND position = old.position; END;
+CREATE TRIGGER after_update AFTER UPDATE ON records
+BEGIN DELETE FROM checksums WHERE name = old.name AND position = old.position; END;
+COMMIT;
+"""
+_CHECKED_RECORDS = (
+    "SELECT name, position, time, value, crc FROM records "
+    "LEFT JOIN checksums USING (name, position)"
+)
+_DAMAGED = b"This record was damaged on the disk."  # no reader can decode it
+
+_open_logs: WeakSet["SqliteLog"] = WeakSet()
+_disconnected: list["SqliteLog"] = []
+_logger = structlog.get_logger()
 
 
 class SqliteLog:
@@ -46,12 +79,12 @@ class SqliteLog:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
+        self._file = folder.absolute() / FILE_NAME
+        self._connection: sqlite3.Connection | None = None
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            _open_logs.add(self)
             with self._guard(), FileLock(folder / "open.lock"):
-                self._db = sqlite3.connect(
-                    folder / FILE_NAME, timeout=60, isolation_level=None, check_same_thread=False
-                )
                 self._set_up()
         except OSError as error:
             raise LogError(f"cannot use {folder} as a log folder: {error.strerror}") from None
@@ -84,19 +117,18 @@ class SqliteLog:
         with self.atomic():
             bounds = {at: self._bounds(at) for at in {message.partition for message in messages}}
             ends = {partition: end for partition, (_, end, _) in bounds.items()}
-            # Record times never go backwards, because they order the deltas that have no time.
-            moment = max(now(), *(latest for _, _, latest in bounds.values()))
+            # Record times do not go backwards, because they order the deltas that have no time.
+            moment = max(advanced(latest, now()) for _, _, latest in bounds.values())
             offsets = []
             for message in messages:
                 offsets.append(ends[message.partition])
                 ends[message.partition] += 1
-            self._db.executemany(
-                "INSERT INTO records VALUES (?, ?, ?, ?)",
-                (
-                    (str(message.partition), offset, moment, message.value)
-                    for message, offset in zip(messages, offsets, strict=True)
-                ),
-            )
+            rows = [
+                (str(message.partition), offset, moment, message.value)
+                for message, offset in zip(messages, offsets, strict=True)
+            ]
+            self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows)
+            self._store_checksums(rows)
             self._db.executemany(
                 "REPLACE INTO partitions VALUES (?, ?, ?, ?)",
                 ((str(at), bounds[at][0], end, moment) for at, end in ends.items()),
@@ -119,6 +151,17 @@ class SqliteLog:
         with self.atomic():
             query = "UPDATE records SET value = ? WHERE name = ? AND position = ?"
             self._db.execute(query, (record.value, str(record.partition), record.offset))
+            self._store_checksums([(str(record.partition), *record[1:])])
+
+    def audit(self) -> Audit:
+        damaged, latest = [], 0
+        with self._guard():
+            for name, offset, moment, value, checksum in self._db.execute(_CHECKED_RECORDS):
+                if checksum in (None, _checksum(moment, value)):
+                    latest = max(latest, moment)
+                else:
+                    damaged.append(f"{name}/{offset}")
+        return Audit(latest, damaged)
 
     def compact(self) -> None:
         """Rewrite the file, and empty its write-ahead log. Writers wait meanwhile."""
@@ -170,15 +213,31 @@ class SqliteLog:
 
     def close(self) -> None:
         with self._lock:
-            self._db.close()
+            _open_logs.discard(self)
+            if self._connection:
+                self._connection.close()
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = sqlite3.connect(
+                self._file, timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._connection.execute("PRAGMA synchronous = FULL")
+        return self._connection
+
+    def _store_checksums(self, rows: Iterable[tuple[str, int, Instant, bytes]]) -> None:
+        checked = ((name, offset, _checksum(moment, value)) for name, offset, moment, value in rows)
+        self._db.executemany("REPLACE INTO checksums VALUES (?, ?, ?)", checked)
 
     def _set_up(self) -> None:
         format_ = self._db.execute("PRAGMA user_version").fetchone()[0]
         require_format(f"the log in {self.folder}", format_, FORMAT)
         self._db.execute("PRAGMA journal_mode = WAL")
-        self._db.execute("PRAGMA synchronous = FULL")
         if not format_:
             self._db.executescript(_SCHEMA)
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checksums'").fetchone():
+            self._db.executescript(_CHECKSUMS)
 
     def _bounds(self, partition: Partition) -> tuple[int, int, Instant]:
         """Return a partition's first offset, its end, and the time of its last record."""
@@ -189,14 +248,14 @@ class SqliteLog:
     def _read(self, partition: Partition, offset: int) -> list[Record]:
         records, size = [], 0
         with self._guard():
-            query = (
-                "SELECT position, time, value FROM records "
-                "WHERE name = ? AND position >= ? ORDER BY position"
-            )
+            query = f"{_CHECKED_RECORDS} WHERE name = ? AND position >= ? ORDER BY position"
             rows = self._db.execute(query, (str(partition), offset))
-            for row in rows:
-                records.append(Record(partition, *row))
-                size += len(row[2])
+            for _, position, moment, value, checksum in rows:
+                if checksum not in (None, _checksum(moment, value)):
+                    _logger.error("a record is damaged", at=f"{partition}/{position}")
+                    moment, value = min(max(moment, 0), now()), _DAMAGED
+                records.append(Record(partition, position, moment, value))
+                size += len(value)
                 if size >= _MAX_READ_BYTES:
                     break
             rows.close()
@@ -214,3 +273,30 @@ class SqliteLog:
             raise LogUnreachableError(f"cannot use the log in {self.folder}: {error}") from None
         except sqlite3.DatabaseError as error:
             raise FormatError(f"cannot read the log in {self.folder}: {error}") from None
+
+
+def _checksum(moment: Instant, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(str(moment).encode()))
+
+
+def _disconnect_all() -> None:
+    """Close every connection before a fork: SQLite's locks do not work in a child that has one."""
+    for log in list(_open_logs):
+        log._lock.acquire()
+        _disconnected.append(log)
+        if log._connection:
+            log._connection.close()
+            log._connection = None
+
+
+def _allow_connections() -> None:
+    while _disconnected:
+        _disconnected.pop()._lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_disconnect_all,
+        after_in_parent=_allow_connections,
+        after_in_child=_allow_connections,
+    )

@@ -109,6 +109,8 @@ class DeadLetter(Event, frozen=True, kw_only=True):
     time: str | None
     data: bytes
     truncated: bool = False
+    is_failure: bool = False
+    """Whether the event was valid, and was set aside because it hit a bug in Pliant."""
 
 
 Stage = Literal["shadow", "canary", "live", "rejected", "rolled_back"]

@@ -7,7 +7,7 @@ import structlog
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 
-from pliant.models.time import Instant
+from pliant.models.time import MAX_EPOCH_SECONDS, Instant
 from pliant.streams.kafka.connection import Connection
 from pliant.streams.kafka.topic_specs import Problem, TopicSpec, find_problems, plan_topics
 from pliant.streams.log.interface import LogError, Positions
@@ -32,6 +32,7 @@ class Admin:
         self._client = connection.open(
             KafkaAdminClient, request_timeout_ms=REQUEST_MS, metadata_max_age_ms=REQUEST_MS // 2
         )
+        self._feeds = tuple(feeds)
         self._counts: dict[str, int] = {}
         self._missing: list[str] = []
         self._describe()
@@ -43,6 +44,22 @@ class Admin:
         if topic not in self._counts:
             raise LogError(f"the topic {self._names[topic]} {self._why_absent(topic)}")
         return self._counts[topic]
+
+    def existing_feeds(self) -> tuple[str, ...]:
+        return tuple(feed for feed in self._feeds if feed not in self._missing)
+
+    def has_new_feed(self) -> bool:
+        """Look again for the feeds' topics that were missing. Debezium makes each on first use."""
+        if (before := self.existing_feeds()) != self._feeds:
+            self._describe()
+        return self.existing_feeds() != before
+
+    def latest_time(self, partitions: Collection[Partition]) -> Instant:
+        wanted = dict.fromkeys(map(self.topic_partition, partitions), OffsetSpec.MAX_TIMESTAMP)
+        with self._connection.reading():
+            found = self._client.list_partition_offsets(wanted, "read_committed", REQUEST_MS)
+        latest = max(offset.timestamp for offset in found.values())
+        return 1000 * int(min(latest, 1000 * MAX_EPOCH_SECONDS))
 
     def topic_partition(self, partition: Partition) -> TopicPartition:
         self.partition_count(partition.topic)  # creates the topic, or raises, if it is missing
@@ -99,7 +116,9 @@ class Admin:
         present = [self._specs[topic] for topic in self._counts if topic in self._specs]
         described = self._configs([spec.name for spec in present])
         found = [
-            Problem(name, self._why_absent(topic))
+            Problem(name, "does not exist yet. A worker reads it once it does", False)
+            if topic in self._feeds and topic in self._missing
+            else Problem(name, self._why_absent(topic))
             for topic, name in self._names.items()
             if topic not in self._counts
         ]

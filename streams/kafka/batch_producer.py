@@ -88,7 +88,7 @@ class BatchProducer:
     async def _connect(self) -> None:
         while self._producer is None:
             self._producer = AIOKafkaProducer(
-                **self._connection.client_options(),
+                **self._connection.client_options(is_async=True),
                 enable_idempotence=True,
                 max_batch_size=_BATCH_BYTES,
                 request_timeout_ms=REQUEST_MS,

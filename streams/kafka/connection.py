@@ -1,17 +1,23 @@
 """A cluster's address and credentials, and readable errors for when it cannot be reached."""
 
+import asyncio
 import logging
 import ssl
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from kafka import errors
 
 from pliant.models.errors import InputError
 from pliant.streams.kafka.settings import KafkaSettings
 from pliant.streams.log.interface import LogError, LogUnreachableError
+
+if TYPE_CHECKING:
+    from pliant.streams.kafka.oauth import TokenProvider
 
 DELIVERY_SECONDS = 120  # long enough for a write to outlast a broker's restart
 SCHEME = "kafka://"
@@ -49,9 +55,17 @@ class Connection:
     def __str__(self) -> str:
         return SCHEME + ",".join(self.servers)
 
-    def client_options(self) -> dict[str, Any]:
-        """Return the connection options that kafka-python and aiokafka both take."""
-        transport = "SSL" if self.tls else "PLAINTEXT"
+    @cached_property
+    def tokens(self) -> "TokenProvider | None":
+        if self.settings.oauth is None:
+            return None
+        from pliant.streams.kafka.oauth import TokenProvider  # aiokafka is slow to import
+
+        return TokenProvider(self.settings.oauth, self.username or "", self.password or "")
+
+    def client_options(self, is_async: bool = False) -> dict[str, Any]:
+        """Return the connection options for kafka-python, or with `is_async` for aiokafka."""
+        transport, tokens = "SSL" if self.tls else "PLAINTEXT", self.tokens
         options = {"bootstrap_servers": list(self.servers), "client_id": "pliant"}
         if not self.settings.sasl:
             return options | {"security_protocol": transport, "ssl_context": self.tls}
@@ -61,6 +75,7 @@ class Connection:
             "sasl_mechanism": self.settings.sasl,
             "sasl_plain_username": self.username,
             "sasl_plain_password": self.password,
+            "sasl_oauth_token_provider": tokens.for_asyncio() if tokens and is_async else tokens,
         }
 
     def write_error(self, topic: str, cause: object) -> LogError:
@@ -68,6 +83,8 @@ class Connection:
 
     def open(self, client: Callable[..., _Client], **options: Any) -> _Client:
         """Create a kafka-python client, or raise a `LogError` that says why it cannot connect."""
+        if self.tokens:
+            self.tokens.token()  # kafka-python would hide why there is none
         with _ConnectionFailures() as failures:
             try:
                 return client(
@@ -90,15 +107,33 @@ class Connection:
             raise LogUnreachableError(f"cannot read from {self}: {error}") from None
 
     def _cannot_connect(self, cause: Exception) -> LogError:
-        if isinstance(cause, errors.SaslAuthenticationFailedError):
+        is_hang_up = self.settings.sasl and isinstance(cause, errors.KafkaConnectionError)
+        if isinstance(cause, errors.SaslAuthenticationFailedError) or (
+            is_hang_up and self._is_login_refused()
+        ):
             return LogError(
                 f"{self} refused the login: check {USERNAME}, {PASSWORD} and kafka.sasl"
             )
         hint = "check the address, and that kafka.tls and kafka.sasl match the listener"
-        if self.settings.sasl and isinstance(cause, errors.KafkaConnectionError):
-            # kafka-python drops a refusal that arrives together with the broker's hang-up.
-            hint += f". If it refused the login, check {USERNAME} and {PASSWORD}"
         return LogUnreachableError(f"cannot reach {self} ({cause!s:.200}): {hint}")
+
+    def _is_login_refused(self) -> bool:
+        """Log in with aiokafka, as kafka-python drops a refusal that comes with a hang-up."""
+        from aiokafka import AIOKafkaClient
+        from aiokafka.errors import KafkaError, SaslAuthenticationFailed
+
+        async def log_in() -> bool:
+            client = AIOKafkaClient(**self.client_options(is_async=True))
+            try:
+                await asyncio.wait_for(client.bootstrap(), self.timeout)
+            except (KafkaError, OSError) as error:
+                return isinstance(error, SaslAuthenticationFailed)
+            finally:
+                await client.close()
+            return False
+
+        with ThreadPoolExecutor(1) as pool:  # this thread may have an event loop of its own
+            return pool.submit(asyncio.run, log_in()).result()
 
 
 class _ConnectionFailures(logging.Handler):

@@ -8,10 +8,12 @@ from typing import Any
 
 import faust
 from aiokafka import TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import GroupAuthorizationFailedError, InvalidSessionTimeoutError, KafkaError
+from faust.auth import OAuthCredentials
 from faust.transport.drivers import aiokafka as driver
 
 from pliant.streams.kafka.connection import Connection
+from pliant.streams.log.interface import LogError
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -63,6 +65,23 @@ async def commit(app: faust.App, offsets: Mapping[tuple[str, int], int]) -> None
             await thread.call_thread(thread._ensure_consumer().commit, assigned)
 
 
+def group_refusal(app: faust.App, connection: Connection) -> LogError | None:
+    """Return why the broker will not let the app join its group. Faust would wait for ever."""
+    consumer: Any = app.consumer
+    coordinator = getattr(consumer._thread._consumer, "_coordinator", None)
+    error = getattr(coordinator, "_pending_exception", None)
+    if isinstance(error, InvalidSessionTimeoutError):
+        return LogError(
+            f"{connection} refuses kafka.session_seconds: {connection.settings.session_seconds:g}. "
+            "It must lie between the broker's group.min.session.timeout.ms (by default 6 s) and "
+            "group.max.session.timeout.ms"
+        )
+    if isinstance(error, GroupAuthorizationFailedError):
+        group = connection.settings.group_id
+        return LogError(f"{connection} denied access to the group {group}. See `pliant topics`")
+    return None
+
+
 class _Transport(driver.Transport):
     Consumer = _Consumer
 
@@ -74,8 +93,11 @@ class _App(faust.App):
 
 def make_app(connection: Connection, scratch: Path) -> faust.App:
     settings = connection.settings
-    credentials: faust.SASLCredentials | None = None
-    if settings.sasl:
+    credentials: faust.SASLCredentials | OAuthCredentials | None = None
+    if connection.tokens:
+        tokens = connection.tokens.for_asyncio()
+        credentials = OAuthCredentials(oauth_cb=tokens, ssl_context=connection.tls)
+    elif settings.sasl:
         credentials = faust.SASLCredentials(
             username=connection.username,
             password=connection.password,

@@ -12,9 +12,9 @@ from kafka.admin import OffsetSpec
 from pliant.models.time import MAX_EPOCH_SECONDS
 from pliant.streams.kafka.admin import REQUEST_MS, Admin
 from pliant.streams.kafka.connection import DELIVERY_SECONDS, Connection
-from pliant.streams.log.interface import OffsetGoneError, Positions, read_until
+from pliant.streams.log.interface import Audit, OffsetGoneError, Positions, read_until
 from pliant.streams.log.records import CommittedOffset, Message, Record
-from pliant.streams.log.topics import Partition, Topic
+from pliant.streams.log.topics import INPUTS, Partition, Topic
 
 _OFFSETS = Partition(Topic.CURSORS)
 _LAST_MS = 1000 * MAX_EPOCH_SECONDS  # a producer may set any timestamp
@@ -26,7 +26,6 @@ class KafkaLog:
     def __init__(
         self, connection: Connection, retention_days: float, feeds: tuple[str, ...]
     ) -> None:
-        self.feeds = feeds
         self.connection = connection
         self.admin = Admin(connection, retention_days, feeds)
         self.write = self._write_singly
@@ -36,6 +35,10 @@ class KafkaLog:
         self._consumer_positions: Positions = {}
         self._committed: dict[Partition, CommittedOffset] = {}
         self._offsets_position = {_OFFSETS: 0}
+
+    @property
+    def feeds(self) -> tuple[str, ...]:
+        return self.admin.existing_feeds()
 
     def partitions(self, *topics: str) -> list[Partition]:
         return [
@@ -103,6 +106,10 @@ class KafkaLog:
 
     def truncate(self, partition: Partition, before: int) -> None:
         self.admin.delete_before(partition, before)
+
+    def audit(self) -> Audit:
+        """Brokers and clients verify Kafka's checksums, so no damaged record is ever read."""
+        return Audit(self.admin.latest_time(self.partitions(*INPUTS)), [])
 
     def committed_offsets(self) -> dict[Partition, CommittedOffset]:
         with self._reading:

@@ -18,7 +18,7 @@ import structlog
 
 from pliant.streams.client.lag import is_idle
 from pliant.streams.kafka.batch_producer import BatchProducer
-from pliant.streams.kafka.faust_app import Fetch, commit, make_app
+from pliant.streams.kafka.faust_app import Fetch, commit, group_refusal, make_app
 from pliant.streams.kafka.log import KafkaLog, record_of
 from pliant.streams.log.interface import LogError, LogUnreachableError, Positions
 from pliant.streams.log.records import Record
@@ -32,6 +32,7 @@ _STALL_CHECK_SECONDS = 0.5
 _BUSY_SECONDS = 10.0
 _COMMIT_SECONDS = 1.0
 _STOP_SECONDS = 10.0
+_FEED_CHECK_SECONDS = 2.0
 
 _logger = structlog.get_logger()
 
@@ -43,7 +44,8 @@ def run(worker: Worker, log: KafkaLog, stop: threading.Event) -> None:
         closing(BatchProducer(log.connection)) as writer,
     ):
         log.write = writer.write
-        asyncio.run(_serve(_Assignment(worker, stop), log, Path(scratch)))
+        while not stop.is_set():  # Faust subscribes only once, so a new feed needs a new app
+            asyncio.run(_serve(_Assignment(worker, stop), log, Path(scratch)))
 
 
 class _Assignment:
@@ -118,11 +120,12 @@ async def _serve(assignment: _Assignment, log: KafkaLog, scratch: Path) -> None:
     executor = ThreadPoolExecutor(1, thread_name_prefix="pliant-processors")
     topics = {log.connection.settings.name_of(topic): topic for topic in (*CONSUMED, *log.feeds)}
     failures: list[BaseException] = []
+    is_ending = threading.Event()
 
     def guarded(step: Callable[..., Any], *arguments: object) -> Any:
         """Run a step. An error stops all later steps, as state may be ahead of its outputs."""
         try:
-            return None if assignment.stop.is_set() else step(*arguments)
+            return None if assignment.stop.is_set() or is_ending.is_set() else step(*arguments)
         except LogUnreachableError as error:
             _logger.warning("waiting for the broker", reason=str(error))
         except Exception as error:
@@ -169,9 +172,13 @@ async def _serve(assignment: _Assignment, log: KafkaLog, scratch: Path) -> None:
     app.on_partitions_assigned.connect(on_assigned)
 
     async def on_timer() -> None:
-        while not assignment.stop.is_set():
+        while not is_ending.is_set():
             if not await call(assignment.on_timer):
                 await asyncio.sleep(_TIMER_SECONDS)
+
+    async def wait_for_new_feed() -> None:
+        while not await call(log.admin.has_new_feed):
+            await asyncio.sleep(_FEED_CHECK_SECONDS)
 
     async def consume() -> None:
         await app.start()
@@ -179,17 +186,24 @@ async def _serve(assignment: _Assignment, log: KafkaLog, scratch: Path) -> None:
 
     timer, consuming = asyncio.create_task(on_timer()), asyncio.create_task(consume())
     reporting = asyncio.create_task(report_offsets())
-    while not (assignment.stop.is_set() or consuming.done() or app.crashed):
+    new_feed = asyncio.create_task(wait_for_new_feed())
+    while not (assignment.stop.is_set() or consuming.done() or app.crashed or new_feed.done()):
+        if refusal := group_refusal(app, log.connection):
+            failures.append(refusal)
+            break
         await asyncio.sleep(_TIMER_SECONDS)
     crash = app.crash_reason or (consuming.exception() if consuming.done() else None)
-    assignment.stop.set()
+    if not new_feed.done():
+        assignment.stop.set()
+    is_ending.set()
     reporting.cancel()
+    new_feed.cancel()
     # Finish and commit the current batch, and then leave the group at once.
     with suppress(TimeoutError):
         await asyncio.wait_for(asyncio.gather(timer, call(assignment.behind)), _STOP_SECONDS)
     with suppress(TimeoutError):
         await asyncio.wait_for(app.stop(), _STOP_SECONDS)
-    executor.shutdown(wait=False)
+    executor.shutdown(wait=not assignment.stop.is_set())
     if failures:
         raise failures[0]
     if crash:

@@ -46,7 +46,11 @@ def plan_topics(settings: KafkaSettings, retention_days: float) -> list[TopicSpe
             topic,
             settings.name_of(topic),
             _partitions(topic, settings.partitions),
-            _configs(topic, retention_days),
+            {
+                key: str(value)
+                for key, value in (_configs(topic, retention_days) | settings.topic_configs).items()
+                if value is not None
+            },
         )
         for topic in Topic
     ]
@@ -74,9 +78,7 @@ def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
             "Read": (*Topic, *feeds),
             "Write": (
                 *INPUTS,
-                Topic.CONVERSATION_LOG,
-                Topic.DIALOGUE_LOG,
-                Topic.LEARNING_LOG,
+                *LOGS,
                 proposals,
             ),
             "DescribeConfigs": tuple(Topic),
@@ -105,8 +107,9 @@ def find_problems(
     for key in ("cleanup.policy", "retention.ms", "retention.bytes"):
         wanted, found = spec.configs.get(key), configs.get(key)
         if wanted and found and wanted != found:
-            is_vital = key == "cleanup.policy" or topic not in (*EXPIRING, Topic.SHIFTS)
-            yield Problem(spec.name, f"has {key}={found}, and needs {wanted}", is_own and is_vital)
+            is_kept = is_own and topic not in (*EXPIRING, Topic.SHIFTS)
+            is_fatal = key == "cleanup.policy" or is_kept  # compaction refuses keyless records
+            yield Problem(spec.name, f"has {key}={found}, and needs {wanted}", is_fatal)
     if int(configs.get("max.message.bytes", MAX_RECORD_BYTES)) < MAX_RECORD_BYTES:
         yield Problem(spec.name, f"needs max.message.bytes of {MAX_RECORD_BYTES} or more", False)
 

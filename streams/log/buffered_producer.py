@@ -1,4 +1,7 @@
-"""A producer that sends events in batches on a background thread, so that no reply waits."""
+"""A producer that sends events in batches on a background thread, so that no reply waits.
+
+The thread runs only while events wait, and it is no daemon. So a process delivers them as it exits.
+"""
 
 import threading
 from collections import deque
@@ -29,7 +32,7 @@ class BufferedProducer:
         self._last_error: Exception | None = None
         self._changed = threading.Condition()
         self._stop = threading.Event()
-        threading.Thread(target=self._deliver, name="pliant-producer", daemon=True).start()
+        self._is_delivering = False
 
     def add(self, events: Iterable[Checked]) -> None:
         """Queue events without blocking. If the buffer is full, they are dropped."""
@@ -41,7 +44,9 @@ class BufferedProducer:
                     self._dropped += 1
                     if self._dropped % 10_000 == 1:
                         _logger.error("the log is not keeping up", events_dropped=self._dropped)
-            self._changed.notify_all()
+            if not self._is_delivering:
+                threading.Thread(target=self._deliver, name="pliant-producer", daemon=False).start()
+                self._is_delivering = True
 
     def flush(self, timeout: float) -> None:
         """Wait until all queued events are delivered, or raise `LogError`."""
@@ -57,18 +62,21 @@ class BufferedProducer:
             self._changed.notify_all()
 
     def _deliver(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._stop.is_set())
-            if self._stop.wait(_LINGER_SECONDS):
-                return
+        while not self._stop.wait(_LINGER_SECONDS):
             with self._changed:
                 batch = list(islice(self._waiting, _MAX_BATCH_EVENTS))
+                if not batch:
+                    self._is_delivering = False
+                    return
             try:
                 send(self._log, batch)
             except Exception as error:
                 is_first_failure, self._last_error = self._last_error is None, error
                 if not self._retry:
+                    self.stop()
+                elif not (is_first_failure or threading.main_thread().is_alive()):
+                    lost = len(self._waiting)
+                    _logger.error("events are lost at exit", events=lost, reason=str(error))
                     self.stop()
                 elif is_first_failure:
                     _logger.warning("cannot write to the log; retrying", reason=str(error))

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pliant.models.errors import PliantError
+from pliant.models.time import Instant
 from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import CONSUMED, Partition
 
@@ -31,11 +32,19 @@ class OffsetGoneError(LogError):
         )
 
 
+class Audit(NamedTuple):
+    latest: Instant
+    """The latest time that any record has. One in the future was written by a wrong clock."""
+    damaged: list[str]
+    """The places of the records whose bytes have changed since they were written."""
+
+
 class Log(Protocol):
     """Append-only partitions. Any method may be called from any thread."""
 
-    feeds: tuple[str, ...]
-    """The topics of other systems that ingest reads as well."""
+    @property
+    def feeds(self) -> tuple[str, ...]:
+        """The topics of other systems that ingest reads as well, if they exist yet."""
 
     def partitions(self, *topics: str) -> list[Partition]: ...
 
@@ -50,6 +59,8 @@ class Log(Protocol):
         """Return the messages' offsets once all of them are durable, or raise."""
 
     def truncate(self, partition: Partition, before: int) -> None: ...
+
+    def audit(self) -> Audit: ...
 
     def committed_offsets(self) -> dict[Partition, CommittedOffset]: ...
 

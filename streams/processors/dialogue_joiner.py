@@ -20,7 +20,7 @@ from pliant.models.dialogue.rewards import exhausted_pairs, process_rewards
 from pliant.models.dialogue.transcription import is_staff_verified, transcribe
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
 from pliant.models.online.user_quotas import user_key
-from pliant.models.time import HOUR, MINUTE, Instant, format_instant
+from pliant.models.time import HOUR, MINUTE, Instant, advanced, format_instant
 from pliant.streams.events.internal import (
     ConfigureJoiner,
     DialogueEntry,
@@ -35,6 +35,7 @@ from pliant.streams.events.outputs import RetrievalLimit, Reward, dead_letter
 from pliant.streams.log.records import Output, Record
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import StatefulProcessor
+from pliant.streams.processors.failures import cause_of, set_aside_entries
 
 MAX_FEEDBACK = 50
 
@@ -96,7 +97,7 @@ class DialogueJoiner(StatefulProcessor):
         self._forgotten: dict[str, None] = {}
 
     def process(self, entries: list[DialogueEntry], record: Record) -> list[Output]:
-        self._now = max(self._now, record.time)
+        self._set_time(advanced(self._now, record.time))
         letters = _DeadLetters(record)
         outputs = list(self._expire(letters))
         arrivals: dict[str, list[TurnEntry | FeedbackEntry]] = {}
@@ -139,6 +140,12 @@ class DialogueJoiner(StatefulProcessor):
         self._forgotten = saved.forgotten
         self._open, self._ended, self._closed = map(OrderedDict, saved.queues)
         self._bytes = sum(_size(*item) for queue in saved.queues for item in queue.items())
+
+    def _set_time(self, now: Instant) -> None:
+        if now < self._now:
+            for queue, _ in self._queues():
+                queue.update({key: (min(since, now), held) for key, (since, held) in queue.items()})
+        self._now = now
 
     def _queues(self) -> list[tuple[OrderedDict[str, _Slot], int]]:
         """Return each queue with the time that a dialogue stays in it."""
@@ -220,7 +227,13 @@ class DialogueJoiner(StatefulProcessor):
             return []
         dialogue = _DIALOGUE.decode(slot[1])
         if queue is self._open:
-            outputs = self._publish_episode(dialogue_id, dialogue) if dialogue.in_order() else []
+            try:
+                outputs = (
+                    self._publish_episode(dialogue_id, dialogue) if dialogue.in_order() else []
+                )
+            except Exception as error:  # time, and no entry of this record, has brought it about
+                letters.set_aside(dialogue_id, dialogue, cause_of(error))
+                return []
             self._put(self._ended, dialogue_id, dialogue, renew=True)
             return outputs
         if dialogue.turns:
@@ -271,6 +284,14 @@ class _DeadLetters:
         data = msgspec.json.encode({"dialogue": entry.dialogue, **event})
         topic = Topic.DIALOGUE_TURNS if is_turn else Topic.FEEDBACK
         self.outputs.append(dead_letter(self._record, len(self.outputs), reason, data, topic))
+
+    def set_aside(self, dialogue_id: str, dialogue: _Dialogue, cause: str) -> None:
+        """Add a whole dialogue that hit a bug."""
+        entries = [
+            *(TurnEntry(dialogue_id, turn, user=dialogue.user) for turn in dialogue.turns.values()),
+            *(FeedbackEntry(dialogue_id, feedback) for feedback in dialogue.feedback),
+        ]
+        self.outputs.append(set_aside_entries(self._record, len(self.outputs), cause, entries))
 
 
 def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:

@@ -1,6 +1,7 @@
 """Validating input events, and routing each to the topic of the processor that needs it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import tzinfo
 
 from pliant.models.errors import InputError
@@ -12,6 +13,7 @@ from pliant.streams.events.validation import decode_typed, validate_event
 from pliant.streams.log.records import Output, Record
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import Processor
+from pliant.streams.processors.failures import cause_of, set_aside
 
 Translator = Callable[[object], Iterable[tuple[Topic, object]]]
 """Turns one event of another system into input events, or into `ConversationEvent`s."""
@@ -27,32 +29,34 @@ class Ingest(Processor):
     def apply(self, record: Record) -> list[Output]:
         if self._translate and not record.value:
             return []  # a tombstone, which follows a delete for the sake of compaction
-        if not self._translate and (typed := decode_typed(record.partition.topic, record.value)):
-            outputs = self._convert_all(record, typed)
-            if outputs is not None:
-                return outputs
+        if not self._translate and (outputs := self._convert_typed(record)) is not None:
+            return outputs
         try:
             events = codec.decode(record.value)
         except InputError as error:
             return [dead_letter(record, 0, str(error), record.value)]
+        except Exception as error:
+            return [set_aside(record, 0, cause_of(error), record.value)]
         outputs = []
         for index, event in enumerate(events):
             try:
                 outputs += self._convert(record.partition.topic, event, _stamp(record, index))
             except InputError as error:
                 outputs.append(dead_letter(record, index, str(error), _bytes_of(event, record)))
+            except Exception as error:
+                outputs.append(set_aside(record, index, cause_of(error), _bytes_of(event, record)))
         return outputs
 
-    def _convert_all(self, record: Record, events: Sequence[object]) -> list[Output] | None:
-        """The fast path for typed events. Return None if any of them is invalid."""
+    def _convert_typed(self, record: Record) -> list[Output] | None:
+        """The fast path. On any error it returns None, and the slow path finds the event."""
         topic, zone = record.partition.topic, self._zone
-        try:
-            return [
-                validate_event(topic, event, _stamp(record, index), zone).output
-                for index, event in enumerate(events)
-            ]
-        except InputError:
-            return None
+        with suppress(Exception):
+            if events := decode_typed(topic, record.value):
+                return [
+                    validate_event(topic, event, _stamp(record, index), zone).output
+                    for index, event in enumerate(events)
+                ]
+        return None
 
     def _convert(self, topic: str, event: object, stamp: Stamp) -> list[Output]:
         if self._translate is None:

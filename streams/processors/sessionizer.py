@@ -14,7 +14,7 @@ from msgspec import Struct
 from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.graph.deltas import Stamp
 from pliant.models.online.user_quotas import user_key
-from pliant.models.time import Instant
+from pliant.models.time import Instant, advanced
 from pliant.streams.events.internal import (
     ConversationEntry,
     ConversationEvent,
@@ -25,6 +25,7 @@ from pliant.streams.events.internal import (
 from pliant.streams.log.records import Output, Record
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import StatefulProcessor
+from pliant.streams.processors.failures import cause_of, set_aside_entries
 
 MAX_HELD = 200_000
 MAX_REMEMBERED = 100_000
@@ -51,7 +52,10 @@ class Sessionizer(StatefulProcessor):
 
     def process(self, entries: list[ConversationEntry], record: Record) -> list[Output]:
         state = self._state
-        state.now = max(state.now, record.time)
+        state.now, before = advanced(state.now, record.time), state.now
+        if state.now < before:
+            back = before - state.now
+            state.held = {key: (until - back, held) for key, (until, held) in state.held.items()}
         for entry in entries:
             if isinstance(entry, Forget):
                 self.erase(entry.user, ())
@@ -69,8 +73,12 @@ class Sessionizer(StatefulProcessor):
             due.append(conversation)
             state.size -= len(events)
         outputs: list[Output] = []
-        for conversation in due:
-            outputs += self._to_dialogues(conversation, state.held.pop(conversation)[1])
+        for place, conversation in enumerate(due):
+            _, events = state.held.pop(conversation)
+            try:
+                outputs += list(self._to_dialogues(conversation, events))
+            except Exception as error:  # time, and no entry of this record, has brought it about
+                outputs.append(set_aside_entries(record, place, cause_of(error), events))
         excess = max(0, len(state.last_question) - MAX_REMEMBERED)
         for conversation in list(islice(state.last_question, excess)):
             del state.last_question[conversation]

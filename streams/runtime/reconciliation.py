@@ -19,18 +19,18 @@ from pliant.streams.runtime.partition_task import PartitionTask
 _logger = structlog.get_logger()
 
 
-def reconcile(log: Log, task: PartitionTask, controller: Controller) -> list[Output]:
+def reconcile(log: Log, task: PartitionTask) -> list[Output]:
     """Replay a recovered controller to the end of its log. Return the outputs still to publish."""
     published = published_versions(log)
-    replayed_ids = {controller.latest.id} if controller.latest else set()
-    unsent = _replay(log, task, controller, replayed_ids)
+    replayed_ids = {_latest_id(task)}
+    unsent = _replay(log, task, replayed_ids)
     if published and published[-1].id not in replayed_ids:
         _logger.warning("a replay disagrees with the published versions, so they are adopted")
         adoption = Adopt(published[-1], fetch_manifest(log, published[-1].live_manifest))
         adopted_at = publish(log, result_outputs(adoption))[-1]
-        unsent += _replay(log, task, controller, replayed_ids, before=adopted_at)
+        unsent += _replay(log, task, replayed_ids, before=adopted_at)
         unsent = [output for output in unsent if not isinstance(output.event, PolicyVersion)]
-        return unsent + _replay(log, task, controller, replayed_ids)
+        return unsent + _replay(log, task, replayed_ids)
     used_sequences = {version.sequence for version in published}
     return [
         output
@@ -42,7 +42,6 @@ def reconcile(log: Log, task: PartitionTask, controller: Controller) -> list[Out
 def _replay(
     log: Log,
     task: PartitionTask,
-    controller: Controller,
     version_ids: set[str],
     before: int | None = None,
 ) -> list[Output]:
@@ -52,6 +51,11 @@ def _replay(
     for record in read_until(log, {task.partition: task.offset}, {task.partition: end}):
         if record.offset < end:
             outputs += task.apply(record)
-            version_ids.add(controller.latest.id if controller.latest else "")
+            version_ids.add(_latest_id(task))
     version_ids.update(out.event.id for out in outputs if isinstance(out.event, PolicyVersion))
     return outputs
+
+
+def _latest_id(task: PartitionTask) -> str:
+    assert isinstance(task.processor, Controller)
+    return task.processor.latest.id if task.processor.latest else ""

@@ -2,6 +2,7 @@
 
 import zlib
 from contextlib import suppress
+from math import inf
 from typing import NamedTuple
 
 import msgspec
@@ -51,8 +52,8 @@ def save(
     return Snapshot(offset, len(state), offsets[0])
 
 
-def load(log: Log, partition: Partition) -> tuple[Snapshot, bytes] | None:
-    """Return the complete snapshot with the highest offset, and its state.
+def load(log: Log, partition: Partition, up_to: float = inf) -> tuple[Snapshot, bytes] | None:
+    """Return the complete snapshot with the highest offset `up_to` some limit, and its state.
 
     That need not be the last one, since a worker that was frozen may write a stale snapshot late.
     """
@@ -65,7 +66,7 @@ def load(log: Log, partition: Partition) -> tuple[Snapshot, bytes] | None:
                 if blob := assembly.add(chunk):
                     stored = msgspec.msgpack.decode(blob, type=_Stored)
                     require_format(f"a snapshot of {partition}", stored.format, FORMAT)
-                    if best is None or stored.offset > best[0].offset:
+                    if (best[0].offset if best else -1) < stored.offset <= up_to:
                         best = stored, stored_at
     if assembly.unfinished:
         _logger.warning("skipped an incomplete snapshot", partition=str(partition))

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING
 
+import msgspec
 import structlog
 
 from pliant.models.errors import InputError, PliantError
@@ -14,11 +15,16 @@ from pliant.models.graph.store import Graph
 from pliant.models.registry.bundle import ModelProvider
 from pliant.models.release.golden_set import LabelledQuestion
 from pliant.streams.client.model_store import GRAPH, BundleLoader, update_graph
-from pliant.streams.controller.jobs import Job
+from pliant.streams.controller.jobs import Job, Work
 from pliant.streams.events.envelopes import artifact_outputs, result_outputs
 from pliant.streams.events.internal import Result
 from pliant.streams.log.interface import Log, LogError, LogUnreachableError, read_until
 from pliant.streams.log.producer import publish
+from pliant.streams.log.records import Record
+from pliant.streams.log.topics import Partition
+from pliant.streams.processors.failures import TRAINER, FailureTally, set_aside
+from pliant.streams.runtime.containment import log_set_aside
+from pliant.streams.runtime.isolation import run_without_failures
 from pliant.streams.runtime.settings import WorkerSettings
 
 if TYPE_CHECKING:
@@ -37,7 +43,11 @@ class TrainingRunner:
         settings: WorkerSettings,
         golden_set: Sequence[LabelledQuestion],
         on_job: Callable[[str, float], None],
+        tally: FailureTally,
     ) -> None:
+        self._tally = tally
+        self._set_aside: set[int] = set()  # until the worker restarts, perhaps with the bug fixed
+        self._work_done: Work | None = None
         self._golden_set = golden_set
         self._checked_relations: set[str] = set()
         self._on_job = on_job
@@ -58,11 +68,28 @@ class TrainingRunner:
 
     def start(self, job: Job) -> None:
         """Start a job, whose result goes to `learning-log`. One with no work only warms caches."""
+        self._work_done = job.work
+        self._in_background(partial(self._run_job, job))
+
+    def fail_if_result_among(self, failed_offsets: Container[int]) -> bool:
+        """Report the last job as failed, if its result was set aside. Return whether it was.
+
+        Its request would otherwise stay pending, and the job would be repeated for ever.
+        """
+        work, self._work_done = self._work_done, None
+        if work is None or self._result_offset.result() - 1 not in failed_offsets:
+            return False
+        self._tally.failed_jobs += 1
+        failure = work.failure("its result hit a bug in the controller")
+        self._in_background(partial(submit, self._log, [], failure))
+        return True
+
+    def _in_background(self, produce: Callable[[], int]) -> None:
         result_offset = self._result_offset = Future()
 
         def run() -> None:
             try:
-                result_offset.set_result(self._run_job(job))
+                result_offset.set_result(produce())
             except LogUnreachableError as error:
                 _logger.warning("the job will be tried again", reason=str(error))
                 result_offset.set_result(0)
@@ -79,19 +106,35 @@ class TrainingRunner:
         started = time.monotonic()
         update_graph(self._graph, read_until(self._log, self._positions, self._log.ends([GRAPH])))
         try:
-            product = self._work(job)
+            product, causes = run_without_failures(job.without(self._set_aside), self._work)
+            self._report_set_aside(job, causes)
         except LogError:
             raise
         except Exception as error:  # reported as a result, or the job would be repeated for ever
             is_bug = not isinstance(error, PliantError)
             reason = f"{error!r:.500}" if is_bug else str(error)
             _logger.error("training failed", reason=reason, exc_info=is_bug)
+            self._tally.failed_jobs += job.work is not None
             product = ([], job.work.failure(reason)) if job.work else None
         if product is None or job.work is None:
             return 0
         offset = submit(self._log, *product)
         self._on_job(job.work.kind, time.monotonic() - started)
         return offset
+
+    def _report_set_aside(self, job: Job, causes: Mapping[int, str]) -> None:
+        """Leave these examples out of later jobs, and name each in a dead letter."""
+        letters = []
+        for serial, cause in causes.items():
+            dialogue = job.dialogues.get(serial, "")
+            reason = f"training does without the dialogue {dialogue}, since {cause}"
+            record = Record(Partition(TRAINER), serial, job.time, b"")
+            letters.append(
+                set_aside(record, 0, reason, msgspec.json.encode({"dialogue": dialogue}))
+            )
+        publish(self._log, letters)
+        self._set_aside.update(causes)
+        self._tally.set_aside[TRAINER] += log_set_aside(letters)
 
     def _warn_of_unknown_relations(self) -> None:
         relations = {question.relation for question in self._golden_set}
@@ -110,7 +153,10 @@ class TrainingRunner:
             self._trainer = Trainer(self._graph, self._provider, self._settings, self._golden_set)
         self._warn_of_unknown_relations()
         live = self._loader.load(job.live, job.manifest)
-        return self._trainer.work(job, live, partial(self._challenger_loader.load, 0))
+        trainer, self._trainer = self._trainer, None  # an error may leave its caches half updated
+        product = trainer.work(job, live, partial(self._challenger_loader.load, 0))
+        self._trainer = trainer
+        return product
 
 
 def submit(log: Log, artifacts: list[bytes], result: Result) -> int:

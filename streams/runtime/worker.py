@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import structlog
 
+from pliant.models.errors import PliantError
 from pliant.models.registry.bundle import ModelProvider
 from pliant.models.release.golden_set import LabelledQuestion
 from pliant.models.time import DAY, Instant
-from pliant.streams.client.lag import is_drained, read_progress
+from pliant.streams.client.lag import is_drained, processor_name, read_progress
 from pliant.streams.controller.controller import Controller
 from pliant.streams.events.envelopes import pack, pack_worker_settings
 from pliant.streams.events.internal import ConfigureController, ConfigureJoiner, Entry, Tick
@@ -23,9 +24,11 @@ from pliant.streams.log.interface import Log
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import CommittedOffset, Output, Record
 from pliant.streams.log.topics import LEARNING, Partition, Topic
+from pliant.streams.processors.failures import FailureTally
 from pliant.streams.processors.ingest import Ingest, Translator
 from pliant.streams.runtime.clock import now
-from pliant.streams.runtime.partition_task import PartitionTask, recover
+from pliant.streams.runtime.containment import log_set_aside
+from pliant.streams.runtime.partition_task import FAILURE_WINDOW, PartitionTask, recover
 from pliant.streams.runtime.reconciliation import reconcile
 from pliant.streams.runtime.settings import WorkerSettings
 from pliant.streams.runtime.training_runner import TrainingRunner
@@ -60,6 +63,7 @@ class Worker:
         self.partition_tasks: dict[Partition, PartitionTask] = {}
         self.records_read: Counter[str] = Counter()
         self.events_written: Counter[str] = Counter()
+        self.tally = FailureTally()
         self.on_job: Callable[[str, float], None] = lambda kind, seconds: None
         self.after_timer: Callable[[], None] = lambda: None
         self._feeds = feeds
@@ -137,7 +141,7 @@ class Worker:
         if isinstance(task.processor, Controller):
             shipped = self._provider.parser().digest
             self._configure(partition, ConfigureController(self.settings.controller, shipped))
-            unsent = reconcile(self.log, task, task.processor)
+            unsent = reconcile(self.log, task)
         self._commit([task], unsent)
         self.partition_tasks[partition] = task
         if not isinstance(task.processor, Controller) or self.mode.until_idle:
@@ -154,12 +158,19 @@ class Worker:
             if only_next and record.offset != task.offset:
                 continue
             touched[record.partition] = task
-            outputs += task.apply(record)
+            outputs += (made := task.apply(record))
+            if record.offset in task.recent_failures:
+                self.tally.set_aside[processor_name(record.partition)] += log_set_aside(made)
             self.records_read[record.partition.topic] += 1
             size += len(record.value)
-            if size >= _MAX_COMMIT_BYTES:
+            if size >= _MAX_COMMIT_BYTES or task.fails_as_a_rule:
                 self._commit(list(touched.values()), outputs)
                 touched, outputs, size = {}, [], 0
+            if task.fails_as_a_rule:
+                raise PliantError(
+                    f"over half of the last {FAILURE_WINDOW} records of {task.partition} hit a "
+                    "bug, so the worker stops. `pliant dead-letters --failures` lists them"
+                )
         if touched:
             self._commit(list(touched.values()), outputs)
 
@@ -174,7 +185,7 @@ class Worker:
             # 2. Snapshots. Recovery replays no record from before a snapshot.
             for task in tasks:
                 if task.needs_snapshot(self._ageing_before()):
-                    task.save(self.log)
+                    task.save()
             # 3. Offsets, which tell a replay which outputs it need not send again.
             caught_up = [task for task in tasks if task.offset >= task.delivered]
             self.log.commit_offsets({task.partition: self._progress(task) for task in caught_up})
@@ -208,6 +219,8 @@ class Worker:
         self._job_due_since = self._job_due_since or moment
         if not self._trainer().is_ready(self.partition_tasks[LEARNING].offset):
             return
+        if self._trainer().fail_if_result_among(self.partition_tasks[LEARNING].recent_failures):
+            return
         if self.mode.until_idle:
             # No bot is waiting for a version, so wait until one job can see all the input.
             is_due = is_drained(read_progress(self.log))
@@ -222,7 +235,7 @@ class Worker:
         if self._training is None:
             log = self._open_log()
             self._training = TrainingRunner(
-                log, self._provider, self.settings, self._golden_set, self.on_job
+                log, self._provider, self.settings, self._golden_set, self.on_job, self.tally
             )
         return self._training
 

@@ -186,3 +186,12 @@ def test_without_the_hub_the_demo_says_so_and_still_learns(tmp_path):
     assert said.splitlines() == [
         "The model hub cannot be reached, so the demo uses the built-in n-gram encoder."
     ]
+
+
+def test_json_output_escapes_characters_that_control_a_terminal(system):
+    text = "a\x9b2J\u202e\x7f星"
+    system.send(
+        Topic.DIALOGUE_TURNS, [{"dialogue": "d", "turn": 0, "action": "answer", "text": text}]
+    )
+    printed = system.cli("tail", "dialogue-turns", "--json").stdout
+    assert (r"a\u009b2J\u202e\u007f星" in printed, json.loads(printed)["text"]) == (True, text)

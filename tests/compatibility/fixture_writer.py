@@ -73,7 +73,7 @@ def write_busy_folder(folder):
         for task in worker.partition_tasks.values():
             task.offset = system.log.append(list(pack(task.partition, [Tick()])))[0] + 1
             task.snapshot = None
-            task.save(system.log)
+            task.save()
         worker.close()
         system.log.compact()
 

@@ -63,6 +63,8 @@ def on_transcript(state: ControllerState, entry: TranscriptEntry) -> Outputs:
         del domain.seen[next(iter(domain.seen))]
     if entry.transcript:
         example = Example(0, "", None, None, state.now, user=user, transcript=entry.transcript)
+        example = msgspec.structs.replace(example, serial=state.episodes.next_serial)
+        state.episodes.next_serial += 1
         domain.task.add_example(entry.dialogue, example, entry.is_staff_verified, settings)
         domain.task.trim(settings)
     elif entry.dialogue in domain.task.examples:

@@ -24,7 +24,7 @@ from pliant.streams.processors.graph_versioner import GraphVersioner
 
 def raising(self, entries, record, process=GraphVersioner.process):
     process(self, entries, record)
-    raise RuntimeError("a bug")
+    raise OSError("a broken disk")
 
 GraphVersioner.process = raising
 main()
@@ -62,10 +62,10 @@ def test_the_comparison_catches_a_broken_commit_order(on_kafka, tmp_path):
     assert read_outcome(on_kafka.log).differences(clean_outcome(traffic, tmp_path))["rewards"] > 0
 
 
-def test_a_processor_that_raises_stops_the_worker_and_the_event_is_applied_once(on_kafka):
+def test_a_fault_of_the_machine_stops_the_worker_and_the_event_is_applied_once(on_kafka):
     on_kafka.send_graph(add("a", "r", "x"))
     assert on_kafka.start_worker(program=(BROKEN_WORKER[0], "-c", RAISES_ONCE)).wait(60) == 70
-    assert "a bug" in last_log_line(on_kafka)["exception"]
+    assert "a broken disk" in last_log_line(on_kafka)["exception"]
     on_kafka.settle()
     assert [fact["object"] for fact in on_kafka.cli_json("facts")] == ["x"]
     assert on_kafka.cli_json("status")[0]["agents"]["versioner"] == {"lag": 0, "deltas": 1}
