@@ -9,7 +9,13 @@ import structlog
 
 from pliant.models.time import SECOND, Instant
 from pliant.streams.controller.controller import Controller
-from pliant.streams.log.interface import Log, LogError, OffsetGoneError, read_until
+from pliant.streams.log.interface import (
+    Log,
+    LogError,
+    LogUnreachableError,
+    OffsetGoneError,
+    read_until,
+)
 from pliant.streams.log.records import CommittedOffset, Output, Record
 from pliant.streams.log.topics import EXPIRING, Partition, Topic
 from pliant.streams.processors.base import Processor, StatefulProcessor
@@ -63,7 +69,11 @@ class PartitionTask:
         except FATAL:
             raise
         except Exception:
-            restore = partial(self._restored, self._state_before(record.offset))
+            try:
+                before = self._state_before(record.offset)
+            except LogUnreachableError as error:  # a retry would use the half-changed state
+                raise LogError(f"cannot rebuild {self.partition} after a bug: {error}") from None
+            restore = partial(self._restored, before)
             self.processor, outputs = apply_without_failures(restore, record)
         self.offset = record.offset + 1
         self._unsaved_bytes += len(record.value)

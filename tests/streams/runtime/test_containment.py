@@ -18,6 +18,7 @@ from pliant.streams.client.inspection import read_dead_letters
 from pliant.streams.controller.learners import classifiers
 from pliant.streams.embedded.erasure import erase
 from pliant.streams.events.internal import ConversationEvent
+from pliant.streams.log.interface import LogUnreachableError
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import Output
 from pliant.streams.log.topics import Topic
@@ -160,6 +161,18 @@ def test_a_fault_of_the_machine_stops_the_worker_and_sets_nothing_aside(system, 
             system.settle()
     system.settle()
     assert (system.tail(Topic.DEAD_LETTERS), len(results_of(system.log, "").facts)) == ([], 1)
+
+
+def test_a_state_that_cannot_be_rebuilt_stops_the_worker_and_is_not_retried(system, monkeypatch):
+    def unreachable(*_):
+        raise LogUnreachableError("no broker")
+
+    system.send_graph(add(MARK, "maker", "Acme"))
+    plant("versioner", monkeypatch.setattr)
+    monkeypatch.setattr("pliant.streams.runtime.partition_task.read_until", unreachable)
+    with pytest.raises(PliantError, match="cannot rebuild graph-log/0") as raised:
+        system.settle()
+    assert not isinstance(raised.value, LogUnreachableError)
 
 
 def test_the_worker_stops_if_failures_become_the_rule(system, monkeypatch):
