@@ -26,7 +26,7 @@ from pliant.models.graph.view import UnsupportedError
 from pliant.models.nlu.actions import Keyword
 from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.nlu.parser import RANKING_BUDGET, run_candidate
-from pliant.models.nlu.previous import dump_previous, previous_of
+from pliant.models.nlu.previous import Previous, dump_previous, previous_of
 from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
 from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.policy.state_features import SUBGRAPHS
@@ -236,26 +236,35 @@ class DialogueManager:
 
     def _interpret(self, loose: bool) -> Interpretation:
         """Interpret the latest text, and note what that took for the turn that records it."""
-        (previous, origin), noted = self._earlier, dict[str, str | None](topic=self._topic)
+        noted: dict[str, str | None] = {"topic": self._topic}
         if first := self._first_question:
             guess = self.conversation.previous
             found = self._interpreter.second_utterance(first, self._text, self._topic, loose, guess)
             noted["parsed"] = found.text[:MAX_TEXT_LENGTH]
         else:
+            previous = self._earlier.previous
             found = self._interpreter.question(self._text, self._topic, loose, previous)
-        best = found.belief.readings[:1]
         if found.previous:
             noted["previous"] = dump_previous(found.previous)
-            same: tuple[list[tuple[str, ...]], ...] = ([], [()], [found.previous.query.entities])
-            if found.is_correction and [reading.query.entities for reading in best] not in same:
-                found = found._replace(unknown_name=found.unknown_name or origin.guessed_name)
-        builds_on_a_guess = found.previous and (origin.is_guess or found.previous is not previous)
-        offered = {offer.reading.query.entities for offer in self._offered}
-        is_about_topic = any(r.is_lookup and offered == {(r.entity,)} for r in best)
-        if builds_on_a_guess and found.refers_back and not is_about_topic:
-            found = found._replace(belief=found.belief.doubted(DOUBT))
+            found = self._as_follow_up(found, found.previous)
         self._user_input = self._user_input | noted
         self._may_search_loosely = not loose
+        return found
+
+    def _as_follow_up(self, found: Interpretation, previous: Previous) -> Interpretation:
+        """Note a name that the user corrects, and doubt what builds on an unconfirmed query."""
+        origin, best = self._earlier.origin, next(iter(found.belief.readings), None)
+        names_another = best is not None and best.query.entities not in (
+            (),
+            previous.query.entities,
+        )
+        if found.is_correction and names_another:
+            found = found._replace(unknown_name=found.unknown_name or origin.guessed_name)
+        is_unconfirmed = origin.is_guess or previous is not self._earlier.previous
+        offered = {offer.reading.query.entities for offer in self._offered}
+        is_about_the_options = best is not None and best.is_lookup and offered == {(best.entity,)}
+        if is_unconfirmed and found.refers_back and not is_about_the_options:
+            found = found._replace(belief=found.belief.doubted(DOUBT))
         return found
 
     def _set_interpretation(self, found: Interpretation, probability: float) -> None:
