@@ -10,7 +10,7 @@ INSTALL_DEMO := $(DEMO)/bin/uv pip install --quiet --python $(DEMO) --constraint
 REQUIRE_PYTHON := @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pliant needs Python 3.11 or newer: make PYTHON=python3.11")'
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint docs schemas base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions bench-conversations bench-databases bench-agents data
+.PHONY: setup demo test lint docs schemas console base bench-loop bench-policy bench-faults bench-adoption bench-release bench-speed bench-replies bench-proposals bench-sparring bench-questions bench-conversations bench-databases bench-agents bench-console data
 
 setup: $(READY)
 
@@ -49,6 +49,9 @@ docs: $(READY)
 
 schemas: $(READY)
 	for file in docs/schemas/*.json; do $(BIN)/pliant schema "$$(basename $$file .json)" > $$file; done
+
+console:
+	cd infra/console && npm install --silent --ignore-scripts && node build.js ../../adapters/http/console/static/lib
 
 base: $(READY) data
 	$(BIN)/python -m benchmarks.default_base "$(DATA)"
@@ -96,6 +99,9 @@ bench-databases: $(READY) data
 
 bench-agents: $(READY) data
 	$(BIN)/python -m benchmarks.agents "$(DATA)" $(ARGS)
+
+bench-console: $(READY)
+	$(BIN)/python -m benchmarks.console
 
 data:
 	@test -d "$(DATA)" || { echo "Name the data folder with DATA=...; see docs/benchmarks.md" >&2; exit 1; }

@@ -78,7 +78,7 @@ class Bot:
         log: A folder, `kafka://host:port`, or the `https://` address of a `pliant serve`. By
             default PLIANT_LOG, or else `pliant-data`.
         config: The settings, or the path of their file. By default PLIANT_CONFIG, if it is set.
-        record: Whether to publish turns and feedback, which the models learn from.
+        record: Whether to publish turns and feedback, which the models learn from, and heartbeats.
         timeout: Seconds to wait for the log when opening, and for delivery when closing.
         graph: A graph of your own to answer from, in place of the log's facts.
         head: A dialogue policy of your own, in place of the version's.
@@ -138,7 +138,9 @@ class Bot:
         self._records = record
         self._teacher = _live_teacher(self.settings.teacher)
         address = log or os.environ.get(LOG_VARIABLE) or DEFAULT_LOG
-        self._follower = LogFollower(address, self.settings, timeout, token)
+        self._follower = LogFollower(
+            address, self.settings, timeout, token, sends_heartbeats=record
+        )
         self._roles = RoleViews(self.subscription.graph, self.settings.roles)
 
     def __enter__(self) -> Self:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 from pliant.adapters.log_factory import Address, is_server, open_log
 from pliant.adapters.model_provider import subscribe
 from pliant.adapters.settings import Settings
+from pliant.streams.client.presence import HeartbeatSender
 from pliant.streams.client.subscription import Subscription
 from pliant.streams.log.buffered_producer import BufferedProducer
 from pliant.streams.log.interface import Log, LogUnreachableError
@@ -21,9 +22,14 @@ class LogFollower:
     """Keeps a subscription up to date on a thread, and has a producer for the same log."""
 
     def __init__(
-        self, address: Address, settings: Settings, timeout: float, token: str | None = None
+        self,
+        address: Address,
+        settings: Settings,
+        timeout: float,
+        token: str | None = None,
+        sends_heartbeats: bool = True,
     ) -> None:
-        self._token = token
+        self._token, self._sends_heartbeats = token, sends_heartbeats
         self.closed = threading.Event()
         self._address, self._settings, self._timeout = address, settings, timeout
         self._connecting = threading.Lock()
@@ -100,10 +106,18 @@ class LogFollower:
         else:
             if opened.set_running_or_notify_cancel():
                 opened.set_result((log, subscription))
-                subscription.follow(self.closed)
+                self._follow_until_closed(log, subscription)
         finally:
             if log:
                 log.close()
+
+    def _follow_until_closed(self, log: Log, subscription: Subscription) -> None:
+        heartbeats = None
+        if self._sends_heartbeats:
+            heartbeats = HeartbeatSender(log, "bot", lambda: subscription.bundle.version)
+        subscription.follow(self.closed)
+        if heartbeats:
+            heartbeats.stop()
 
     def _open_log(self) -> Log:
         if not is_server(self._address):

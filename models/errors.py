@@ -20,6 +20,10 @@ class InputError(PliantError, ValueError):
     """
 
 
+class ConflictError(InputError):
+    """A decision was made on a state that has changed since."""
+
+
 class FormatError(PliantError):
     """Stored data that is damaged, or was written by a newer release."""
 

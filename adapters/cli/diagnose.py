@@ -22,6 +22,7 @@ from pliant.streams.client.admin import AdminClient, read_controller
 from pliant.streams.client.dialogue_stats import DialogueStats
 
 _TABLES = {
+    "transcript": ("speaker", "text", "options"),
     "turns": ("turn", "text", "chosen", "action", "entity", "relation", "results", "reward"),
     "scores": ("entity", "relation", "score"),
     "facts": ("subject", "relation", "object", "valid_from", "valid_to"),
@@ -57,8 +58,8 @@ def explain(
     with opened_existing(log, config) as (opened_log, settings):
         admin = AdminClient(opened_log)
         subscription = subscribe(opened_log, settings.encoder)
-        controller = admin.controller.state
-        report = explain_dialogue(opened_log, subscription, settings, controller, dialogue)
+        forgotten = admin.controller.state.controls.forgotten
+        report = explain_dialogue(opened_log, subscription, settings, forgotten, dialogue)
         admin.command("explain", reason, dialogue=dialogue)
     if as_json:
         print_json(report)

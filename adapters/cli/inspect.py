@@ -24,13 +24,13 @@ from pliant.models.errors import InputError
 from pliant.models.graph.elements import Fact
 from pliant.models.time import MAX_SKEW, format_instant, parse_instant
 from pliant.streams.client import inspection
-from pliant.streams.client.admin import read_controller, release_status
+from pliant.streams.client.admin import AdminClient, Published, release_status
 from pliant.streams.client.lag import read_progress
 from pliant.streams.client.model_store import published_versions
 from pliant.streams.client.scoreboard import Scoreboard
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.log.interface import Log
-from pliant.streams.log.topics import INPUTS, OUTPUTS, PACKED, Topic
+from pliant.streams.log.topics import INPUTS, LEARNING, OUTPUTS, PACKED, Topic
 from pliant.streams.runtime.clock import now
 
 _TAILED = (*INPUTS, *OUTPUTS, *PACKED)
@@ -134,10 +134,16 @@ def status(
         audit = opened_log.audit()
         # Rebuilding the controller's state is slow, so do it only if it has something to show.
         needs_state = any(
-            "domains" in counts or any(map(counts.get, _RELEASE_COUNTS))
-            for counts in (part.counts for part in progress)
+            "domains" in part.counts
+            or any(map(part.counts.get, _RELEASE_COUNTS))
+            or (part.partition == LEARNING and part.lag)
+            for part in progress
         )
-        state = read_controller(opened_log).state if needs_state else ControllerState()
+        state = ControllerState()
+        releases = Published(release_status(state), [], [])
+        if needs_state:
+            admin = AdminClient(opened_log)
+            state, releases = admin.controller.state, admin.published()
         scoreboard = Scoreboard(opened_log)
         scoreboard.catch_up(inspection.read_ignored(opened_log))
     undeclared = {
@@ -150,8 +156,9 @@ def status(
         processors.setdefault(part.processor, Counter()).update({"lag": part.lag, **part.counts})
     for name in _RELEASE_COUNTS:
         processors["steward"].pop(name, None)
-    report = release_status(state) | {
+    report = releases.status | {
         "live": published[-1].live if published else 0,
+        "waiting_commands": [record.command for record in releases.waiting],
         "undeclared_replies": undeclared,
         "dead_letters": letters.total(),
         "set_aside": letters[True],
@@ -176,6 +183,8 @@ def _print_status(report: dict[str, Any]) -> None:
         print("Paused, until `pliant resume`")
     if report["held"]:
         print(printable(f"On hold, until `pliant resume`: {', '.join(report['held'])}"))
+    if waiting := report["waiting_commands"]:
+        print(f"Commands that wait for a worker: {', '.join(waiting):.300}")
     for task, labels in report["undeclared_replies"].items():
         print(printable(f"Used in {task}, but not in its library: {', '.join(labels):.300}"))
     if damaged := report["damaged_records"]:

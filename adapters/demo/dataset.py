@@ -20,9 +20,10 @@ class Attribute(Struct):
     id: str
     label: str
     parent: str
-    values: list[str]
+    values: list[str | int | float]
     asked: list[str]
     unseen: list[str]
+    unit: str | None = None
 
 
 class World(Struct):
@@ -38,10 +39,11 @@ class World(Struct):
 
     def deltas(self, attribute: Attribute) -> Events:
         relation = {"relation": attribute.id}
+        unit = {"unit": attribute.unit} if attribute.unit else {}
         return [
             {"op": "relation", **relation, "label": attribute.label, "parent": attribute.parent}
         ] + [
-            {"op": "set", "subject": id_of(bike), **relation, "value": value}
+            {"op": "set", "subject": id_of(bike), **relation, "value": value, **unit}
             for bike, value in zip(self.bikes, cycle(attribute.values))
         ]
 
@@ -54,7 +56,7 @@ class World(Struct):
                 id_of(bike),
                 bike,
                 attribute.id,
-                frozenset([value]),
+                frozenset([str(value)]),
             )
             for wording, (bike, value) in zip(wordings, facts, strict=False)
         ]

@@ -37,7 +37,8 @@ def ask(dialogue: Dialogue, need: Need, patience: int = 2) -> Outcome:
     pick = partial(intended_option, entities=[need.entity], label=need.relation)
     replies = converse(dialogue, need.question, need.name, pick, patience)
     if replies[-1].action == "answer":
-        return Outcome("right" if set(replies[-1].answers) == need.answers else "wrong", replies)
+        is_right = set(map(str, replies[-1].answers)) == need.answers
+        return Outcome("right" if is_right else "wrong", replies)
     return Outcome("handed_off" if replies[-1].action == "hand_off" else "abandoned", replies)
 
 

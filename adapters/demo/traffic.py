@@ -49,9 +49,9 @@ def _off_topic(world: World, rng: random.Random) -> Need:
     return Need(question, "", "none in particular", "", frozenset())
 
 
-def _price_history(bike: str, today: date) -> list[dict[str, str]]:
-    about = {"op": "set", "subject": bike, "relation": "price"}
+def _price_history(bike: str, today: date) -> list[dict[str, object]]:
+    about = {"op": "set", "subject": bike, "relation": "price", "unit": "EUR"}
     return [
-        about | {"value": f"{euros} EUR", "valid_from": str(today - timedelta(days))}
+        about | {"value": euros, "valid_from": str(today - timedelta(days))}
         for days, euros in _EARLIER_PRICES
     ]

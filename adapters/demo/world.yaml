@@ -18,7 +18,8 @@ known:
   - id: price
     label: price
     parent: sales
-    values: [640 EUR, 1890 EUR, 3200 EUR, 980 EUR, 1450 EUR]
+    values: [640, 1890, 3200, 980, 1450]
+    unit: EUR
     asked: [how much is the $bike, what does the $bike cost, price of the $bike,
             how much do I pay for a $bike, is the $bike expensive, what do you charge for the $bike]
     unseen: [how much does a $bike cost, what's the price for the $bike]
@@ -33,7 +34,8 @@ known:
   - id: weight
     label: weight
     parent: specification
-    values: [11.2 kg, 13.9 kg, 27 kg, 9.8 kg, 7.4 kg]
+    values: [11.2, 13.9, 27, 9.8, 7.4]
+    unit: kg
     asked: [how heavy is the $bike, what does the $bike weigh, is the $bike light,
             how many kilos is the $bike, weight of the $bike, how much does a $bike weigh]
     unseen: [what is the weight of a $bike, is the $bike heavy]

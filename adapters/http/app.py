@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from importlib.metadata import version
 
+import structlog
 import uvicorn
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -17,8 +18,8 @@ from pliant.adapters.bot import Bot
 from pliant.adapters.http import schemas
 from pliant.adapters.http.chat_routes import chat_routes
 from pliant.adapters.http.connections import timed_protocol
-from pliant.adapters.http.console.routes import operator_routes, page_routes
-from pliant.adapters.http.console.service import ConsoleService
+from pliant.adapters.http.console.page import page_routes
+from pliant.adapters.http.console.routes import operator_routes
 from pliant.adapters.http.dialogue_routes import dialogue_routes
 from pliant.adapters.http.event_cache import EventCache
 from pliant.adapters.http.event_routes import COMPONENTS, event_routes
@@ -29,9 +30,11 @@ from pliant.adapters.http.otlp_routes import otlp_routes
 from pliant.adapters.http.query_routes import QUERY_COMPONENTS, query_routes
 from pliant.adapters.http.tokens import Tokens
 from pliant.adapters.settings import ServerSettings
-from pliant.models.errors import InputError, PliantError
+from pliant.models.errors import ConflictError, InputError, PliantError
 from pliant.models.query.results import BudgetError
 from pliant.streams.log.interface import Log
+
+_logger = structlog.get_logger()
 
 
 def make_mcp_app(bot: Bot, tokens: Tokens) -> FastAPI:
@@ -49,6 +52,12 @@ def make_mcp_app(bot: Bot, tokens: Tokens) -> FastAPI:
         AccessMiddleware, tokens=tokens, requests_a_second=bot.settings.server.requests_a_second
     )
     app.router.routes.append(mcp.route)
+
+    @app.exception_handler(Exception)
+    def on_bug(request: Request, error: Exception) -> JSONResponse:
+        """Log the error here, since the logs of libraries such as uvicorn are off by default."""
+        _logger.error("a request hit a bug", path=request.url.path, exc_info=error)
+        return error_response(request.url.path, 500, "this hit a bug, which the server has logged")
 
     @app.get("/healthz", tags=["health"])
     async def health() -> dict[str, int]:
@@ -72,7 +81,7 @@ def make_app(
     app.include_router(dialogue_routes(bot))
     app.include_router(query_routes(bot))
     app.include_router(event_routes(log, bot.settings.zone, event_cache, is_closing))
-    app.include_router(operator_routes(ConsoleService(bot, log, event_cache)))
+    app.include_router(operator_routes(bot, log, event_cache))
     app.include_router(page_routes())
 
     @app.post("/v1/suggest", tags=["suggest"])
@@ -90,6 +99,8 @@ def make_app(
 
     @app.exception_handler(PliantError)
     def on_error(request: Request, error: PliantError) -> JSONResponse:
+        if isinstance(error, ConflictError):
+            return error_response(request.url.path, 409, str(error))
         is_client_error = isinstance(error, InputError | BudgetError)
         return error_response(request.url.path, 422 if is_client_error else 503, str(error))
 
@@ -104,10 +115,15 @@ def make_app(
 
 
 def run_server(
-    bot: Bot, log: Log, log_for_bots: Log, tokens: Tokens, listener: socket.socket
+    bot: Bot, logs: tuple[Log, Log, Log], tokens: Tokens, listener: socket.socket
 ) -> None:
-    """Serve until SIGINT or SIGTERM. Remote bots get a connection that the console does not use."""
-    event_cache = EventCache(log, bot.settings.controller.shifts.trust_anonymous)
+    """Serve until SIGINT or SIGTERM.
+
+    A connection to Kafka serves one read at a time. So the routes, the remote bots and the event
+    cache, which is always waiting for records, each get one of `logs`.
+    """
+    log, log_for_bots, followed = logs
+    event_cache = EventCache(followed, bot.settings.controller.shifts.trust_anonymous)
     stop = threading.Event()
     follower = threading.Thread(target=event_cache.follow, args=(stop,), daemon=True)
     app = make_app(bot, log, log_for_bots, event_cache, tokens, lambda: server.should_exit)

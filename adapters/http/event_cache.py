@@ -42,6 +42,9 @@ class EventCache:
     def __init__(self, log: Log, trust_anonymous: bool) -> None:
         self.versions: list[PolicyVersion] = []
         self.controls: list[ControlRecord] = []
+        self.live_since: str | None = None
+        self.first_versions: dict[str, PolicyVersion] = {}
+        """The first event that names each task."""
         self._log = log
         self._anonymous = None if trust_anonymous else user_key("")
         self._lock = threading.Lock()
@@ -81,8 +84,7 @@ class EventCache:
         with self._lock:
             if record.partition == VERSIONS:
                 for version in versions_in([record]):
-                    if not self.versions or version.sequence > self.versions[-1].sequence:
-                        self.versions = [*self.versions[-_EVENTS_KEPT:], version]
+                    self._on_version(version)
             elif record.partition == _CONTROLS:
                 with suppress(InputError, msgspec.ValidationError):  # Pliant did not write it
                     for control in msgspec.convert(codec.decode(record.value), list[ControlRecord]):
@@ -90,6 +92,16 @@ class EventCache:
             else:
                 for entry in self._episodes.episodes_in(record):
                     self._on_episode(entry)
+
+    def _on_version(self, version: PolicyVersion) -> None:
+        latest = self.versions[-1] if self.versions else None
+        if latest and version.sequence <= latest.sequence:
+            return
+        if version.live != (latest.live if latest else 0):
+            self.live_since = version.time
+        self.versions = [*self.versions[-_EVENTS_KEPT:], version]
+        for task in version.tasks:
+            self.first_versions.setdefault(task, version)
 
     def _on_control(self, control: ControlRecord) -> None:
         if control in self.controls:

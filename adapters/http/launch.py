@@ -26,10 +26,11 @@ def serving(
     with (
         closing(open_log(address, settings)) as log,
         closing(open_log(address, settings)) as log_for_bots,
+        closing(open_log(address, settings)) as followed,
         Bot(address, config=settings) as bot,
         _listen(host, port) as listener,
     ):
-        yield link, lambda: run_server(bot, log, log_for_bots, tokens, listener)
+        yield link, lambda: run_server(bot, (log, log_for_bots, followed), tokens, listener)
 
 
 @contextmanager

@@ -1,19 +1,23 @@
-"""The routes from which a remote bot reads the graph and the versions."""
+"""The routes from which a remote bot reads the graph and the versions, and says that it runs."""
 
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from msgspec.structs import replace
 
+from pliant.models.errors import InputError
 from pliant.streams.client.model_store import ARTIFACTS, GRAPH, VERSIONS
 from pliant.streams.client.subscription import Subscription
+from pliant.streams.log.heartbeats import Heartbeat
 from pliant.streams.log.interface import Log, Positions
 from pliant.streams.log.topics import Partition
 from pliant.streams.remote.protocol import FOLLOWED, MEDIA_TYPE, Fetched, Offsets
+from pliant.streams.runtime.clock import now
 
 _POLL_SECONDS = 0.05
 _READ_SECONDS = 0.5
@@ -50,6 +54,15 @@ def log_routes(log: Log, subscription: Subscription, is_closing: Callable[[], bo
             found = await run_in_threadpool(log.read, behind, _READ_SECONDS)
         rows = [(str(r.partition.topic), r.offset, r.time, r.value) for r in found]
         return _packed(Fetched(rows, _by_topic(positions | behind)))
+
+    @routes.post("/heartbeats", status_code=204)
+    def heartbeat(body: dict[str, Any]) -> None:
+        """Pass on a remote bot's heartbeat, with this server's time."""
+        try:
+            sent = msgspec.convert(body, Heartbeat)
+        except msgspec.ValidationError as error:
+            raise InputError(f"this is no heartbeat: {error}") from None
+        log.send_heartbeat(replace(sent, role="bot", time=now()))
 
     return routes
 

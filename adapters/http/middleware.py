@@ -17,7 +17,7 @@ from pliant.streams.log.records import MAX_RECORD_BYTES
 MAX_BODY_BYTES = MAX_RECORD_BYTES
 PROTOBUF = "application/x-protobuf"
 
-_OPEN_PATHS = re.compile(r"/(healthz|docs|openapi\.json|console(/[\w.]*)?)?")
+_OPEN_PATHS = re.compile(r"/(healthz|docs|openapi\.json|console(/[\w./-]*)?)?")
 _ROLE_PATHS = re.compile(
     r"/mcp|/v1/(dialogues(/\w+/(say|choose|feedback))?|query|suggest|chat/completions|models)"
 )

@@ -127,6 +127,7 @@ class Control(BaseModel):
     user: Id | None = None
     task: Id | None = None
     version: int | None = Field(None, ge=0, lt=2**63, description="To restore or to approve")
+    seen: Id | None = Field(None, description="The preview's. In another state, the answer is 409")
 
 
 class Explain(BaseModel):
@@ -140,6 +141,7 @@ class Judge(BaseModel):
     proposal: Id
     verdict: Decision
     reason: Text = ""
+    seen: Id | None = Field(None, description="The listed one. After a change, the answer is 409")
 
 
 class Decide(BaseModel):
@@ -178,3 +180,19 @@ class Correct(BaseModel):
 class SpotCheck(BaseModel):
     dialogue: Id
     right: bool
+    is_first: bool = Field(False, description="Answer 409 if there is a verdict already")
+
+
+class Rename(BaseModel):
+    relation: RelationId
+    label: Text
+    seen: Text | None = Field(description="The label that it replaces")
+
+
+class Example(BaseModel):
+    relation: RelationId
+    question: Text
+
+
+class Undo(BaseModel):
+    id: Id

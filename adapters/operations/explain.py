@@ -1,6 +1,6 @@
 """Reconstructing a logged dialogue: its version, scores, facts, feedback and rewards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +8,12 @@ import msgspec
 
 from pliant.adapters.bot import context_of
 from pliant.adapters.model_provider import BundledModels
+from pliant.adapters.operations.transcript import say_meaning, transcript
 from pliant.adapters.settings import Settings
 from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.episodes import to_episode
 from pliant.models.dialogue.suggestions import suggest
-from pliant.models.dialogue.turns import Turn
+from pliant.models.dialogue.turns import Offer, Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.paths import path_key, shown
 from pliant.models.graph.store import Graph
@@ -21,7 +22,6 @@ from pliant.models.time import Instant, Period, format_instant
 from pliant.streams.client.inspection import read_dialogue, read_rewards
 from pliant.streams.client.model_store import BundleLoader, fetch_version
 from pliant.streams.client.subscription import Subscription
-from pliant.streams.controller.state import ControllerState
 from pliant.streams.log.interface import Log
 
 _MAX_SCORES = 5
@@ -32,11 +32,11 @@ def explain(
     log: Log,
     subscription: Subscription,
     settings: Settings,
-    controller: ControllerState,
+    forgotten: Container[str],
     dialogue: str,
 ) -> dict[str, Any]:
     turns, feedback, user, logged_at = read_dialogue(log, dialogue)
-    if not turns or (user and user_key(user) in controller.controls.forgotten):
+    if not turns or (user and user_key(user) in forgotten):
         raise InputError(
             f"the log has no dialogue {dialogue!r:.100}: it may have expired or been erased, "
             "or it still waits for a worker"
@@ -51,6 +51,7 @@ def explain(
             context = context_of(subscription, settings, bundle=bundle)
             entity = graph_turns[0].entity
             scores = _scores(context, subscription.graph, episode.question, entity, at)
+    graph, live = subscription.graph, context_of(subscription, settings)
     return {
         "dialogue": dialogue,
         "user": user,
@@ -62,11 +63,17 @@ def explain(
         "label": episode.label and shown(episode.label),
         "reward": rewards.get(None),
         "turns": [msgspec.to_builtins(turn) | {"reward": rewards.get(turn.turn)} for turn in turns],
+        "transcript": list(transcript(turns, live)),
         "scores": scores,
-        "facts": list(_facts(subscription.graph, turns, at)),
+        "facts": list(_facts(graph, turns, at)),
         "feedback": [
             {key: value for key, value in msgspec.to_builtins(entry).items() if key != "stamp"}
             | {"time": format_instant(entry.stamp.time)}
+            | {
+                "meant": say_meaning(
+                    Offer(entry.entity, entry.relation, entry.path, entry.query), live
+                )
+            }
             for entry in feedback
         ],
     }
@@ -84,6 +91,7 @@ def _scores(
         found = suggest(context, question, at, entity)  # the entity was a carried-over topic
     return [
         {"entity": hit.entity, "relation": shown(path_key(hit.path)), "score": hit.confidence}
+        | {"reading": say_meaning(Offer(hit.entity, None, tuple(hit.path)), context)}
         for hit in found.candidates[:_MAX_SCORES]
     ]
 
@@ -107,4 +115,5 @@ def _facts(graph: Graph, turns: Sequence[Turn], at: Instant) -> Iterator[dict[st
                 "object": str(fact.object),
                 "valid_from": format_instant(fact.start),
                 "valid_to": format_instant(fact.end),
+                "names": [graph.entity(subject).title, graph.taxonomy[relation].title, fact.title],
             }

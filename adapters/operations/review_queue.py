@@ -7,6 +7,7 @@ typical question, times the number of similar questions that failed.
 import hashlib
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,6 +105,7 @@ class Decision(NamedTuple):
     relation: str | None
     meaning: str | None
     """The label in words, or None for a dismissal."""
+    revisions: annotation.Revisions
     is_matched: bool = True
     """False if staff gave an answer that none of the likeliest readings has."""
 
@@ -137,7 +139,14 @@ class ReviewQueue:
         self._log = log
         self._graph = subscription.graph
         self._context = context_of(subscription, settings)
-        self._groups = self._cluster(ignored, likeness)
+        self._likeness = likeness
+        taxonomy = self._graph.taxonomy
+        known = {*taxonomy.relations, *taxonomy.succession.successors}
+        self._unresolved = {
+            key: episode
+            for key, episode in annotation.unresolved(log, known, ignored).items()
+            if user_key(episode.user or "") not in ignored
+        }
 
     @property
     def is_empty(self) -> bool:
@@ -163,6 +172,10 @@ class ReviewQueue:
             return found[0]
         raise InputError(f"there is no group {group_id!r:.40} now; its members may have changed")
 
+    def is_open(self, group: Group) -> bool:
+        """Return whether every member of a group that was listed earlier is still unresolved."""
+        return all(self._unresolved.get(key) == episode for key, episode in group.episodes.items())
+
     def with_readings(self, group: Group) -> Group:
         """Return a group with its leader's readings, which `ranked` gives only to the largest."""
         if group.priority is not None:
@@ -187,8 +200,10 @@ class ReviewQueue:
         """
         if reading is None and answer is None:
             found = None if relation is None else self._graph.taxonomy.find(relation)
-            annotation.relabel(self._log, ((*member, found) for member in group.episodes.items()))
-            return Decision(len(group.episodes), 0, found, found)
+            members = ((*member, found) for member in group.episodes.items())
+            revisions = annotation.relabel(self._log, members)
+            meaning = found and self._graph.taxonomy[found].title
+            return Decision(len(group.episodes), 0, found, meaning, revisions)
         asked = self._questions(group.episodes)
         readings = self._readings(asked[group.leader])
         if reading is not None:
@@ -199,10 +214,11 @@ class ReviewQueue:
             fitting = readings_giving(rows, readings, lambda id_: self._graph.entity(id_).title)
             correction = by_answer(rows, fitting)
         labelled = self._labelled(group, asked, correction)
-        annotation.publish_labels(self._log, labelled.items())
+        revisions = annotation.publish_labels(self._log, labelled.items())
         meaning = fitting[0].label if correction.query else "having that answer"
         left = len(group.episodes) - len(labelled)
-        return Decision(len(labelled), left, labelled[group.leader].label, meaning, bool(fitting))
+        relation = labelled[group.leader].label
+        return Decision(len(labelled), left, relation, meaning, revisions, bool(fitting))
 
     def _labelled(
         self, group: Group, asked: dict[str, Question], correction: StaffLabel
@@ -256,15 +272,11 @@ class ReviewQueue:
             asked[dialogue] = Question(episode.question or "", known.topic, known.previous)
         return asked
 
-    def _cluster(self, ignored: Container[str], likeness: float) -> list[Group]:
-        """Return the groups, the largest first."""
+    @cached_property
+    def _groups(self) -> list[Group]:
+        """The groups, the largest first."""
         graph, bundle = self._graph, self._context.bundle
-        known = {*graph.taxonomy.relations, *graph.taxonomy.succession.successors}
-        unresolved = [
-            (key, episode)
-            for key, episode in annotation.unresolved(self._log, known, ignored).items()
-            if user_key(episode.user or "") not in ignored
-        ][-MAX_QUESTIONS:]
+        unresolved = list(self._unresolved.items())[-MAX_QUESTIONS:]
         masked = []
         for _, episode in unresolved:
             names = graph.entity(episode.entity).names if episode.entity else ()
@@ -273,7 +285,7 @@ class ReviewQueue:
         relations = list(table.index)
         path_penalty = np.where([is_path(key) for key in relations], np.inf, 0)  # they go last
         groups = []
-        for members in group_alike(features, likeness):
+        for members in group_alike(features, self._likeness):
             ranked = (path_penalty - table.logits(features[members]).mean(axis=0)).argsort()
             guesses = [relations[index] for index in ranked[:_GUESSES]]
             groups.append(Group(dict(unresolved[index] for index in members), guesses))

@@ -4,13 +4,11 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pliant.adapters.operations.transcript import say_answer
 from pliant.models.dialogue.context import DialogueContext
-from pliant.models.dialogue.nlg.labels import option_label
 from pliant.models.dialogue.readings import describe_context, question_in
-from pliant.models.dialogue.turns import RETRIEVALS, Turn
+from pliant.models.dialogue.turns import Turn
 from pliant.models.errors import InputError
-from pliant.models.graph.paths import path_key
-from pliant.models.query.validation import load_query
 from pliant.streams.client import annotation
 from pliant.streams.client.inspection import read_turns
 from pliant.streams.client.scoreboard import Scoreboard
@@ -39,13 +37,15 @@ def draw_sample(
     return list(filter(None, rows))[:size]
 
 
-def record_checks(log: Log, scoreboard: Scoreboard, verdicts: Mapping[str, bool]) -> None:
+def record_checks(
+    log: Log, scoreboard: Scoreboard, verdicts: Mapping[str, bool]
+) -> annotation.Revisions:
     """Publish whether each dialogue's answer was right. A later verdict replaces an earlier one."""
     for dialogue in verdicts:
         scored = scoreboard.dialogues.get(dialogue)
         if scored is None or scored.mark.reply != "answer":
             raise InputError(f"{dialogue!r:.100} is no recent dialogue that was answered at once")
-    annotation.publish_checks(log, verdicts.items())
+    return annotation.publish_checks(log, verdicts.items())
 
 
 def _row(dialogue: str, turns: Sequence[Turn], context: DialogueContext) -> dict[str, Any] | None:
@@ -54,20 +54,11 @@ def _row(dialogue: str, turns: Sequence[Turn], context: DialogueContext) -> dict
     answer = next((turn for turn in turns if turn.action == "answer"), None)
     if asked is None or answer is None:
         return None
-    names = context.names(context.queryable())
-    last = next((turn for turn in reversed(turns) if turn.action in RETRIEVALS), answer)
-    results = (last.results if answer.results is None else answer.results) or ()
-    understood = None
-    if answer.query:
-        understood = option_label(load_query(answer.query), names, context.templates)
-    elif relation := path_key(answer.path or ()) or answer.relation or last.relation:
-        entity = names.title(answer.entity or last.entity or "")
-        understood = context.templates.say_option(entity, names.taxonomy[relation].title)
-    shown = context.templates.say_selection(list(map(names.title, results))) if results else None
+    understood, said = say_answer(turns[: turns.index(answer) + 1], context)
     return {
         "dialogue": dialogue,
         "after": describe_context(context, asked),
         "question": asked.text,
         "understood": understood,
-        "answer": shown or context.templates.nothing,
+        "answer": said,
     }

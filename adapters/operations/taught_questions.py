@@ -27,6 +27,7 @@ from pliant.models.dialogue.staff_labels import (
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
 from pliant.models.graph.entity_linking import locate, shortlist
+from pliant.models.graph.store import Graph
 from pliant.models.graph.view import Constraints
 from pliant.models.query.validation import parse_query
 from pliant.models.text import name_key
@@ -45,13 +46,15 @@ _MIN_LINK_STRENGTH = 0.9
 class TaughtQuestions:
     """Labels questions on the graph with all its deltas, even those that no worker has read.
 
+    A caller that already holds the graph passes it, and then no delta is read.
+
     In each method, `entity` is what the question is about, if its words do not say so.
     """
 
-    def __init__(self, log: Log, settings: Settings) -> None:
+    def __init__(self, log: Log, settings: Settings, graph: Graph | None = None) -> None:
         self._log = log
         self._settings = settings
-        self._graph = DryRun(log, settings.zone).graph
+        self._graph = graph or DryRun(log, settings.zone).graph
 
     def readings(
         self, text: str, entity: str | None, limit: int = MAX_READINGS

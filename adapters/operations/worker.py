@@ -8,6 +8,7 @@ from pliant.adapters.files.question_tables import read_golden_set
 from pliant.adapters.log_factory import Address, open_log
 from pliant.adapters.model_provider import BundledModels
 from pliant.adapters.settings import Settings
+from pliant.streams.client.presence import HeartbeatSender
 from pliant.streams.embedded import runtime as embedded
 from pliant.streams.embedded.log import SqliteLog
 from pliant.streams.runtime.worker import Mode, Worker
@@ -26,6 +27,7 @@ def make_worker(address: Address, settings: Settings, mode: Mode) -> Worker:
 
 def run_worker(worker: Worker, stop: threading.Event) -> None:
     """Run the worker until `stop` is set (or, if its mode says so, until idle), then close it."""
+    heartbeats = HeartbeatSender(worker.log, "worker", active_at=lambda: worker.active_at)
     try:
         if isinstance(worker.log, SqliteLog):
             embedded.run(worker, worker.log, stop)
@@ -36,4 +38,5 @@ def run_worker(worker: Worker, stop: threading.Event) -> None:
             assert isinstance(worker.log, KafkaLog)
             kafka.run(worker, worker.log, stop)
     finally:
+        heartbeats.stop()
         worker.close()

@@ -128,9 +128,9 @@ class Episode(Struct, frozen=True, omit_defaults=True):
             return "misread" if self.label not in (None, self.answered) else "rated_wrong"
         if self.outcome == "abandoned":
             return "user_left"
-        if self.entity is None:
-            return "no_entity"
-        return "no_option_fit" if "clarify" in self.actions else "not_understood"
+        if "clarify" in self.actions:
+            return "no_option_fit"
+        return "no_entity" if self.entity is None else "not_understood"
 
 
 class _Verdict(NamedTuple):

@@ -10,7 +10,7 @@ that bias, and the estimate corrects for it, as in two-phase sampling for non-re
 
 from collections import Counter
 from collections.abc import Mapping
-from math import sqrt
+from math import hypot, sqrt
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -194,3 +194,13 @@ def _variance(successes: float, trials: int) -> float:
     """Return the variance of a share by Agresti and Coull's rule, which holds up near 0 and 1."""
     share = (successes + 2) / (trials + 4)
     return share * (1 - share) / (trials + 4)
+
+
+def direction(earlier: Score, later: Score) -> Literal["rose", "fell", "unclear"]:
+    """Return how right at once changed, if the 95% interval of the difference excludes 0."""
+    if earlier.right_at_once is None or later.right_at_once is None:
+        return "unclear"
+    change = later.right_at_once - earlier.right_at_once
+    if abs(change) <= hypot(earlier.margin or 0, later.margin or 0):
+        return "unclear"
+    return "rose" if change > 0 else "fell"

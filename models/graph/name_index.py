@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -87,6 +88,11 @@ class NameIndex(Generic[Named]):
         for ordered in (self._by_end, self._sketched_by_end):
             found += (name[::-1] for name in _beginning_with(key[::-1], ordered, count))
         return [name for name in found if self._entities[name]]
+
+    def containing(self, key: str, count: int) -> list[str]:
+        """Return up to `count` names that have a key anywhere in them. It scans all names."""
+        found = (name for name, named in self._entities.items() if key in name and named)
+        return list(islice(found, count))
 
     def warm(self) -> None:
         """Index the names added since the last search."""

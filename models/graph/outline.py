@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
+from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Entity
-from pliant.models.graph.schema import EntityType, Field
+from pliant.models.graph.schema import EntityType, Field, text_of
 from pliant.models.graph.store import Graph
 from pliant.models.text import name_key
 
@@ -38,12 +39,26 @@ def find_entities(graph: Graph, name: str, count: int) -> list[Entity]:
     return [e for e in entities if e.name or e.type or e.id not in declared][:count]
 
 
+def find_objects(graph: Graph, name: str, count: int) -> list[Object]:
+    """Return entities and text values: by id or name, by any part of a name, or by a like name."""
+    key = name_key(name[:_MAX_NAME_LENGTH])
+    keys = [key, *sorted(graph.names_containing(key, count), key=len)] if key else []
+    found: list[Object] = [name] if graph.has_entity(name) else []
+    found += (node for nodes in graph.named(keys) for node in nodes)
+    if key and not found:
+        found += graph.entities_like(name)
+    # A database's name column makes each name a node too, which is never the one that is meant.
+    declared = {graph.entity(node).name for node in found if isinstance(node, str)}
+    wanted = (n for n in found if text_of(n) not in declared or graph.is_declared(text_of(n)))
+    return list({text_of(node): node for node in wanted}.values())[:count]
+
+
 def _describe(graph: Graph, field: Field, examples: int) -> dict[str, Any]:
     shown = (graph.entity(o).title if isinstance(o, str) else str(o) for o in field.sample)
     described = {
         "relation": field.relation,
         "label": graph.taxonomy[field.relation].title,
-        "to": _kind_of_object(field),
+        "to": kind_of_object(field),
         "units": field.units,
         "changes_over_time": field.is_dated,
         "examples": [text[:_MAX_EXAMPLE_LENGTH] for text in shown][:examples],
@@ -51,7 +66,7 @@ def _describe(graph: Graph, field: Field, examples: int) -> dict[str, Any]:
     return {key: value for key, value in described.items() if value}
 
 
-def _kind_of_object(field: Field) -> str:
+def kind_of_object(field: Field) -> str:
     if field.target:
         return f"entity: {field.target.name}" if field.target.name else "entity"
     if field.has_dates:

@@ -170,6 +170,16 @@ class Graph:
                 if found == object_
             ]
 
+    def some_subjects(self, object_: Object, relation: str, count: int) -> list[str]:
+        """Return a few subjects that have ever had this object under this relation."""
+        with self._lock:
+            self._index_new_facts()
+            if (object_number := self._facts.number(object_)) is None:
+                return []
+            subjects = partial(self._facts.by_object.subjects, object_number)
+            numbers = chain.from_iterable(map(subjects, self._source_numbers(relation)))
+            return [str(self._facts.terms[number]) for number in islice(numbers, count)]
+
     def members(self, type_: str) -> Collection[str]:
         """Return the entities that were declared with this type."""
         with self._lock:
@@ -205,6 +215,12 @@ class Graph:
             self._index_new_facts()
             found = self._names.extending(key, count) + self._object_names.extending(key, count)
             return list(dict.fromkeys(found))
+
+    def names_containing(self, key: str, count: int) -> list[str]:
+        """Return some keys of names that have this `name_key` anywhere in them."""
+        with self._lock:
+            self._index_new_facts()
+            return self._names.containing(key, count) + self._object_names.containing(key, count)
 
     def names_of(self, node: Object) -> tuple[str, ...]:
         """Return the names of an entity, or the text of a value."""

@@ -46,6 +46,13 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
             return self.parser
         return self.classifiers.get(task) or self.heads.get(task) or self.domains.get(task)
 
+    def changed_tasks(self, other: "Manifest") -> list[str]:
+        """Return the tasks whose model is not the same in another manifest."""
+        tasks = {PARSER_KEY: None}
+        for manifest in (self, other):
+            tasks |= dict.fromkeys((*manifest.classifiers, *manifest.heads, *manifest.domains))
+        return [task for task in tasks if self.part_for(task) != other.part_for(task)]
+
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self, order="sorted")
 

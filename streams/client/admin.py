@@ -1,31 +1,33 @@
 """Sending operators' commands to the controller, from any process."""
 
 import uuid
-from collections import Counter
-from collections.abc import Iterator
+from collections import deque
 from datetime import UTC
-from itertools import pairwise
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from pliant.models.dialogue.turns import checked_text
-from pliant.models.errors import InputError, PliantError
+from pliant.models.errors import ConflictError, InputError, PliantError
 from pliant.models.graph.paths import shown
 from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
 from pliant.models.registry.manifest import PARSER_KEY
-from pliant.streams.client.model_store import fetch_manifest, lineage, published_versions
+from pliant.streams.client.model_store import fetch_manifest
+from pliant.streams.client.rollback_targets import rollback_target
+from pliant.streams.controller.commands import STATE_CHANGED, state_digest
 from pliant.streams.controller.controller import Controller
-from pliant.streams.controller.publishing import published_name, shown_task
+from pliant.streams.controller.publishing import shown_task
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.events.envelopes import pack, result_outputs
 from pliant.streams.events.internal import Command, Control, Forget
-from pliant.streams.events.outputs import ControlRecord, PolicyVersion
+from pliant.streams.events.outputs import ControlRecord, DecisionNote
 from pliant.streams.log.interface import Log, OffsetGoneError, read_until
 from pliant.streams.log.producer import publish
-from pliant.streams.log.records import Output
 from pliant.streams.log.topics import LEARNING, Topic
 from pliant.streams.processors.ingest import Ingest
-from pliant.streams.runtime.partition_task import PartitionTask, recover
+from pliant.streams.runtime.partition_task import recover
 
 _ARGUMENTS: dict[Command, tuple[str, ...]] = {
     "resume": ("task",),
@@ -37,32 +39,79 @@ _ARGUMENTS: dict[Command, tuple[str, ...]] = {
     "forget": ("user",),
     "remove_alias": ("alias",),
 }
-_Version = tuple[int, str | None]
-"""A version's number, and its manifest's hash."""
+
+
+class Published(NamedTuple):
+    """What workers have carried out, and what they have yet to."""
+
+    status: dict[str, Any]
+    """The `release_status` as of the controller's committed offset."""
+    waiting: list[ControlRecord]
+    """The commands after that offset, oldest first, each with the outcome that it will have."""
+    taken: list[ControlRecord]
+    """The commands before that offset that this client has not reported as taken yet."""
 
 
 class AdminClient:
     """Sends commands, and replays `learning-log` into a local replica of the controller.
 
-    The controller is deterministic, so the replica gives a command's outcome without a worker.
+    The controller is deterministic, so the replica gives a command's outcome without a worker. It
+    is thus ahead of what bots serve, which only `published` tells.
     """
 
     def __init__(self, log: Log) -> None:
         self.log = log
-        self._replica = self._recover()
+        self._recover()
 
     @property
     def controller(self) -> Controller:
         """The replica, brought up to the end of the log."""
         self._catch_up()
-        assert isinstance(self._replica.processor, Controller)
-        return self._replica.processor
+        return self._controller
 
     @property
     def offset(self) -> int:
         return self._replica.offset
 
+    def published(self) -> Published:
+        committed = self.log.committed_offsets().get(LEARNING)
+        done = committed.offset if committed else 0
+        self._catch_up()
+        while len(self._statuses) > 1 and self._statuses[1][0] <= done:
+            self._statuses.popleft()
+        taken = [at for at in self._records if at < done]
+        return Published(
+            self._statuses[0][1],
+            taken=[record for at in taken for record in self._records.pop(at)],
+            waiting=[record for records in self._records.values() for record in records],
+        )
+
     def command(
+        self, command: Command, reason: str = "", seen: str | None = None, **arguments: Any
+    ) -> ControlRecord:
+        """Send a command, with the `arguments` of `prepare`.
+
+        A refusal is recorded on `controls` too, and raises `InputError`. With `seen`, the command
+        raises `ConflictError` unless that is still its `state_digest`.
+        """
+        control = replace(self.prepare(command, reason, **arguments), seen=seen)
+        if seen and seen != state_digest(self._controller.state, control):
+            raise ConflictError(STATE_CHANGED)
+        if command == "forget" and control.user:
+            upstream = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
+            forget = [Forget(control.user)]
+            self.log.append([message for at in upstream for message in pack(at, forget)])
+        publish(self.log, result_outputs(control))
+        self._catch_up()
+        replayed = chain.from_iterable(self._records.values())
+        record = next((record for record in replayed if record.id == control.id), None)
+        if record is None:
+            raise PliantError(f"`{command}` hit a bug in Pliant, and has changed nothing")
+        if record.is_refused:
+            raise (ConflictError if record.outcome == STATE_CHANGED else InputError)(record.outcome)
+        return record
+
+    def prepare(
         self,
         command: Command,
         reason: str = "",
@@ -72,33 +121,23 @@ class AdminClient:
         dialogue: str | None = None,
         version: int | None = None,
         alias: str | None = None,
-    ) -> ControlRecord:
-        """Send a command. A refusal is recorded on `controls` too, and raises `InputError`."""
+        decision: DecisionNote | None = None,
+    ) -> Control:
+        """Check a command, and find the task and the version that it is about. Nothing is sent."""
         _check(command, reason, {"user": user, "task": task, "version": version, "alias": alias})
         task, manifest = None if task is None else self._find_task(task), None
-        challenger = self.controller.state.versions.challenger
+        state = self.controller.state
         if command == "rollback":
+            challenger = state.versions.challenger
             if challenger and not task and version in (None, *challenger.numbers):
                 version = challenger.version  # with no manifest, it only withdraws the challenger
             else:
-                version, digest = self._rollback_target(version, task)
+                version, digest = rollback_target(self.log, state, version, task)
                 manifest = fetch_manifest(self.log, digest)
         if command == "forget" and user:
             user = user_key(user)
-            upstream = self.log.partitions(Topic.CONVERSATION_LOG, Topic.DIALOGUE_LOG)
-            self.log.append([message for at in upstream for message in pack(at, [Forget(user)])])
-        control = Control(
-            uuid.uuid4().hex, command, reason, user, task, dialogue, version, manifest, alias
-        )
-        publish(self.log, result_outputs(control))
-        events = (output.event for output in self._catch_up())
-        records = [e for e in events if isinstance(e, ControlRecord) and e.id == control.id]
-        if not records:
-            raise PliantError(f"`{command}` hit a bug in Pliant, and has changed nothing")
-        record = records[0]
-        if record.is_refused:
-            raise InputError(record.outcome)
-        return record
+        about = (user, task, dialogue, version, manifest, alias)
+        return Control(uuid.uuid4().hex, command, reason, *about, decision=decision)
 
     def _find_task(self, name: str) -> str:
         """Return the id of the task that an operator named."""
@@ -112,52 +151,28 @@ class AdminClient:
             return name
         raise InputError(f"there is no task {name!r:.100}; `pliant versions` names them")
 
-    def _rollback_target(self, version: int | None, task: str | None) -> _Version:
-        """Return the version to restore: by default the previous one, of the task if given."""
-        state = self.controller.state
-        published = [*published_versions(self.log), *filter(None, [state.versions.latest])]
-        if version is not None:
-            known = {0: None} | {event.live: event.live_manifest for event in published}
-            if version not in known:
-                raise InputError(f"version {version} has never been live; see `pliant versions`")
-            return version, known[version]
-        history = list(lineage(published).items())
-        if task:
-            target = next(self._earlier_for_task(task, history, published), None)
-        else:
-            target = next(_earlier_versions(history, published), None)
-        if target is None:
-            raise InputError("there is no earlier version to go back to")
-        return target
+    def _recover(self) -> None:
+        self._replica = recover(self.log, LEARNING, None, Ingest(UTC, None), accept_loss=False)
+        self._statuses = deque([(self.offset, release_status(self._controller.state))])
+        self._records: dict[int, list[ControlRecord]] = {}
 
-    def _earlier_for_task(
-        self, task: str, history: list[_Version], published: list[PolicyVersion]
-    ) -> Iterator[_Version]:
-        """Yield, newest first, versions whose model for a task is neither live nor rolled back."""
-        name = published_name(self.controller.state, task)
-        stages = {event.version: event.stage for event in published if name in event.tasks}
-        live = self.controller.state.versions.manifest
-        excluded = {live.part_for(task)}
-        for (number, _), before in pairwise(reversed(history)):
-            if number in stages:
-                manifest = fetch_manifest(self.log, before[1])
-                model = manifest.part_for(task)
-                if stages[number] == "live" and model not in excluded:
-                    yield before
-                excluded.add(model)
+    @property
+    def _controller(self) -> Controller:
+        assert isinstance(self._replica.processor, Controller)
+        return self._replica.processor
 
-    def _recover(self) -> PartitionTask:
-        return recover(self.log, LEARNING, None, Ingest(UTC, None), accept_loss=False)
-
-    def _catch_up(self) -> list[Output]:
-        """Apply the new records to the replica, and return its outputs for `controls`."""
+    def _catch_up(self) -> None:
+        """Apply the new records to the replica, and note what each will make a worker publish."""
         try:
-            records = read_until(self.log, {LEARNING: self.offset}, self.log.ends([LEARNING]))
-            outputs = (output for record in records for output in self._replica.apply(record))
-            return [output for output in outputs if output.topic is Topic.CONTROLS]
+            for record in read_until(self.log, {LEARNING: self.offset}, self.log.ends([LEARNING])):
+                events = (output.event for output in self._replica.apply(record))
+                if commands := [event for event in events if isinstance(event, ControlRecord)]:
+                    self._records[record.offset] = commands
+                if (status := release_status(self._controller.state)) != self._statuses[-1][1]:
+                    self._statuses.append((self.offset, status))
         except OffsetGoneError:  # this client was idle for longer than the log's retention
-            self._replica = self._recover()
-            return self._catch_up()
+            self._recover()
+            self._catch_up()
 
 
 def _check(command: Command, reason: str, arguments: dict[str, str | int | None]) -> None:
@@ -171,20 +186,6 @@ def _check(command: Command, reason: str, arguments: dict[str, str | int | None]
     for text in (reason, arguments["user"], arguments["alias"]):
         if isinstance(text, str) and checked_text(text) != text:
             raise InputError(f"{text!r:.100} is not valid Unicode")
-
-
-def _earlier_versions(
-    history: list[_Version], published: list[PolicyVersion]
-) -> Iterator[_Version]:
-    """Yield, newest first, the earlier versions that hold no model that was later rolled back."""
-    events = {e.version: e for e in published if e.tasks and e.live == e.version}
-    undone: Counter[str] = Counter()
-    for (number, _), before in pairwise(reversed(history)):
-        if event := events.get(number):
-            tasks = Counter(event.tasks)
-            undone = undone + tasks if event.stage == "rolled_back" else undone - tasks
-        if not undone:
-            yield before
 
 
 def read_controller(log: Log) -> Controller:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import shown
 from pliant.models.online.user_quotas import user_key
-from pliant.models.time import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
+from pliant.models.time import ALWAYS, DAY, HOUR, MINUTE, SECOND, Instant, format_instant
 from pliant.streams.client.episodes import MAX_DIALOGUES, EpisodeReader
 from pliant.streams.log.interface import Log
 
@@ -21,6 +21,7 @@ _TIME_BUCKETS = 72
 _MAX_CURVE_POINTS = 12
 _DIALOGUES_PER_POINT = 4
 _MAX_EXAMPLES = 10
+_FAILURES_A_PAGE = 20
 _MAX_USERS = 20
 
 
@@ -51,15 +52,24 @@ class DialogueStats:
         for key in [key for key, _, episode in dialogues.values() if episode.user in gone]:
             del dialogues[key]
 
-    def over_time(self) -> _Table:
+    def question(self, dialogue: str) -> str | None:
+        found = self._dialogues.get(dialogue)
+        return found.episode.question if found else None
+
+    def totals(self, since: Instant = ALWAYS) -> dict[str, float | None]:
+        episodes = [dialogue.episode for dialogue in self._since(since)]
+        return _rates(episodes) | {"rated": sum(e.success is not None for e in episodes)}
+
+    def over_time(self, since: Instant = ALWAYS) -> _Table:
         """Return the rates in time buckets, whose width is chosen to fit the span."""
-        times = [dialogue.time for dialogue in self._dialogues.values()]
+        dialogues = self._since(since)
+        times = [dialogue.time for dialogue in dialogues]
         span = max(times, default=0) - min(times, default=0)
         step = next(
             (step for step in _STEPS if span <= _TIME_BUCKETS * step), span // _TIME_BUCKETS
         )
         buckets: defaultdict[Instant, list[Episode]] = defaultdict(list)
-        for _, time, episode in self._dialogues.values():
+        for _, time, episode in dialogues:
             buckets[time - time % step].append(episode)
         return [
             {"time": format_instant(start), "until": format_instant(start + step), **_rates(bucket)}
@@ -91,6 +101,27 @@ class DialogueStats:
             for cause, failed in sorted(by_cause.items(), key=lambda pair: -len(pair[1]))
         ]
 
+    def failure_page(self, cause: str | None, text: str, after: str | None) -> dict[str, Any]:
+        """Return the failures with this cause and text that are older than the dialogue `after`.
+
+        `next` is the value of `after` for the following page. New failures do not move that page.
+        """
+        causes, is_reached = Counter[str](), after is None
+        page: list[_Dialogue] = []
+        for dialogue in reversed(self._dialogues.values()):
+            episode = dialogue.episode
+            searched = (episode.question, episode.user) if text else ("",)
+            if episode.success is False and any(_has_text(part, text) for part in searched):
+                causes[episode.cause] += 1
+                if is_reached and cause in (None, episode.cause) and len(page) <= _FAILURES_A_PAGE:
+                    page.append(dialogue)
+            is_reached = is_reached or dialogue.id == after
+        return {
+            "causes": dict(causes.most_common()),
+            "failures": _summaries(page[:_FAILURES_A_PAGE]),
+            "next": page[-2].id if len(page) > _FAILURES_A_PAGE else None,
+        }
+
     def users(self, ignored: Container[str]) -> _Table:
         """Return the users who most often contradict the bot, by a thumb down or another label.
 
@@ -112,6 +143,13 @@ class DialogueStats:
             | {"latest": latest[user], "ignored": user_key(user) in ignored}
             for user in sorted(latest, key=lambda user: -counts[user]["disputed"])[:_MAX_USERS]
         ]
+
+    def _since(self, since: Instant) -> list[_Dialogue]:
+        return [dialogue for dialogue in self._dialogues.values() if dialogue.time >= since]
+
+
+def _has_text(searched: str | None, text: str) -> bool:
+    return text.casefold() in (searched or "").casefold()
 
 
 def _rates(episodes: Sequence[Episode]) -> dict[str, float | None]:
@@ -137,6 +175,7 @@ def _summaries(dialogues: Iterable[_Dialogue]) -> _Table:
             "user": episode.user,
             "question": episode.question,
             "version": episode.version,
+            "cause": episode.cause,
         }
         for dialogue, time, episode in dialogues
     ]

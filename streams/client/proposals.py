@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, tzinfo
 from typing import Literal
 
 import msgspec
@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
+from pliant.models.graph.deltas import FactDelta
 from pliant.models.time import format_instant
 from pliant.streams.client.inspection import read_facts, tail
 from pliant.streams.client.lag import is_drained, read_progress
+from pliant.streams.client.stored_graph import logged_deltas
 from pliant.streams.events.outputs import FactProposal
 from pliant.streams.log.interface import Log
 from pliant.streams.log.producer import check, publish, send
@@ -24,6 +26,8 @@ from pliant.streams.runtime.clock import now
 
 Decision = Literal["confirmed", "rejected"]
 
+_SOURCE = "proposal:"
+
 
 def proposal_id(subject: str, relation: str, object_: str) -> str:
     """Hash the fact, so that it has the same id whenever it is proposed."""
@@ -32,13 +36,13 @@ def proposal_id(subject: str, relation: str, object_: str) -> str:
 
 
 def read_proposals(log: Log) -> dict[str, FactProposal]:
-    """Return each proposal's latest event, oldest first. Only a decision replaces a decision."""
+    """Return each proposal's latest event, oldest first. Only a person replaces a decision."""
     latest: dict[str, FactProposal] = {}
     for record in tail(log, Topic.FACT_PROPOSALS):
         with suppress(msgspec.ValidationError):  # skip records that are not proposals
             event = msgspec.convert(record, FactProposal)
             before = latest.get(event.proposal)
-            if not (before and before.is_decided and not event.is_decided):
+            if not (before and before.is_decided and not (event.is_decided or event.is_reopened)):
                 latest.pop(event.proposal, None)
                 latest[event.proposal] = event
     return latest
@@ -70,9 +74,27 @@ def decide(log: Log, ids: Sequence[str], verdict: Decision, reason: str = "") ->
             raise InputError(f"{id_} is in the graph by now: send a `remove` delta for it first")
     changed = [known[id_] for id_ in dict.fromkeys(ids) if known[id_].status != verdict]
     if verdict == "confirmed":
-        send(log, [check(Topic.GRAPH_DELTAS, _add_delta(event), UTC) for event in changed])
+        send(log, [check(Topic.GRAPH_DELTAS, _delta("add", event), UTC) for event in changed])
     return publish_proposals(
-        log, (replace(event, status=verdict, reason=reason) for event in changed)
+        log, (replace(event, status=verdict, reason=reason, is_reopened=False) for event in changed)
+    )
+
+
+def reopen(log: Log, decided: FactProposal) -> None:
+    """Take back a decision. A confirmed fact ends now, and stays in its subject's history."""
+    if decided.status == "confirmed":
+        send(log, [check(Topic.GRAPH_DELTAS, _delta("remove", decided), UTC)])
+    publish_proposals(log, [replace(decided, status="proposed", reason="", is_reopened=True)])
+
+
+def has_waiting_delta(log: Log, zone: tzinfo, proposal: FactProposal) -> bool:
+    """Return whether the source has sent a delta on the same matter that no worker has read."""
+    return any(
+        isinstance(delta, FactDelta)
+        and (delta.subject, delta.relation) == (proposal.subject, proposal.relation)
+        and not delta.stamp.id.startswith(_SOURCE)
+        for deltas in logged_deltas(log, zone, only_unprocessed=True)
+        for delta in deltas
     )
 
 
@@ -82,7 +104,7 @@ def _may_be_in_graph(log: Log, confirmed: FactProposal) -> bool:
     return (confirmed.relation, confirmed.object) in held or not is_drained(read_progress(log))
 
 
-def _add_delta(confirmed: FactProposal) -> dict[str, str]:
-    source = f"proposal:{confirmed.proposal}"
+def _delta(op: str, confirmed: FactProposal) -> dict[str, str]:
+    source = _SOURCE + confirmed.proposal
     fact = {field: getattr(confirmed, field) for field in ("subject", "relation", "object")}
-    return {"op": "add", "id": f"{source}:{confirmed.id}", "source": source} | fact
+    return {"op": op, "id": f"{source}:{confirmed.id}", "source": source} | fact

@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import isqrt
 from operator import attrgetter
@@ -10,11 +11,22 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from pliant.models.dialogue.episodes import Episode
-from pliant.models.dialogue.prequential import Mark, RatingModel, fit_ratings, mark_of, score
+from pliant.models.dialogue.prequential import (
+    Mark,
+    RatingModel,
+    direction,
+    fit_ratings,
+    mark_of,
+    score,
+)
 from pliant.models.dialogue.wordings import wording_of
+from pliant.models.graph.paths import path_of
+from pliant.models.nlu.labels import ParserLabel
 from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
-from pliant.models.time import Instant, format_instant
+from pliant.models.query.query import relations_in
+from pliant.models.query.validation import load_query
+from pliant.models.time import ALWAYS, Instant, format_instant
 from pliant.streams.client.annotation import checked_dialogue
 from pliant.streams.client.episodes import MAX_DIALOGUES, EpisodeReader
 from pliant.streams.controller.publishing import task_name
@@ -42,6 +54,8 @@ class Scored(NamedTuple):
     """None if the bot had no reading of the question, and nobody said what was meant."""
     is_new_wording: bool
     mark: Mark
+    relations: frozenset[str]
+    """Those in the label, or else in the bot's reading, as far as the episode holds that."""
 
 
 class Scoreboard:
@@ -70,15 +84,16 @@ class Scoreboard:
         self.unversioned = len(heeded) - len(self.dialogues)
         self._model = fit_ratings(_tally(self.dialogues.values()))
 
-    def report(self, periods: int = _MAX_PERIODS) -> dict[str, Any]:
+    def report(self, periods: int = _MAX_PERIODS, since: Instant = ALWAYS) -> dict[str, Any]:
         """Return the scores as JSON data. The busiest task is first, and the newest version."""
-        dialogues = list(self.dialogues.values())
+        dialogues = [scored for scored in self.dialogues.values() if scored.time >= since]
         return self.scores(dialogues) | {
             "unversioned": self.unversioned,
             "ratings": {name: round(value, 3) for name, value in self._model._asdict().items()},
             "over_time": self._over_time(dialogues, periods),
+            "trend": self._trend(dialogues),
             "by_task": [
-                {"task": task, **self.scores(own), "over_time": self._over_time(own, _MAX_PERIODS)}
+                {"task": task, **self.learning_curve(own)}
                 for task, own in self.by_task()[:_MAX_ROWS]
             ],
             "by_version": [
@@ -95,11 +110,37 @@ class Scoreboard:
         """Return each version's dialogues, the highest version first."""
         return sorted(self._grouped(attrgetter("version")).items(), key=lambda pair: -pair[0])
 
+    def by_relation(self) -> dict[str, list[Scored]]:
+        """Return the dialogues that involve each relation."""
+        groups = defaultdict(list)
+        for scored in self.dialogues.values():
+            for relation in scored.relations:
+                groups[relation].append(scored)
+        return groups
+
+    def learning_curve(self, dialogues: Sequence[Scored]) -> dict[str, Any]:
+        return self.scores(dialogues) | {"over_time": self._over_time(dialogues, _MAX_PERIODS)}
+
     def scores(self, dialogues: Sequence[Scored]) -> dict[str, Any]:
         """Return a `Score` as JSON data, and under `new_wordings` that of first-seen wordings."""
         new = _tally(scored for scored in dialogues if scored.is_new_wording)
         figures: dict[str, Any] = msgspec.to_builtins(score(_tally(dialogues), self._model))
         return figures | {"new_wordings": msgspec.to_builtins(score(new, self._model))}
+
+    def _trend(self, dialogues: Sequence[Scored]) -> dict[str, Any]:
+        """Compare the first third of the dialogues with the last, and so for new wordings."""
+
+        def compared(some: Sequence[Scored]) -> dict[str, Any] | None:
+            if (third := len(some) // 3) < _MIN_PERIOD:
+                return None
+            first, last = (
+                score(_tally(part), self._model) for part in (some[:third], some[-third:])
+            )
+            found = {"first": first, "last": last, "direction": direction(first, last)}
+            return dict(msgspec.to_builtins(found))
+
+        new = [scored for scored in dialogues if scored.is_new_wording]
+        return {"all": compared(dialogues), "new_wordings": compared(new)}
 
     def _over_time(self, dialogues: Sequence[Scored], most: int) -> list[dict[str, Any]]:
         """Score successive periods of equally many dialogues. More traffic makes longer ones."""
@@ -134,15 +175,20 @@ class Scoreboard:
             return
         is_new, before = self._see_wording(episode), read.get(entry.dialogue)
         if before and entry.taught:  # review shows only failures, so its labels are no verdicts
-            read[entry.dialogue] = before._replace(task=_labelled_task(episode) or before.task)
+            read[entry.dialogue] = before._replace(
+                task=_labelled_task(episode) or before.task,
+                relations=_relations(episode) or before.relations,
+            )
         elif before:
             mark = mark_of(episode)._replace(check=before.mark.check)
-            read[entry.dialogue] = before._replace(task=_task(episode), mark=mark)
+            read[entry.dialogue] = before._replace(
+                task=_task(episode), mark=mark, relations=_relations(episode)
+            )
         elif not entry.taught:
             time = min(episode.time or logged_at, logged_at)
             user = episode.user and user_key(episode.user)
-            scored = Scored(time, user, episode.version, _task(episode), is_new, mark_of(episode))
-            read[entry.dialogue] = scored
+            about = (time, user, episode.version, _task(episode), is_new)
+            read[entry.dialogue] = Scored(*about, mark_of(episode), _relations(episode))
             if len(read) > MAX_DIALOGUES:
                 read.popitem(last=False)
 
@@ -161,6 +207,20 @@ class Scoreboard:
 
 def _tally(dialogues: Iterable[Scored]) -> Counter[Mark]:
     return Counter(map(attrgetter("mark"), dialogues))
+
+
+def _relations(episode: Episode) -> frozenset[str]:
+    parse = episode.parse or ParserLabel()
+    if key := episode.label or (None if parse.query else episode.answered or episode.proposed):
+        return _shared(frozenset(path_of(key)))
+    queries = [parse.query] if parse.query else parse.refused[:1]
+    return _shared(frozenset(r for text in queries for r in relations_in(load_query(text))))
+
+
+@lru_cache(maxsize=10_000)
+def _shared(relations: frozenset[str]) -> frozenset[str]:
+    """Return one object for equal sets, since each of many dialogues keeps one."""
+    return relations
 
 
 def _labelled_task(episode: Episode) -> str | None:

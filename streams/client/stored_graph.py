@@ -13,22 +13,22 @@ from pliant.models.graph.elements import Element, Entity, Fact, Relation, StockR
 from pliant.models.graph.subject_history import SubjectHistory
 from pliant.models.time import FOREVER
 from pliant.streams.client.model_store import entries_of
-from pliant.streams.log.interface import Log, read_all, read_until
+from pliant.streams.log.interface import Log, read_until
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.ingest import Ingest
 
 _DELTAS = msgspec.msgpack.Decoder(list[Delta])
 
 
-def logged_deltas(log: Log, zone: tzinfo) -> Iterator[list[Delta]]:
+def logged_deltas(log: Log, zone: tzinfo, only_unprocessed: bool = False) -> Iterator[list[Delta]]:
     """Yield the deltas of each record in the log, even those that no worker has read."""
-    inputs = log.partitions(Topic.GRAPH_DELTAS)
+    inputs, ingested = log.partitions(Topic.GRAPH_DELTAS), log.partitions(Topic.GRAPH_LOG)
     # Offsets are read first, so a delta ingested meanwhile is seen twice and not missed.
-    committed, unread = log.committed_offsets(), log.starts(inputs)
-    for partition in unread.keys() & committed.keys():
-        unread[partition] = max(unread[partition], committed[partition].offset)
-    yield from map(entries_of, read_all(log, log.partitions(Topic.GRAPH_LOG)))
-    for record in read_until(log, unread, log.ends(inputs)):
+    committed, starts = log.committed_offsets(), log.starts([*inputs, *ingested])
+    for partition in committed.keys() & (starts if only_unprocessed else inputs):
+        starts[partition] = max(starts[partition], committed[partition].offset)
+    yield from map(entries_of, read_until(log, starts, log.ends(ingested)))
+    for record in read_until(log, starts, log.ends(inputs)):
         outputs = Ingest(zone).apply(record)
         yield [event for _, _, event in outputs if isinstance(event, FactDelta | Declaration)]
 

@@ -1,7 +1,9 @@
 """Carrying out an operator's command, and recording its outcome on `controls`."""
 
+import hashlib
 from collections.abc import Callable, Generator
 
+import msgspec
 from msgspec.structs import replace
 
 from pliant.models.online.user_quotas import user_key
@@ -17,6 +19,8 @@ from pliant.streams.events.outputs import ControlRecord
 from pliant.streams.log.records import Output
 from pliant.streams.log.topics import Topic
 
+STATE_CHANGED = "the releases have changed since you looked, so nothing was done"
+
 _Handled = Generator[Output, None, str]
 """Yields what is to be published, and returns the outcome as a sentence for the operator."""
 
@@ -25,8 +29,24 @@ class _RefusedError(Exception):
     """A command cannot be carried out. It is raised before any state has changed."""
 
 
+def state_digest(state: ControllerState, control: Control) -> str:
+    """Return a hash of the part of the state that decides what a command will do."""
+    controls, versions, rollout = state.controls, state.versions, state.versions.rollout
+    parts: list[object] = [controls.is_paused, sorted(controls.held)]
+    if rollout:
+        parts += (rollout.salt, rollout.phase)
+    if control.user:
+        parts.append(user_key(control.user) in controls.ignored)
+    if control.command == "rollback" and control.manifest:
+        parts.append(versions.manifest.part_for(control.task) if control.task else versions.live)
+    return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
+
+
 def on_control(state: ControllerState, control: Control) -> Outputs:
+    live_before = state.versions.live
     try:
+        if control.seen and control.seen != state_digest(state, control):
+            raise _RefusedError(STATE_CHANGED)
         outcome, is_refused = (yield from _HANDLERS[control.command](state, control)), False
     except _RefusedError as refusal:
         outcome, is_refused = str(refusal), True
@@ -40,6 +60,9 @@ def on_control(state: ControllerState, control: Control) -> Outputs:
         user=control.user,
         task=control.task and shown_task(control.task),
         dialogue=control.dialogue,
+        live_before=live_before,
+        live_after=state.versions.live,
+        decision=control.decision,
     )
     yield Output(Topic.CONTROLS, "", record)
 
@@ -140,7 +163,9 @@ def _approve(state: ControllerState, control: Control) -> _Handled:
 
 def _remove_user(state: ControllerState, control: Control) -> _Handled:
     """Drop a user's examples, and refit each model that has seen them or is being fitted."""
-    user, store, dropped, refits = user_key(control.user or ""), state.store, set[str](), 0
+    user, store = user_key(control.user or ""), state.store
+    dropped: set[str] = set()
+    refits: list[str] = []
     state.controls.ignored[user] = None
     if control.command == "forget":
         state.controls.forgotten[user] = None
@@ -149,7 +174,8 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
         if (dialogues := task.purge(user)) is not None:
             store.unindex(dialogues)
             dropped.update(dialogues)
-            refits += task.removed.needs_refit
+            if task.removed.needs_refit:
+                refits.append(task_id)
             if state.versions.challenger and task.relation:
                 state.versions.challenger.stale[task_id] = None
             if task.removed.needs_refit or task_id in state.queue.classifiers:
@@ -157,20 +183,27 @@ def _remove_user(state: ControllerState, control: Control) -> _Handled:
     for task_id, domain in state.domains.items():
         if (dialogues := domain.task.purge(user)) is not None:
             dropped.update(dialogues)
-            refits += domain.task.removed.needs_refit
+            if domain.task.removed.needs_refit:
+                refits.append(task_id)
             if domain.task.removed.needs_refit or domain.request:
                 yield from shifts.request_domain(state, task_id, "user_removed")
     if (dialogues := state.parser.sample.purge(user)) is not None:
         dropped.update(dialogues)
-        refits += state.parser.task.removed.needs_refit
+        if state.parser.task.removed.needs_refit:
+            refits.append(PARSER_KEY)
         if state.parser.task.removed.needs_refit or state.parser.request:
             yield from shifts.request_parser(state, "user_removed")
     state.confirmed.withdraw_all(lambda _, example: example.user == user)
     users_needed = state.settings.shifts.users_for_an_alias
     state.aliases.withdraw(lambda _, vote: vote.user == user, users_needed)
     yield from aliases.send_changes(state)
-    when = " once resumed" if refits and state.controls.is_frozen else ""
-    return f"Examples dropped: {len(dropped):,}. Models to be refitted{when}: {refits:,}."
+    held = sum(map(state.controls.is_held, refits))
+    outcome = f"Examples dropped: {len(dropped):,}."
+    if held < len(refits) or not held:
+        outcome += f" Models to be refitted: {len(refits) - held:,}."
+    if held:
+        outcome += f" Models to be refitted once resumed: {held:,}."
+    return outcome
 
 
 def _stop_ignoring(state: ControllerState, control: Control) -> _Handled:
@@ -197,6 +230,12 @@ def _explain(_: ControllerState, __: Control) -> _Handled:
     return "Shown."
 
 
+def _note(_: ControllerState, control: Control) -> _Handled:
+    """Change nothing. The command puts a decision that was made in the console on record."""
+    yield from ()
+    return control.decision.text if control.decision else ""
+
+
 def _by_operator(control: Control) -> str:
     """Return a version's reason. It omits the operator's own, which may name a user to all bots."""
     return f"by an operator (control {control.id:.8})"
@@ -213,4 +252,5 @@ _HANDLERS: dict[Command, Callable[[ControllerState, Control], _Handled]] = {
     "heed": _stop_ignoring,
     "explain": _explain,
     "remove_alias": _remove_alias,
+    "note": _note,
 }

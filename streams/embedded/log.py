@@ -16,6 +16,8 @@ from filelock import FileLock, Timeout
 
 from pliant.models.errors import FormatError, require_format
 from pliant.models.time import Instant, advanced
+from pliant.streams.embedded.heartbeat_files import read_heartbeats, write_heartbeat
+from pliant.streams.log.heartbeats import Heartbeat
 from pliant.streams.log.interface import (
     Audit,
     LogError,
@@ -31,6 +33,7 @@ FORMAT = 1
 FILE_NAME = "log.sqlite"
 WORKER_LOCK = "worker.lock"
 
+_HEARTBEATS_FOLDER = "heartbeats"
 _POLL_SECONDS = 0.02
 _MAX_READ_BYTES = 2_000_000
 _SCHEMA = f"""
@@ -202,6 +205,12 @@ class SqliteLog:
         ]
         with self.atomic():
             self._db.executemany("REPLACE INTO cursors VALUES (?, ?)", rows)
+
+    def send_heartbeat(self, heartbeat: Heartbeat) -> None:
+        write_heartbeat(self._file.with_name(_HEARTBEATS_FOLDER), heartbeat)
+
+    def heartbeats(self) -> list[Heartbeat]:
+        return read_heartbeats(self._file.with_name(_HEARTBEATS_FOLDER))
 
     @contextmanager
     def atomic(self) -> Iterator[None]:

@@ -31,7 +31,7 @@ from pliant.models.release.shadow_gate import ShadowEvidence
 from pliant.models.responses.transcripts import Transcript
 from pliant.models.time import Instant
 from pliant.streams.events.chunks import Chunk
-from pliant.streams.events.outputs import PolicyVersion
+from pliant.streams.events.outputs import DecisionNote, PolicyVersion
 
 Duration = Annotated[float, Meta(gt=0, le=100_000)]
 
@@ -251,6 +251,7 @@ Command = Literal[
     "forget",
     "explain",
     "remove_alias",
+    "note",
 ]
 
 
@@ -269,6 +270,10 @@ class Control(Entry, frozen=True, tag="control"):
     manifest: Manifest | None = None
     """The manifest to roll back to. The client supplies it: the controller keeps no history."""
     alias: str | None = None
+    seen: str | None = None
+    """The `state_digest` that the operator saw. In another state, the command is refused."""
+    decision: DecisionNote | None = None
+    """What the command `note` puts on record."""
 
 
 class Adopt(Entry, frozen=True, tag="adopt"):

@@ -63,6 +63,27 @@ class PolicyVersion(Event, frozen=True, kw_only=True):
     """The figures on which the gate decided, for each task or phase."""
 
 
+class DecisionNote(Struct, frozen=True, omit_defaults=True):
+    """A decision in the console that is no command, with what is needed to undo it.
+
+    It holds no user's words, since `controls` never expires.
+    """
+
+    kind: str
+    """One of label, dismiss, check, correct, example, confirm, reject and rename."""
+    text: str
+    dialogue: str | None = None
+    """The first dialogue that it is about."""
+    revisions: tuple[int, int] | None = None
+    """The first and the last revision of the labels that it published."""
+    proposal: str | None = None
+    relation: str | None = None
+    labels: tuple[str | None, str | None] | None = None
+    """A renamed relation's label before and after."""
+    undoes: str | None = None
+    """The id of the record whose decision this one takes back."""
+
+
 class ControlRecord(Event, frozen=True, kw_only=True):
     """An operator's command, and its outcome."""
 
@@ -74,6 +95,9 @@ class ControlRecord(Event, frozen=True, kw_only=True):
     user: str | None = None
     task: str | None = None
     dialogue: str | None = None
+    live_before: int | None = None
+    live_after: int | None = None
+    decision: DecisionNote | None = None
 
 
 class FactProposal(Event, frozen=True, kw_only=True):
@@ -93,6 +117,8 @@ class FactProposal(Event, frozen=True, kw_only=True):
     """How many users asked for this subject and relation, and got no answer."""
     time: str | None = None
     reason: str = ""
+    is_reopened: bool = False
+    """Whether a person took back their decision, so that the fact is proposed again."""
 
     @property
     def is_decided(self) -> bool:

@@ -127,7 +127,11 @@ class Admin:
             if not values:
                 found.append(Problem(spec.name, "cannot be checked without DescribeConfigs", False))
             found += find_problems(spec, self._counts, values)
-        return found
+        optional = self._names[Topic.HEARTBEATS]
+        return [
+            problem._replace(is_fatal=False) if problem.name == optional else problem
+            for problem in found
+        ]
 
     def lifetime(self, topic: str) -> Instant | None:
         """Return how long a record can stay (retention plus one segment), or None if unknown."""

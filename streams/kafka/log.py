@@ -8,15 +8,18 @@ from functools import cached_property
 import msgspec
 from kafka import KafkaConsumer, KafkaProducer, errors
 from kafka.admin import OffsetSpec
+from msgspec.structs import replace
 
 from pliant.models.time import MAX_EPOCH_SECONDS
 from pliant.streams.kafka.admin import REQUEST_MS, Admin
 from pliant.streams.kafka.connection import DELIVERY_SECONDS, Connection
+from pliant.streams.log.heartbeats import Heartbeat
 from pliant.streams.log.interface import Audit, OffsetGoneError, Positions, read_until
 from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import FEED_PREFIX, INPUTS, Partition, Topic
 
 _OFFSETS = Partition(Topic.CURSORS)
+_HEARTBEATS = Partition(Topic.HEARTBEATS)
 _LAST_MS = 1000 * MAX_EPOCH_SECONDS  # a producer may set any timestamp
 
 
@@ -35,6 +38,8 @@ class KafkaLog:
         self._consumer_positions: Positions = {}
         self._committed: dict[Partition, CommittedOffset] = {}
         self._offsets_position = {_OFFSETS: 0}
+        self._heartbeats: dict[str, Heartbeat] = {}
+        self._heartbeats_offset = 0
 
     @property
     def feeds(self) -> tuple[str, ...]:
@@ -129,6 +134,23 @@ class KafkaLog:
             for partition, committed in committed_offsets.items()
         ]
         self.append(messages)
+
+    def send_heartbeat(self, heartbeat: Heartbeat) -> None:
+        """Write it singly, so that its failure cannot affect a worker's batches."""
+        message = Message(_HEARTBEATS, msgspec.json.encode(heartbeat), heartbeat.id.encode())
+        self._write_singly([message], {_HEARTBEATS: self.admin.topic_partition(_HEARTBEATS).topic})
+
+    def heartbeats(self) -> list[Heartbeat]:
+        """Each has the broker's time, so that the senders' clocks need not agree."""
+        with self._reading:
+            start = max(self._heartbeats_offset, self.starts([_HEARTBEATS])[_HEARTBEATS])
+            for record in read_until(self, {_HEARTBEATS: start}, self.ends([_HEARTBEATS])):
+                self._heartbeats_offset = record.offset + 1
+                with suppress(msgspec.DecodeError):  # a record that Pliant did not write
+                    heartbeat = msgspec.json.decode(record.value, type=Heartbeat)
+                    self._heartbeats.pop(heartbeat.id, None)
+                    self._heartbeats[heartbeat.key] = replace(heartbeat, time=record.time)
+            return list(self._heartbeats.values())
 
     def atomic(self) -> AbstractContextManager[object]:
         return nullcontext()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from pliant.streams.kafka.settings import KafkaSettings
+from pliant.streams.log.heartbeats import KEPT_FOR
 from pliant.streams.log.records import MAX_RECORD_BYTES
 from pliant.streams.log.topics import (
     EXPIRING,
@@ -58,7 +59,7 @@ def plan_topics(settings: KafkaSettings, retention_days: float) -> list[TopicSpe
 
 def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
     """Return the ACLs of each role. Describe is left out, since Read and Write imply it."""
-    written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS)
+    written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS, Topic.HEARTBEATS)
     read = (*INPUTS, *feeds, *PACKED, Topic.POLICY_VERSIONS, Topic.SNAPSHOTS, Topic.CURSORS)
     proposals = Topic.FACT_PROPOSALS
     followed = (Topic.GRAPH_VERSIONS, Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
@@ -69,10 +70,13 @@ def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
             "Delete": (Topic.SNAPSHOTS,),
             "DescribeConfigs": tuple(Topic),
         },
-        "bot": {"Read": followed, "Write": (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)},
+        "bot": {
+            "Read": followed,
+            "Write": (Topic.DIALOGUE_TURNS, Topic.FEEDBACK, Topic.HEARTBEATS),
+        },
         "server": {
             "Read": (*followed, Topic.LEARNING_LOG, Topic.CONTROLS, proposals),
-            "Write": (*INPUTS, proposals),
+            "Write": (*INPUTS, proposals, Topic.HEARTBEATS),
         },
         "operator": {
             "Read": (*Topic, *feeds),
@@ -123,6 +127,13 @@ def _partitions(topic: Topic, configured: int) -> int:
 def _configs(topic: Topic, retention_days: float) -> dict[str, str]:
     if topic is Topic.CURSORS:
         return {"cleanup.policy": "compact", "segment.bytes": str(_MEGABYTE)}
+    if topic is Topic.HEARTBEATS:
+        return {
+            "cleanup.policy": "compact,delete",
+            "retention.ms": str(KEPT_FOR // 1000),
+            "segment.bytes": str(_MEGABYTE),
+            "message.timestamp.type": "LogAppendTime",
+        }
     configs = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
     if topic in EXPIRING:  # Kafka deletes whole segments only
         configs |= {"retention.ms": str(int(retention_days * _DAY_MS)), "segment.ms": str(_DAY_MS)}

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from pliant.models.errors import PliantError
 from pliant.models.time import Instant
+from pliant.streams.log.heartbeats import Heartbeat
 from pliant.streams.log.records import CommittedOffset, Message, Record
 from pliant.streams.log.topics import CONSUMED, Partition
 
@@ -65,6 +66,11 @@ class Log(Protocol):
     def committed_offsets(self) -> dict[Partition, CommittedOffset]: ...
 
     def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None: ...
+
+    def send_heartbeat(self, heartbeat: Heartbeat) -> None: ...
+
+    def heartbeats(self) -> list[Heartbeat]:
+        """Return the latest heartbeat for each `Heartbeat.key`."""
 
     def atomic(self) -> AbstractContextManager[object]:
         """Make the writes in this context one transaction, if this log has transactions."""

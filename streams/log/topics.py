@@ -19,6 +19,7 @@ class Topic(StrEnum):
     POLICY_ARTIFACTS = "policy-artifacts"
     SNAPSHOTS = "snapshots"
     CURSORS = "cursors"  # Pliant's own committed offsets
+    HEARTBEATS = "heartbeats"  # optional: only the console reads it
 
     REWARDS = "rewards"
     RETRIEVAL_LIMITS = "retrieval-limits"

@@ -11,6 +11,7 @@ import structlog
 
 from pliant.models.errors import InputError
 from pliant.streams.events import codec
+from pliant.streams.log.heartbeats import Heartbeat
 from pliant.streams.log.interface import Audit, LogError, LogUnreachableError, Positions
 from pliant.streams.log.records import MAX_RECORD_BYTES, CommittedOffset, Message, Record
 from pliant.streams.log.topics import Partition, Topic
@@ -76,6 +77,14 @@ class RemoteLog:
         _refuse()
 
     def commit_offsets(self, committed_offsets: Mapping[Partition, CommittedOffset]) -> None:
+        _refuse()
+
+    def send_heartbeat(self, heartbeat: Heartbeat) -> None:
+        response = self._request("POST", "v1/log/heartbeats", json=msgspec.to_builtins(heartbeat))
+        if response.status_code != 204:
+            raise self._error_for(response)
+
+    def heartbeats(self) -> list[Heartbeat]:
         _refuse()
 
     def atomic(self) -> AbstractContextManager[object]:

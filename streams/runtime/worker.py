@@ -66,6 +66,8 @@ class Worker:
         self.tally = FailureTally()
         self.on_job: Callable[[str, float], None] = lambda kind, seconds: None
         self.after_timer: Callable[[], None] = lambda: None
+        self.active_at = now()
+        """When the timer last ran."""
         self._feeds = feeds
         self._golden_set = golden_set
         self._open_log = open_log
@@ -118,6 +120,7 @@ class Worker:
 
     def on_timer(self) -> None:
         """Append the ticks, save the snapshots and start the job that are due."""
+        self.active_at = now()
         for task in self.partition_tasks.values():
             deadline = task.processor.deadline()
             if deadline is not None and deadline <= now() and task.may_tick(now()):

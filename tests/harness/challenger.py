@@ -14,6 +14,11 @@ from tests.harness.controller_rig import BETTER_OFFLINE
 
 
 def submit_base(system, **changes):
+    send_base(system, **changes)
+    system.settle()
+
+
+def send_base(system, **changes):
     """Submit the live base model, plus `changes` to its parameters, with made-up good evidence."""
     job = AdminClient(system.log).controller.training_data()
     base = BundleLoader(system.log, BundledModels("ngram")).load(job.live, job.manifest).base
@@ -25,4 +30,3 @@ def submit_base(system, **changes):
         [blob],
         BaseTrained(0, manifest, task_changes, BETTER_OFFLINE, job.manifest.base),
     )
-    system.settle()

@@ -83,7 +83,7 @@ def _write_text(
         entity, relation = result.lacking
         return templates.say_lacking(names.title(entity), names.taxonomy[relation].title)
     cells = [
-        [_say_cell(cell, column, names) for cell, column in zip(row, query.select, strict=True)]
+        [say_cell(cell, column, names) for cell, column in zip(row, query.select, strict=True)]
         for row in shown
     ]
     unseen = max(0, result.total - query.offset - len(shown))
@@ -117,7 +117,7 @@ def _lookup_names(lookup: tuple[str, tuple[str, ...]], names: Names) -> tuple[st
     return names.title(lookup[0]), names.taxonomy[path_key(lookup[1])].title
 
 
-def _say_cell(cell: Cell, column: Column, names: Names) -> str:
+def say_cell(cell: Cell, column: Column, names: Names) -> str:
     if isinstance(cell, str):
         return names.title(cell)
     if column.aggregate == "avg" and isinstance(cell, Value) and isinstance(cell.value, float):

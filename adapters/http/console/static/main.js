@@ -1,65 +1,70 @@
-// The entry point: navigation, signing in, and redrawing the current view.
-import { call, Forbidden, storeToken } from "./api.js";
-import { chat } from "./chat.js";
-import { card, faint, field, form, html, notify, present } from "./dom.js";
-import { failures, overview, tasks } from "./health.js";
-import { checks, review } from "./labelling.js";
-import { header, versions } from "./releases.js";
-import { entity, proposals } from "./tools.js";
+// The entry point: navigation, signing in, and the frame around the current view.
+import { html, render, signal } from "./lib/vendor.js";
+import { isSignedIn, storeToken, token } from "./parts/api.js";
+import { Notice } from "./parts/decisions.js";
+import { Card, Dialogs, dialog, Faint, TextForm } from "./parts/elements.js";
+import { keepFocus } from "./parts/focus.js";
+import { Alerts, StatusBar } from "./parts/header.js";
+import { followStatus, isStale, status } from "./parts/status.js";
+import { Chat } from "./views/chat.js";
+import { Checks } from "./views/checks.js";
+import { Entity } from "./views/entity.js";
+import { Failures } from "./views/failures.js";
+import { History } from "./views/history.js";
+import { Overview } from "./views/overview.js";
+import { Proposals } from "./views/proposals.js";
+import { Review } from "./views/review.js";
+import { Schema } from "./views/schema.js";
+import { Tasks } from "./views/tasks.js";
+import { Versions } from "./views/versions.js";
 
-const REFRESH_MS = 5000;
-const REFRESHED_VIEWS = { overview, tasks, versions, failures };
-const VIEWS = { ...REFRESHED_VIEWS, review, checks, proposals, entity, chat };
+const VIEWS = { Overview, Chat, Schema, Entity, Versions, Tasks, Failures, Review, Checks, Proposals, History };
 
-const [nav, main, statusBar] = ["nav", "main", "#state"].map((selector) => document.querySelector(selector));
-const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "overview";
-let drawn = {};
+const route = signal();
 
-async function draw() {
-  const view = current();
-  const state = await call("overview");
-  const stateJson = JSON.stringify(state);
-  if (stateJson !== drawn.stateJson) statusBar.replaceChildren(...header(state));
-  const isInUse = main.querySelector("details[open], input:not(:placeholder-shown), input:focus");
-  if (view !== drawn.view || (view in REFRESHED_VIEWS && stateJson !== drawn.stateJson && !isInUse)) {
-    const content = await VIEWS[view](state);
-    if (view !== current()) return;
-    main.replaceChildren(...present(content));
-    drawn = { view, stateJson };
-  }
-}
-
-function signIn() {
-  function enter({ value }) {
-    storeToken(value.trim());
-    notify("");
-    draw();
-  }
-  const token = field("Operator's token", { type: "password", required: "" });
-  const hint = faint("The token is PLIANT_OPERATOR_TOKEN. If that is not set, it is in the link that the server printed.");
-  main.replaceChildren(card("Sign in", form(enter, token, html("button", { class: "primary" }, "Sign in")), hint));
-  if (sessionStorage.getItem("token")) notify("That is not the operator's token.", "bad");
-  drawn = {};
-}
-
+/** Reads an address such as #entity?id=m1, or takes the token out of the server's link. */
 function navigate() {
   if (location.hash.startsWith("#token=")) {
     storeToken(location.hash.slice("#token=".length));
     history.replaceState(null, "", location.pathname);
   }
-  const link = (name) =>
-    html("a", { href: `#${name}`, "aria-current": name === current() ? "page" : null }, name[0].toUpperCase() + name.slice(1));
-  nav.replaceChildren(...Object.keys(VIEWS).map(link));
-  notify("");
-  draw();
+  const [path, query] = location.hash.slice(1).split("?");
+  const view = Object.keys(VIEWS).find((name) => name.toLowerCase() === path) ?? "Overview";
+  route.value = { view, parameters: Object.fromEntries(new URLSearchParams(query)) };
+  dialog.value = null;
 }
 
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  if (event.reason instanceof Forbidden) signIn();
-  else notify(event.reason.message, "bad");
-});
+const SignIn = () => html`
+  <${Card} title="Sign in">
+    <${TextForm} label="Operator's token" type="password" action="Sign in" onSubmit=${(text) => storeToken(text.trim())} />
+    ${token() && html`<p class="problem" role="alert">That is not the operator's token.</p>`}
+    <${Faint}>The token is PLIANT_OPERATOR_TOKEN. If that is not set, it is in the link that the server printed.<//>
+  <//>
+`;
+
+function App() {
+  const { view, parameters } = route.value;
+  const link = (name) => html`<a href="#${name.toLowerCase()}" aria-current=${name === view ? "page" : null}>${name}</a>`;
+  const skip = () => document.querySelector("main").focus();
+  const content = status.value ? html`<${VIEWS[view]} ...${{ parameters }} />` : html`<${Faint}>Loading…<//>`;
+  return html`
+    <header class=${isStale.value ? "stale" : null}>
+      <button type="button" class="skip" onClick=${skip}>Skip to the content</button>
+      <h1><img src="icon.svg" alt="" /> Pliant</h1>
+      <nav aria-label="Views">${Object.keys(VIEWS).map(link)}</nav>
+      ${isSignedIn.value && status.value && html`<${StatusBar} />`}
+    </header>
+    ${isSignedIn.value && html`<${Alerts} />`}
+    <main tabindex="-1" class=${isStale.value && isSignedIn.value ? "stale" : null}>
+      ${isSignedIn.value ? content : html`<${SignIn} />`}
+    </main>
+    <${Notice} />
+    <${Dialogs} />
+  `;
+}
+
 addEventListener("hashchange", navigate);
-addEventListener("changed", draw);
-setInterval(() => drawn.view && !document.hidden && draw(), REFRESH_MS);
 navigate();
+followStatus();
+keepFocus();
+render(html`<${App} />`, document.body);
