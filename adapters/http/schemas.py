@@ -128,6 +128,7 @@ class Control(BaseModel):
     task: Id | None = None
     version: int | None = Field(None, ge=0, lt=2**63, description="To restore or to approve")
     seen: Id | None = Field(None, description="The preview's. In another state, the answer is 409")
+    undoes: Id | None = Field(None, description="The command that this one is the reverse of")
 
 
 class Explain(BaseModel):

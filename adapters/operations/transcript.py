@@ -36,6 +36,11 @@ def say_answer(turns: Sequence[Turn], context: DialogueContext) -> tuple[str | N
     meant = Offer(
         answer.entity or last.entity, answer.relation or last.relation, answer.path, answer.query
     )
+    if answer.query and load_query(answer.query).ask and results:
+        question = say_meaning(meant, context)
+        return question, context.templates.say_yes_or_no(
+            question or "", results[0].lower() == "true"
+        )
     titles = list(map(context.names(context.queryable()).title, results))
     said = context.templates.say_selection(titles) if titles else context.templates.nothing
     return say_meaning(meant, context), said

@@ -21,6 +21,7 @@ FirstReply = Literal["answer", "question", "hand_off", "teacher"]
 
 _PRIOR_CHECKS = 3  # the assumption that ratings are true and unbiased counts as this many checks
 _SMOOTHING = 0.5  # added to counts, so that one rating does not decide a period
+_LABELS_FOR_A_VERDICT = 10  # the margin does not cover the choice of which answers to rate
 _Z = 1.96  # for a 95% interval
 
 
@@ -196,10 +197,12 @@ def _variance(successes: float, trials: int) -> float:
     return share * (1 - share) / (trials + 4)
 
 
-def direction(earlier: Score, later: Score) -> Literal["rose", "fell", "unclear"]:
+def direction(earlier: Score, later: Score) -> Literal["rose", "fell", "unclear", "unrated"]:
     """Return how right at once changed, if the 95% interval of the difference excludes 0."""
     if earlier.right_at_once is None or later.right_at_once is None:
-        return "unclear"
+        return "unrated"
+    if any(part.labelled < min(part.answered, _LABELS_FOR_A_VERDICT) for part in (earlier, later)):
+        return "unrated"
     change = later.right_at_once - earlier.right_at_once
     if abs(change) <= hypot(earlier.margin or 0, later.margin or 0):
         return "unclear"

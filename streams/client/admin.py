@@ -21,7 +21,7 @@ from pliant.streams.controller.controller import Controller
 from pliant.streams.controller.publishing import shown_task
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.events.envelopes import pack, result_outputs
-from pliant.streams.events.internal import Command, Control, Forget
+from pliant.streams.events.internal import Command, Control, Forget, Undo
 from pliant.streams.events.outputs import ControlRecord, DecisionNote
 from pliant.streams.log.interface import Log, OffsetGoneError, read_until
 from pliant.streams.log.producer import publish
@@ -122,6 +122,7 @@ class AdminClient:
         version: int | None = None,
         alias: str | None = None,
         decision: DecisionNote | None = None,
+        undoes: ControlRecord | None = None,
     ) -> Control:
         """Check a command, and find the task and the version that it is about. Nothing is sent."""
         _check(command, reason, {"user": user, "task": task, "version": version, "alias": alias})
@@ -137,7 +138,13 @@ class AdminClient:
         if command == "forget" and user:
             user = user_key(user)
         about = (user, task, dialogue, version, manifest, alias)
-        return Control(uuid.uuid4().hex, command, reason, *about, decision=decision)
+        undo = self._undo_of(undoes) if undoes else None
+        return Control(uuid.uuid4().hex, command, reason, *about, decision=decision, undo=undo)
+
+    def _undo_of(self, record: ControlRecord) -> Undo:
+        hold, release = (tuple(map(self._find_task, n)) for n in (record.released, record.held))
+        is_paused = None if record.is_paused is None else not record.is_paused
+        return Undo(record.id, is_paused, hold, release)
 
     def _find_task(self, name: str) -> str:
         """Return the id of the task that an operator named."""

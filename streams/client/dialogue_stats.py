@@ -7,11 +7,13 @@ from math import ceil
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from cachetools import LRUCache
+
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.graph.paths import shown
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import ALWAYS, DAY, HOUR, MINUTE, SECOND, Instant, format_instant
-from pliant.streams.client.episodes import MAX_DIALOGUES, EpisodeReader
+from pliant.streams.client.episodes import CONSOLE_USER, MAX_DIALOGUES, EpisodeReader
 from pliant.streams.log.interface import Log
 
 _Table = list[dict[str, Any]]
@@ -23,6 +25,7 @@ _DIALOGUES_PER_POINT = 4
 _MAX_EXAMPLES = 10
 _FAILURES_A_PAGE = 20
 _MAX_USERS = 20
+_STAFF_QUESTIONS_KEPT = 1000
 
 
 class _Dialogue(NamedTuple):
@@ -37,12 +40,16 @@ class DialogueStats:
     def __init__(self, log: Log) -> None:
         self._reader = EpisodeReader(log, skip_taught=True)
         self._dialogues: OrderedDict[str, _Dialogue] = OrderedDict()
+        self._asked_by_staff: LRUCache[str, str | None] = LRUCache(_STAFF_QUESTIONS_KEPT)
 
     def catch_up(self, forgotten: Container[str]) -> None:
         """Read the new episodes, and drop those of forgotten users."""
         dialogues = self._dialogues
         for entry, logged_at in self._reader.catch_up():
             before, episode = dialogues.get(entry.dialogue), entry.episode
+            if episode.user == CONSOLE_USER:
+                self._asked_by_staff[entry.dialogue] = episode.question
+                continue
             time = before.time if before else min(episode.time or logged_at, logged_at)
             dialogues[entry.dialogue] = _Dialogue(entry.dialogue, time, episode)
             if len(dialogues) > MAX_DIALOGUES:
@@ -54,7 +61,7 @@ class DialogueStats:
 
     def question(self, dialogue: str) -> str | None:
         found = self._dialogues.get(dialogue)
-        return found.episode.question if found else None
+        return found.episode.question if found else self._asked_by_staff.get(dialogue)
 
     def totals(self, since: Instant = ALWAYS) -> dict[str, float | None]:
         episodes = [dialogue.episode for dialogue in self._since(since)]

@@ -14,6 +14,9 @@ from pliant.streams.log.topics import LEARNING
 MAX_DIALOGUES = 100_000
 """How many of the latest dialogues the statistics and the scores cover."""
 
+CONSOLE_USER = "console"
+"""Staff's own questions in the console. No figure counts them, as staff rate mostly mistakes."""
+
 _REMEMBERED_DIALOGUES = 200_000
 
 

@@ -28,7 +28,7 @@ from pliant.models.query.query import relations_in
 from pliant.models.query.validation import load_query
 from pliant.models.time import ALWAYS, Instant, format_instant
 from pliant.streams.client.annotation import checked_dialogue
-from pliant.streams.client.episodes import MAX_DIALOGUES, EpisodeReader
+from pliant.streams.client.episodes import CONSOLE_USER, MAX_DIALOGUES, EpisodeReader
 from pliant.streams.controller.publishing import task_name
 from pliant.streams.events.internal import EpisodeEntry
 from pliant.streams.log.interface import Log
@@ -184,7 +184,7 @@ class Scoreboard:
             read[entry.dialogue] = before._replace(
                 task=_task(episode), mark=mark, relations=_relations(episode)
             )
-        elif not entry.taught:
+        elif not entry.taught and episode.user != CONSOLE_USER:
             time = min(episode.time or logged_at, logged_at)
             user = episode.user and user_key(episode.user)
             about = (time, user, episode.version, _task(episode), is_new)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Generator
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from pliant.models.online.user_quotas import user_key
 from pliant.models.registry.manifest import PARSER_KEY, Manifest
@@ -43,11 +43,13 @@ def state_digest(state: ControllerState, control: Control) -> str:
 
 
 def on_control(state: ControllerState, control: Control) -> Outputs:
-    live_before = state.versions.live
+    controls, live_before = state.controls, state.versions.live
+    was_paused, was_held = controls.is_paused, list(controls.held)
+    handle = _undo if control.undo else _HANDLERS[control.command]
     try:
         if control.seen and control.seen != state_digest(state, control):
             raise _RefusedError(STATE_CHANGED)
-        outcome, is_refused = (yield from _HANDLERS[control.command](state, control)), False
+        outcome, is_refused = (yield from handle(state, control)), False
     except _RefusedError as refusal:
         outcome, is_refused = str(refusal), True
     record = ControlRecord(
@@ -62,6 +64,10 @@ def on_control(state: ControllerState, control: Control) -> Outputs:
         dialogue=control.dialogue,
         live_before=live_before,
         live_after=state.versions.live,
+        is_paused=None if controls.is_paused == was_paused else controls.is_paused,
+        held=tuple(shown_task(task) for task in controls.held if task not in was_held),
+        released=tuple(shown_task(task) for task in was_held if task not in controls.held),
+        undoes=control.undo.command_id if control.undo else None,
         decision=control.decision,
     )
     yield Output(Topic.CONTROLS, "", record)
@@ -86,6 +92,25 @@ def _resume(state: ControllerState, control: Control) -> _Handled:
         yield from aliases.send_changes(state)
     resumed = "Resumed that task, but the pause still holds" if controls.is_paused else "Resumed"
     return f"{resumed}. Jobs due: {count_due(state)}."
+
+
+def _undo(state: ControllerState, control: Control) -> _Handled:
+    """Carry out the reverse of a command, and leave the pause and the holds as that found them."""
+    assert control.undo
+    controls, (_, is_paused, hold, release) = state.controls, astuple(control.undo)
+    is_paused = controls.is_paused if is_paused is None else is_paused
+    held = {task: None for task in (*controls.held, *hold) if task not in release}
+    outcome = ""
+    if control.command not in ("pause", "resume"):
+        outcome = yield from _HANDLERS[control.command](state, control)
+    if control.command not in ("pause", "resume", "rollback"):
+        return outcome
+    controls.is_paused, controls.held = is_paused, held
+    yield from rollout.review(state)
+    if not is_paused:
+        yield from aliases.send_changes(state)
+    releases = "paused" if is_paused else "not paused"
+    return f"Version {state.versions.live} is live, and releases are {releases}."
 
 
 def _rollback(state: ControllerState, control: Control) -> _Handled:

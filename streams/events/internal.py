@@ -255,6 +255,16 @@ Command = Literal[
 ]
 
 
+class Undo(Struct, frozen=True, array_like=True):
+    """Makes a command the reverse of an earlier one, which also reverses its pause and holds."""
+
+    command_id: str
+    is_paused: bool | None
+    """None leaves the pause as it is."""
+    hold: tuple[str, ...]
+    release: tuple[str, ...]
+
+
 class Control(Entry, frozen=True, tag="control"):
     """An operator's command."""
 
@@ -274,6 +284,7 @@ class Control(Entry, frozen=True, tag="control"):
     """The `state_digest` that the operator saw. In another state, the command is refused."""
     decision: DecisionNote | None = None
     """What the command `note` puts on record."""
+    undo: Undo | None = None
 
 
 class Adopt(Entry, frozen=True, tag="adopt"):

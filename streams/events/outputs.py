@@ -80,8 +80,6 @@ class DecisionNote(Struct, frozen=True, omit_defaults=True):
     relation: str | None = None
     labels: tuple[str | None, str | None] | None = None
     """A renamed relation's label before and after."""
-    undoes: str | None = None
-    """The id of the record whose decision this one takes back."""
 
 
 class ControlRecord(Event, frozen=True, kw_only=True):
@@ -97,6 +95,12 @@ class ControlRecord(Event, frozen=True, kw_only=True):
     dialogue: str | None = None
     live_before: int | None = None
     live_after: int | None = None
+    is_paused: bool | None = None
+    """Whether releases are now paused, if the command changed that."""
+    held: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
+    undoes: str | None = None
+    """The id of the command or decision that this one takes back."""
     decision: DecisionNote | None = None
 
 

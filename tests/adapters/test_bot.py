@@ -16,7 +16,7 @@ from pliant.streams.log.topics import Topic
 from tests.harness.processes import wait_for
 from tests.harness.publisher import Publisher
 
-QUESTION, ANSWER = "how heavy is the Birch 3", ["11.2 kg"]
+QUESTION, ANSWER = "how heavy is the Birch 3", [11.2]
 
 
 def answers(bot):

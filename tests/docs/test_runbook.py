@@ -35,7 +35,7 @@ def test_the_runbook_closes_the_incident(system, tmp_path):
         environment = {"PLIANT_LOG": system.address, "PLIANT_CONFIG": str(system.config)}
         printed = run_script(script, tmp_path, **environment)
         wait_for(lambda: bot.version == system.versions()[-1].live > 1, "the swap")
-        assert bot.start().say(QUESTION).answers == ["11.2 kg"]
+        assert bot.start().say(QUESTION).answers == [11.2]
 
     for expected in (
         r"Live version: 1\nPaused",

@@ -22,7 +22,7 @@ from pliant.adapters.http.event_cache import EventCache
 from pliant.adapters.operations.command_preview import preview
 from pliant.adapters.operations.erasure import erase_or_list
 from pliant.adapters.operations.task_titles import task_title
-from pliant.models.errors import PliantError
+from pliant.models.errors import ConflictError, InputError, PliantError
 from pliant.models.time import format_instant
 from pliant.streams.client.admin import AdminClient
 from pliant.streams.client.lag import read_progress
@@ -85,12 +85,15 @@ class Controls:
 
     def preview(self, body: schemas.Control) -> dict[str, Any]:
         taxonomy = self._bot.subscription.graph.taxonomy
+        undone = self.undoable(body.undoes) if body.undoes else None
         with self._locked() as admin:
-            control = admin.prepare(**body.model_dump(exclude={"seen"}))
+            control = admin.prepare(**body.model_dump(exclude={"seen", "undoes"}), undoes=undone)
             found = preview(admin.controller.state, control, taxonomy)
         waiting = [entry.record for entry in self.entries() if entry.is_waiting]
         return {
-            "title": describe(found.record, taxonomy),
+            "title": f"Undo: {describe(undone, taxonomy)}"
+            if undone
+            else describe(found.record, taxonomy),
             "effects": found.effects,
             "after": [describe(r, taxonomy) for r in reversed(waiting) if is_command(r)],
             "can_be_undone": inverse_of(found.record) is not None,
@@ -99,18 +102,32 @@ class Controls:
         }
 
     def command(self, body: schemas.Control) -> dict[str, Any]:
+        undone = self.undoable(body.undoes) if body.undoes else None
         with self._locked() as admin:
-            record = admin.command(**body.model_dump())
+            record = admin.command(**body.model_dump(exclude={"undoes"}), undoes=undone)
         is_waiting = any(e.is_waiting and e.record.id == record.id for e in self.entries())
         found: dict[str, Any] = msgspec.to_builtins(record) | {"is_waiting": is_waiting}
         if body.command == "forget" and body.user:
             return found | erase_or_list(self._log, body.user)
         return found
 
-    def note(self, decision: DecisionNote, reason: str = "") -> str:
+    def note(
+        self, decision: DecisionNote, reason: str = "", undoes: ControlRecord | None = None
+    ) -> str:
         """Put a decision on record, and return the record's id."""
         with self._locked() as admin:
-            return admin.command("note", reason, decision=decision).id
+            return admin.command("note", reason, decision=decision, undoes=undoes).id
+
+    def undoable(self, record_id: str) -> ControlRecord:
+        """Return a command or a decision of the history, or raise if it can no longer be undone."""
+        entries = self.entries()
+        rows = history_rows(entries, self._bot.subscription.graph.taxonomy, len(entries))
+        for (record, _), row in zip(entries, rows, strict=True):
+            if record.id == record_id:
+                if not row["undo"]:
+                    raise ConflictError("it was undone already, or a later one has replaced it")
+                return record
+        raise InputError(f"the history has no entry {record_id!r:.40}")
 
     def note_access(self, dialogue: str, reason: str) -> None:
         with self._locked() as admin:
@@ -129,9 +146,12 @@ class Controls:
         return status, list(reversed(entries.values()))
 
     def _releases(self, status: dict[str, Any]) -> dict[str, Any]:
-        lag = sum(progress.lag for progress in read_progress(self._log))
-        versions = self._event_cache.versions
-        return status | {"live": versions[-1].live if versions else 0, "lag": lag}
+        progress, versions = read_progress(self._log), self._event_cache.versions
+        return status | {
+            "live": versions[-1].live if versions else 0,
+            "lag": sum(part.lag for part in progress),
+            "open_dialogues": sum(part.counts.get("open_dialogues", 0) for part in progress),
+        }
 
     def _processes(self) -> dict[str, Any]:
         try:

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 from cachetools import LRUCache
-from msgspec.structs import replace
 
 from pliant.adapters.bot import Bot
 from pliant.adapters.http import schemas
@@ -148,18 +147,11 @@ class Decisions:
 
     def undo(self, record_id: str) -> dict[str, str]:
         with self._lock:
-            entries = self._controls.entries()
-            rows = history_rows(entries, self._taxonomy, len(entries))
-            for (record, _), row in zip(entries, rows, strict=True):
-                if record.id == record_id and (decision := record.decision):
-                    if not row["undo"]:
-                        raise ConflictError(
-                            "it was undone already, or a later decision replaced it"
-                        )
-                    self._take_back(decision)
-                    note = replace(decision, text=f"Undo: {decision.text}", undoes=record_id)
-                    return {"id": self._controls.note(note)}
-        raise InputError(f"the history has no decision {record_id!r:.40}")
+            record = self._controls.undoable(record_id)
+            if record.decision is None:
+                raise InputError("a command is undone by the command that the history lists for it")
+            self._take_back(record.decision)
+            return {"id": self._controls.note(record.decision, undoes=record)}
 
     def _take_back(self, decision: DecisionNote) -> None:
         if decision.revisions:
@@ -216,7 +208,7 @@ class Decisions:
         for record, is_waiting in self._controls.entries():
             decision = record.decision
             if is_waiting and decision and decision.labels and decision.relation == relation:
-                return decision.labels[0] if decision.undoes else decision.labels[1]
+                return decision.labels[0] if record.undoes else decision.labels[1]
         return self._taxonomy[relation].label
 
     def _send_label(self, relation: str, label: str | None) -> None:

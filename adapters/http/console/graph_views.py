@@ -62,7 +62,13 @@ class GraphViews:
             r for r in rows if wanted in f"{r['relation']}\n{r['title']}\n{r['type']}".casefold()
         ]
         found.sort(
-            key=lambda r: (not r["to"], r["type"] is None, r["type"], not r["is_new"], r["title"])
+            key=lambda r: (
+                not r["to"],
+                r["type"] is None,
+                r["type"],
+                not r["is_new"],
+                r["relation"],
+            )
         )
         shown = found[page * _RELATIONS_A_PAGE :][:_RELATIONS_A_PAGE]
         for row in shown:

@@ -31,25 +31,26 @@ def history_rows(entries: Sequence[Entry], taxonomy: Taxonomy, limit: int) -> li
 
     Only the latest entry on each subject can be undone, since a later one rests on it.
     """
-    rows = []
+    rows, by_id = [], {record.id: record for record, _ in entries}
     undone: set[object] = set()
     subjects: set[object] = set()
     for record, is_waiting in entries[:limit]:
         decision, subject, undo = record.decision, _subject(record), None
         # Undoing a correction withdraws all that was said about its dialogue.
         key = subject if decision and decision.kind == "correct" else record.id
-        is_undone = key in undone and not (decision and decision.undoes)
-        if decision and decision.undoes:
-            undone |= {decision.undoes, key}
+        is_undone = key in undone and not record.undoes
+        if record.undoes and not record.is_refused:
+            undone |= {record.undoes, key}
         elif not (record.is_refused or is_undone or subject in subjects):
             undo = _undo_of(record)
             subjects.add(subject)
+        title = describe(by_id.get(record.undoes or "", record), taxonomy)
         state = "refused" if record.is_refused else "done"
         rows.append(
             {
                 "id": record.id,
                 "time": record.time,
-                "title": describe(record, taxonomy),
+                "title": f"Undo: {title}" if record.undoes else title,
                 "reason": record.reason,
                 "state": "waiting" if is_waiting else state,
                 "outcome": None if is_waiting or not is_command(record) else record.outcome,
@@ -95,11 +96,11 @@ def describe(record: ControlRecord, taxonomy: Taxonomy) -> str:
 
 
 def inverse_of(record: ControlRecord) -> dict[str, Any] | None:
-    """Return the command that comes nearest to undoing this one, if there is one."""
+    """Return the command that undoes this one, if there is one."""
     match record.command:
-        case "pause":
+        case "pause" if record.is_paused:
             return {"command": "resume"}
-        case "resume" if not record.task:
+        case "resume" if record.is_paused is not None or record.released:
             return {"command": "pause"}
         case "ignore" | "heed":
             return {
@@ -116,7 +117,7 @@ def _undo_of(record: ControlRecord) -> dict[str, Any] | None:
         effect = _UNDO_EFFECTS.get(record.decision.kind)
         return {"effect": effect} if effect else None
     control = inverse_of(record)
-    return control and {"control": control}
+    return control and {"control": control | {"undoes": record.id}}
 
 
 def _subject(record: ControlRecord) -> object:

@@ -129,6 +129,7 @@ def describe_event(
         after = event.challenger
     return {
         "sequence": event.sequence,
+        "version": event.version,
         "time": event.time,
         "stage": event.stage,
         "title": _title(event, live_before, list_tasks(event.tasks, taxonomy)),

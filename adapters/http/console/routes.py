@@ -32,7 +32,7 @@ def operator_routes(bot: Bot, log: Log, cache: EventCache) -> APIRouter:
     decisions = Decisions(bot, log, controls, statistics)
     graph = GraphViews(bot, cache, controls, statistics)
     releases = Releases(bot, log, cache, controls, statistics)
-    routes = APIRouter(prefix="/v1", tags=["operator"], dependencies=[Depends(require_operator)])
+    routes = APIRouter(tags=["operator"], dependencies=[Depends(require_operator)])
     routes.include_router(_release_routes(controls, releases))
     routes.include_router(_statistics_routes(controls, statistics, cache))
     routes.include_router(_decision_routes(decisions))
@@ -41,7 +41,7 @@ def operator_routes(bot: Bot, log: Log, cache: EventCache) -> APIRouter:
 
 
 def _release_routes(controls: Controls, releases: Releases) -> APIRouter:
-    routes = APIRouter()
+    routes = APIRouter(prefix="/v1")
 
     @routes.get("/status")
     def status() -> _Object:
@@ -72,7 +72,7 @@ def _release_routes(controls: Controls, releases: Releases) -> APIRouter:
 
 
 def _statistics_routes(controls: Controls, statistics: Statistics, cache: EventCache) -> APIRouter:
-    routes = APIRouter()
+    routes = APIRouter(prefix="/v1")
 
     @routes.get("/overview")
     def overview(hours: _Hours = None) -> _Object:
@@ -109,7 +109,7 @@ def _statistics_routes(controls: Controls, statistics: Statistics, cache: EventC
 
 
 def _decision_routes(decisions: Decisions) -> APIRouter:
-    routes = APIRouter()
+    routes = APIRouter(prefix="/v1")
 
     @routes.get("/review")
     def queue() -> list[_Object]:
@@ -170,7 +170,7 @@ def _decision_routes(decisions: Decisions) -> APIRouter:
 
 
 def _graph_routes(graph: GraphViews) -> APIRouter:
-    routes = APIRouter()
+    routes = APIRouter(prefix="/v1")
 
     @routes.get("/schema")
     def schema(search: _Text = "", page: _Number = 0) -> _Object:

@@ -1,5 +1,7 @@
 """A bot that reaches its log through `pliant serve`."""
 
+import os
+
 import pytest
 
 from pliant import Bot, InputError, PliantError
@@ -28,6 +30,8 @@ def test_it_follows_facts_and_versions_and_outlasts_the_server(either):
     with serving(either, port=port, **tokens), bot:
         wait_for(lambda: bot.start().say(COPIES).answers == [14], "the correction to come back")
         wait_for(lambda: "Mei Arden" in bot.start().say(AUTHOR).answers, "the new fact")
+        own = [beat for beat in either.log.heartbeats() if beat.pid == os.getpid()]
+        assert [beat.role for beat in own] == ["bot"]
 
 
 def test_a_clients_token_records_turns_and_ratings_but_no_resolution(served, monkeypatch):

@@ -53,7 +53,7 @@ def test_with_no_worker_every_command_waits_and_the_screen_agrees_with_healthz(e
         waits("Approve version", "Approve now")
         expect(console.main).to_contain_text("is in canary")
         waits("Pause releases", "Pause")
-        waits("Resume releases", "Undo", console.notice)
+        waits("Undo: Pause releases", "Undo", console.notice)
         console.go("Failures")
         waits("Ignore mal", "Ignore")
         waits("Stop ignoring mal", "Stop ignoring")
@@ -102,6 +102,10 @@ def test_a_dialog_says_all_that_its_command_does_and_applies_only_to_that_state(
         system.wait_until_idle()
         assert "relation:colour" in {task for v in system.versions()[-2:] for task in v.tasks}
 
+        console.give("Pause")
+        expect(console.notice).to_contain_text("Paused on version")
+        assert console.give("Undo", console.notice) == ["The pause ends."]
+        expect(console.header).not_to_contain_text("Paused")
         assert console.give("Resume")[0] == "No longer on hold: weight."
         expect(console.header).not_to_contain_text("on hold")
         system.wait_until_idle()
@@ -134,6 +138,11 @@ def test_a_dialog_says_all_that_its_command_does_and_applies_only_to_that_state(
         effects = console.give("Undo", console.main)
         assert effects[0] == f"All bots change from version 1 to version {live}."
         wait_for(lambda: served_version(system) == live, "the swap")
+        expect(console.main.get_by_role("row", name="Roll back to version 1").last).to_contain_text(
+            "Undone"
+        )
+        assert "The pause ends." in console.give("Undo", console.main)
+        expect(console.header).not_to_contain_text("Paused")
 
 
 def test_the_page_says_when_its_figures_are_old_and_the_chat_outlasts_a_restart(system, browser):

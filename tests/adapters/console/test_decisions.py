@@ -170,6 +170,8 @@ def test_one_click_on_another_reading_teaches_it_and_undo_withdraws_it(shop, con
     console.confirm()
     expect(reply).to_contain_text("Undone")
     assert question not in examples(shop, "weight")
+    assert question not in shop.client.get("/v1/failures").text
+    assert shop.client.get("/v1/overview").json()["learning"]["labelled"] == 0
 
 
 def test_a_label_is_edited_and_an_example_added_from_the_schema(shop, console):

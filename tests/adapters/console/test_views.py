@@ -157,7 +157,7 @@ def test_every_task_and_every_failure_can_be_reached(console):
     assert seen == [f"old question {number}" for number in reversed(range(FAILURES - 2))]
 
 
-def test_explain_shows_the_dialogue_as_the_user_saw_it(console):
+def test_explain_shows_the_options_and_the_answer_in_words(console):
     console.go("Failures")
     console.button("Explain", console.main.get_by_role("row", name="的里程")).click()
     lines = console.dialog.locator(".bubble")

@@ -3,12 +3,16 @@
 import threading
 
 import pytest
+from msgspec.structs import replace
 
 from pliant.adapters.operations.worker import run_worker
 from pliant.models.errors import InputError
 from pliant.models.release.traffic_split import is_in_canary
 from pliant.streams.client import annotation
 from pliant.streams.client.admin import AdminClient
+from pliant.streams.controller.commands import state_digest
+from pliant.streams.events.envelopes import result_outputs
+from pliant.streams.log.producer import publish
 from pliant.streams.log.topics import Topic
 from tests.harness.challenger import submit_base
 from tests.harness.processes import wait_for
@@ -30,6 +34,18 @@ def teach(system, relation, question=POUNDS):
 def admin(system):
     system.open_shop()
     return AdminClient(system.log)
+
+
+def test_the_controller_refuses_a_command_that_another_has_overtaken(system, admin):
+    """Both pass their client's check, as they would on two servers at the same moment."""
+    teach(system, "weight")
+    prepared = [admin.prepare("rollback", version=version) for version in (1, 0)]
+    seen = state_digest(admin.controller.state, prepared[0])
+    for control in prepared:
+        publish(system.log, result_outputs(replace(control, seen=seen)))
+    system.settle()
+    assert [record["is_refused"] for record in system.tail(Topic.CONTROLS)] == [False, True]
+    assert system.versions()[-1].live == 1
 
 
 def test_a_rollback_reaches_a_running_bot_and_holds_until_resumed(system, admin):
@@ -130,7 +146,7 @@ def test_ignoring_a_user_gives_the_classifiers_that_there_would_be_without_them(
     system.settle()
     assert len(admin.controller.training_data().samples["price"].examples) == len(price.asked)
     assert confidence_in_price() < 0.05
-    assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
+    assert system.bot().start().say("how heavy is the Birch 3").answers == [11.2]
 
 
 def test_a_classifier_that_loses_a_golden_question_is_refused(system, admin):

@@ -126,7 +126,8 @@ def test_a_forgotten_user_leaves_no_words_and_the_domain_is_refitted(rental):
     rental.settle()
     assert rental.versions()[-1].reason == "user_removed"
     assert "x" not in examples(rental)
-    assert not any(b"Xyzzy" in each.read_bytes() for each in (rental.folder / "log").iterdir())
+    files = [path for path in (rental.folder / "log").rglob("*") if path.is_file()]
+    assert not any(b"Xyzzy" in path.read_bytes() for path in files)
 
 
 def test_a_new_base_model_keeps_the_domains_that_came_during_its_rollout(rental):

@@ -127,6 +127,7 @@ def test_the_whole_loop_runs_on_the_printed_acls_alone(log_in):
         assert dialogue.say("who is the composer of Heat").answers == ["p7"]
         dialogue.feedback(success=True)
         wait_for(lambda: bot.version == 2, "the version that learned from it")
+        assert {beat.role for beat in operator.log.heartbeats()} == {"worker", "bot"}
     assert operator.cli_json("status")[0]["agents"]["steward"]["examples"] == 1
     assert operator.cli_json("topics", "--check") == []
     worker.terminate()

@@ -150,7 +150,7 @@ def test_a_foreign_record_in_an_internal_topic_stops_nothing(system):
     system.log.append([Message(Partition(topic), b"\x93\x01\x02\x03") for topic in topics])
     system.open_shop()
     assert {letter["topic"] for letter in system.tail(Topic.DEAD_LETTERS)} == set(LOGS)
-    assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
+    assert system.bot().start().say("how heavy is the Birch 3").answers == [11.2]
 
 
 def test_the_runtime_ticks_when_a_deadline_is_due(system):
@@ -181,5 +181,5 @@ def test_users_words_expire_and_the_models_do_not(system, monkeypatch):
             b"how heavy" in each.value for each in read_all(system.log, [Partition(topic)])
         )
     system.settle()
-    assert system.bot().start().say("how heavy is the Birch 3").answers == ["11.2 kg"]
+    assert system.bot().start().say("how heavy is the Birch 3").answers == [11.2]
     assert system.cli_json("status")[0]["agents"]["steward"]["examples"] == 42

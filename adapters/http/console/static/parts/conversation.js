@@ -62,7 +62,7 @@ export async function teach(id, verdict) {
   update(id, { isTeaching: true, problem: null });
   try {
     const lesson = await decide("corrections", { dialogue, ...verdict });
-    update(id, { isTeaching: false, ...(lesson && { lesson }) });
+    update(id, { isTeaching: false, ...(lesson && { lesson, verdict }) });
   } catch (error) {
     update(id, { isTeaching: false, problem: error.message });
   }

@@ -56,7 +56,7 @@ function CommandDialog({ control }) {
   return html`
     <form class="stack" onSubmit=${submit}>
       <${DialogTitle}>${preview?.title ?? (error ? "This cannot be done" : "Checking what this would do…")}<//>
-      <div class="stack" aria-live="polite">${preview && html`<${Effects} ...${preview} />`}</div>
+      <div class="stack" aria-live="polite">${preview && html`<${Effects} ...${preview} isUndo=${Boolean(control.undoes)} />`}</div>
       <${Problem} error=${error} />
       <label class="field">Reason, for the history <input maxlength="2000" value=${reason} onInput=${(event) => setReason(event.target.value)} /></label>
       <div class="row">
@@ -67,13 +67,13 @@ function CommandDialog({ control }) {
   `;
 }
 
-function Effects({ after, effects, can_be_undone }) {
+function Effects({ after, effects, can_be_undone, isUndo }) {
   const hasWorker = status.value.workers.some(({ state }) => state === "running");
   return html`
     ${after.length > 0 && html`<p>It comes after these commands, which still wait: ${after.join("; ")}.</p>`}
     <ul>${effects.map((effect) => html`<li>${effect}</li>`)}</ul>
     ${!hasWorker && html`<p class="warn">No worker is known to be running. Nothing of this happens until one takes the command.</p>`}
-    <${Faint}>${can_be_undone ? "History offers the opposite command." : "No command undoes this."}<//>
+    ${!isUndo && html`<${Faint}>${can_be_undone ? "It can be undone from History, except for what is discarded or dropped." : "It cannot be undone."}<//>`}
   `;
 }
 

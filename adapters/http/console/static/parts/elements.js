@@ -36,6 +36,9 @@ export function Button({ onClick, isInactive, tone, children, ...attributes }) {
 /** A form with one text field. `onSubmit` gets its text, and a function that empties it. */
 export function TextForm({ label, action, onSubmit, isInactive, initial = "", type = "text" }) {
   const [text, setText] = useState(initial);
+  const shown = useRef(initial);
+  if (shown.current !== initial && text === shown.current) setText(initial); // unless the person has typed
+  shown.current = initial;
   function submit(event) {
     event.preventDefault();
     if (!isInactive) onSubmit(text, () => setText(""));

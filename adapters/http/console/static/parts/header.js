@@ -61,6 +61,7 @@ function problem() {
   const { workers, waiting, heartbeat_problem } = status.value;
   const queue = waiting ? ` ${counted(waiting, "command or decision is", "commands or decisions are")} waiting.` : "";
   if (heartbeat_problem) return ["warn", `Whether a worker runs is not known: ${heartbeat_problem}.${queue}`];
+  if (workers[0]?.state === "silent" && !running(workers).length) return ["warn", `No worker is responding: it was killed, hangs, or is still starting. Nothing is learned or released meanwhile.${queue}`];
   if (!running(workers).length) return ["warn", `No worker is running, so nothing is learned or released. Start one with “pliant run”.${queue}`];
   return null;
 }

@@ -15,6 +15,6 @@ export function ReadingPicker({ readings, isInactive, onPick, onAnswer }) {
   `;
   return html`
     ${readings.length ? html`<ul class="readings">${readings.map(item)}</ul>` : html`<${Faint}>The bot has no reading to offer.<//>`}
-    <${TextForm} label="Or the right answer, as A | B" action="Teach answer" isInactive=${isInactive} onSubmit=${onAnswer} />
+    <${TextForm} label="Or the right answer, with | between its items" action="Teach answer" isInactive=${isInactive} onSubmit=${onAnswer} />
   `;
 }

@@ -1,7 +1,7 @@
 // The chat, in which an operator talks to the bot, sees how it read a question, and corrects it.
 import { html, useEffect, useRef } from "../lib/vendor.js";
 import { choose, draft, isReplying, messages, newTopic, openQuestion, say, teach } from "../parts/conversation.js";
-import { UndoButton, useEntry } from "../parts/decisions.js";
+import { StateBadge, UndoButton, useEntry } from "../parts/decisions.js";
 import { Button, Card, Details, Faint, Name, Problem, Table } from "../parts/elements.js";
 import { FactGraph } from "../parts/facts.js";
 import { count, percent } from "../parts/format.js";
@@ -29,11 +29,11 @@ function Answer({ answer: { reading, columns, rows, total, facts, facts_left_out
   `;
 }
 
-function Teaching({ message: { id, reply, readings, lesson, isTeaching }, isLatest }) {
+function Teaching({ message: { id, reply, readings, lesson, verdict: given, isTeaching }, isLatest }) {
   const entry = useEntry(lesson?.id);
   const isInactive = isTeaching || entry?.is_undone;
-  const verdict = (label, success) => html`<${Button} isInactive=${isInactive} onClick=${() => teach(id, { success })}>${label}<//>`;
-  let progress = lesson && html`<span>${lesson.text}</span><${UndoButton} entry=${entry} />`;
+  const verdict = (label, success) => html`<${Button} isInactive=${isInactive || given?.success === success} onClick=${() => teach(id, { success })}>${label}<//>`;
+  let progress = lesson && html`${entry?.state === "waiting" && html`<${StateBadge} entry=${entry} />`}<span>${lesson.text.replaceAll("`", "")}</span><${UndoButton} entry=${entry} />`;
   if (entry?.is_undone) progress = "Undone. Ask again to teach another reading.";
   if (isTeaching) progress = "Sending the label, and waiting for a worker to learn it…";
   return html`
@@ -113,7 +113,7 @@ export function Chat() {
   }
   return html`
     <${Card} title="Chat">
-      <${Faint}>You speak as staff: an option that you pick, a rating and a taught reading each retrain the bot at once, and can be undone.<//>
+      <${Faint}>You speak as staff: an option that you pick, a rating and a taught reading each retrain the bot, and can be undone. No score counts these questions.<//>
       <div class="transcript" role="log" aria-label="Conversation" ref=${log}>
         ${messages.value.map((message) => html`<${Message} key=${message.id} message=${message} isLatest=${message === last} />`)}
       </div>

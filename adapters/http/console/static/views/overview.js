@@ -24,7 +24,7 @@ const sayTrend = ({ first, last }) =>
 
 function Trend({ trend: { all, new_wordings: unseen }, dialogues }) {
   if (!all) return html`<p>It is too early to say. ${counted(dialogues, "dialogue is", "dialogues are")} scored in this period, and it takes 30.</p>`;
-  if (all.first.right_at_once == null || all.last.right_at_once == null) {
+  if (all.direction === "unrated") {
     return html`<p>That cannot be told, as too few answers are rated. <a href="#checks">Spot checks</a> give labels without users' ratings.</p>`;
   }
   const isOnlyNew = all.direction === "unclear" && unseen?.direction === "rose";
@@ -32,7 +32,7 @@ function Trend({ trend: { all, new_wordings: unseen }, dialogues }) {
   const change = { rose: "a clear gain", fell: "a clear loss", unclear: "no clear change" }[unseen?.direction];
   return html`
     <p class="lead"><strong class=${tone}>${verdict}</strong> Over all dialogues, ${sayTrend(all)}</p>
-    <p>${unseen ? `On wordings that nobody had asked before, there is ${change}: ${sayTrend(unseen)}` : "Too few wordings were new to tell whether it learns in general, or only what is repeated."}</p>
+    <p>${change ? `On wordings that nobody had asked before, there is ${change}: ${sayTrend(unseen)}` : "Too few wordings were new, or rated, to tell whether it learns in general, or only what is repeated."}</p>
   `;
 }
 
@@ -75,7 +75,7 @@ const Basis = ({ dialogues, answered, labelled, checked, unversioned, by_teacher
     ${checked > 0 && html`<p>Spot checks that correct for biased ratings: ${count(checked)}.</p>`}
     ${!checked && labelled < answered && html`<p>The estimate assumes that they are like the rated answers. <a href="#checks">Spot checks</a> measure that.</p>`}
     ${by_teacher > 0 && html`<p>The teacher model answered ${percent(by_teacher)}. Those count as neither right nor wrong at once.</p>`}
-    <${Faint}>A dialogue counts once it has ended.${unversioned > 0 && ` Those that name no version are not scored: ${count(unversioned)}.`}<//>
+    <${Faint}>Questions from this console's chat are not counted.${unversioned > 0 && ` Those that name no version are not scored: ${count(unversioned)}.`}<//>
   <//>
 `;
 
@@ -125,6 +125,8 @@ export function Overview() {
       ${poll.isCurrent ? html`<${Trend} ...${overview.learning} />` : html`<${Faint}>Loading…<//>`}
     <//>
     ${poll.isCurrent && (overview.over_time.length ? html`<${Charts} ...${overview} />` : html`<${Faint}>No dialogue has ended in this period.<//>`)}
+    ${overview.open_dialogues > 0 &&
+    html`<p>Not counted yet: ${counted(overview.open_dialogues, "dialogue")} in which the bot has asked back, and waits for the user. Those who do not return will count as having left.</p>`}
     <${LatestChange} versions=${overview.versions} />
   `;
   return html`<${Rollout} /><${Polled} poll=${poll}>${figures}<//><${Processes} />`;

@@ -51,9 +51,9 @@ function Queue({ groups }) {
   if (!listed.length) return html`<${Card} title="Review"><${Faint}>No question is unresolved.<//><//>`;
   return html`
     <${Faint}>
-      Similar questions that failed are grouped, and the groups whose label would help most come first. A reading or an answer labels the
-      ${" "}question in the heading, and those that differ from it only in names and numbers. A relation labels the whole group. Either retrains
-      ${" "}the bot at once. Dismissing teaches nothing. Each can be undone.
+      Similar questions that failed are grouped, and the groups whose label would help most come first. A reading labels the question in the
+      ${" "}heading and those that differ from it only in names and numbers. An answer labels only that question, and a relation the whole group.
+      ${" "}Each retrains the bot, unless releases are paused. Dismissing teaches nothing. All can be undone.
     <//>
     ${listed.slice(0, limit).map(({ key, ...group }) => html`<${Group} key=${key} ...${{ ...group, relations }} />`)}
     ${listed.length > limit && html`<div><${Button} onClick=${() => setLimit(limit + PAGE)}>Show more groups<//></div>`}

@@ -28,7 +28,7 @@ function AddExample({ relation, examples, labelled }) {
   const add = (question, clear) => decision.send("relations/examples", { relation, question }, clear);
   return html`
     <${TextForm} label="A question that asks for it" action="Add example" isInactive=${decision.isBusy} onSubmit=${add} />
-    <${Faint}>The bot is retrained at once to read it as this relation. It has ${counted(labelled, "labelled question")} so far.<//>
+    <${Faint}>The bot is retrained to read it as this relation, unless releases are paused. It has ${counted(labelled, "labelled question")} so far.<//>
     <${Outcome} decision=${decision} />
     ${examples.length > 0 && html`<ul aria-label="Examples">${examples.map((example) => html`<li><bdi>${example}</bdi></li>`)}</ul>`}
   `;

@@ -23,7 +23,7 @@ const Evidence = ({ about, lines }) => html`<p><strong>${capitalised(about)}.</s
 function Release({ event }) {
   const { title, reason, time, stage, before, after, scores, evidence } = event;
   const wentLive = after != null && !["shadow", "canary"].includes(stage);
-  const isLiveAgain = wentLive && !event.is_live && after === status.value.live;
+  const isLiveAgain = wentLive && !event.is_live && after === status.value.live && after === event.version;
   const badge = isLiveAgain ? html`<${Badge} tone="good">Live again since <${Time} time=${status.value.live_since} /><//>` : html`<${StageBadge} ...${event} />`;
   return html`
     <${Card} title=${title} aside=${badge}>
