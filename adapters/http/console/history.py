@@ -32,7 +32,7 @@ def history_rows(entries: Sequence[Entry], taxonomy: Taxonomy, limit: int) -> li
     Only the latest entry on each subject can be undone, since a later one rests on it.
     """
     rows, by_id = [], {record.id: record for record, _ in entries}
-    undone: set[object] = set()
+    undone: dict[object, bool] = {}  # whether the undo still waits
     subjects: set[object] = set()
     for record, is_waiting in entries[:limit]:
         decision, subject, undo = record.decision, _subject(record), None
@@ -40,7 +40,7 @@ def history_rows(entries: Sequence[Entry], taxonomy: Taxonomy, limit: int) -> li
         key = subject if decision and decision.kind == "correct" else record.id
         is_undone = key in undone and not record.undoes
         if record.undoes and not record.is_refused:
-            undone |= {record.undoes, key}
+            undone |= dict.fromkeys((record.undoes, key), is_waiting)
         elif not (record.is_refused or is_undone or subject in subjects):
             undo = _undo_of(record)
             subjects.add(subject)
@@ -52,7 +52,7 @@ def history_rows(entries: Sequence[Entry], taxonomy: Taxonomy, limit: int) -> li
                 "time": record.time,
                 "title": f"Undo: {title}" if record.undoes else title,
                 "reason": record.reason,
-                "state": "waiting" if is_waiting else state,
+                "state": "waiting" if is_waiting or (is_undone and undone[key]) else state,
                 "outcome": None if is_waiting or not is_command(record) else record.outcome,
                 "dialogue": decision.dialogue if decision else record.dialogue,
                 "is_undone": is_undone,

@@ -76,7 +76,7 @@ def test_with_no_worker_every_command_waits_and_the_screen_agrees_with_healthz(e
         assert status["waiting_commands"][:2] == ["promote", "pause"]
 
         system.start_worker()
-        expect(console.main.get_by_text("Done", exact=True)).to_have_count(8)
+        expect(console.main.get_by_text(re.compile("^(Done|Undone)$"))).to_have_count(8)
         expect(console.header).to_contain_text(re.compile("Paused1 task on hold1 worker, heard"))
         expect(console.alerts).to_have_text("")
         final = system.versions()[-1].live

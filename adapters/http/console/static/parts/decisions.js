@@ -101,8 +101,8 @@ export function UndoButton({ entry }) {
 
 export function StateBadge({ entry }) {
   if (!entry) return html`<${Badge}>Sent<//>`;
+  if (entry.state === "waiting") return html`<${Badge} tone="warn">Waiting for a worker${entry.is_undone && " to undo it"}<//>`;
   if (entry.is_undone) return html`<${Badge}>Undone<//>`;
-  if (entry.state === "waiting") return html`<${Badge} tone="warn">Waiting for a worker<//>`;
   return entry.state === "refused" ? html`<${Badge} tone="bad">Refused<//>` : html`<${Badge} tone="good">Done<//>`;
 }
 
