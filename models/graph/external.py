@@ -52,6 +52,9 @@ class ExternalGraph:
     def least_neighbours(self, entity: str, relation: str, during: Period) -> int:
         return 0
 
+    def inverse_cost(self, object_: Object, relation: str) -> int:
+        return 0
+
     def inverse_neighbours(
         self, object_: Object, relation: str, during: Period
     ) -> Sequence[Neighbour]:

@@ -69,6 +69,9 @@ class LayeredGraph(Graph):
         own = super().inverse_neighbours(object_, relation, during)
         return _union(own, self._base.inverse_neighbours(object_, relation, during))
 
+    def columns(self) -> None:
+        """Return None, since the two graphs number their terms differently."""
+
     def members(self, type_: str) -> Collection[str]:
         return _union(super().members(type_), self._base.members(type_))
 

@@ -2,15 +2,18 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 
-from pliant.models.graph.deltas import Object
 from pliant.models.graph.object_index import Numbers, Triples
 from pliant.models.graph.schema import SAMPLE_SIZE, EntityType, Field, Schema
+from pliant.models.graph.snapshot.layout import Array, Arrays, as_array
 from pliant.models.graph.succession import Succession
+from pliant.models.graph.terms import Terms
 
 _NO_GROUP = 0
 _SHIFT = 32
@@ -26,6 +29,12 @@ class _Observed:
     sample: dict[int, None] = field(default_factory=dict)
 
 
+class _Stored(Struct, array_like=True):
+    groups: list[tuple[str | int, int]]
+    sizes: Mapping[int, int]
+    observed: Sequence[tuple[int, int, Mapping[int, int], list[int]]]
+
+
 class SchemaInference:
     """Puts each entity in a group, and records which relations lead from and to each group.
 
@@ -34,7 +43,7 @@ class SchemaInference:
     of one. An update costs time in proportion to its own size, not to the graph's.
     """
 
-    def __init__(self, terms: Sequence[Object]) -> None:
+    def __init__(self, terms: Terms, arrays: Mapping[str, Array] | None = None) -> None:
         self._terms = terms
         self._group_of_term = array("i")
         self._groups: dict[str | int, int] = {}  # by declared type, or by the number of a relation
@@ -43,11 +52,54 @@ class SchemaInference:
         self._type_of_group: dict[int, EntityType] = {}
         self._schema: Schema | None = None
         self._dated = 0
-        self._succession = Succession()
+        self.succession = Succession()
+        self._moves: Counter[int] = Counter()  # by group
+        self._members: dict[str, tuple[int, Array]] = {}
+        if arrays:
+            self._group_of_term.frombytes(arrays["schema.groups"].view(np.uint8).data)
+            stored = msgspec.msgpack.decode(arrays["schema"].data, type=_Stored)
+            self._groups, self._sizes = dict(stored.groups), Counter(stored.sizes)
+            for group, relation, targets, sample in stored.observed:
+                self._observed[group, relation] = _Observed(Counter(targets), dict.fromkeys(sample))
+
+    @property
+    def type_names(self) -> list[str]:
+        return [name for name in self._groups if isinstance(name, str)]
+
+    def changes_to(self, type_: str) -> int:
+        """Return a number that rises whenever a declared type gains or loses an entity."""
+        return self._moves[self._groups.get(type_, -1)]
+
+    def members(self, type_: str) -> Array:
+        """Return the numbers of a declared type's entities."""
+        if type_ not in self._groups:
+            return np.zeros(0, np.int32)
+        if self._members.get(type_, (-1,))[0] != (changes := self.changes_to(type_)):
+            is_member = np.frombuffer(self._group_of_term, np.int32) == self._groups[type_]
+            self._members[type_] = changes, np.flatnonzero(is_member).astype(np.int32)
+        return self._members[type_][1]
+
+    def arrays(self, order: Array, renumbered: Array) -> Arrays:
+        """Yield the arrays for a snapshot, which has the terms in this order."""
+        groups = [
+            (name if isinstance(name, str) else int(renumbered[name]), group)
+            for name, group in self._groups.items()
+        ]
+        observed = [
+            (
+                group,
+                int(renumbered[relation]),
+                seen.target_groups,
+                renumbered[[*seen.sample]].tolist(),
+            )
+            for (group, relation), seen in self._observed.items()
+        ]
+        yield "schema.groups", self._groups_of(order).astype(np.int32)
+        yield "schema", as_array(_Stored(groups, self._sizes, observed))
 
     def follow(self, succession: Succession) -> None:
         """Count each ended relation's facts towards its successor from now on."""
-        self._succession, self._schema = succession, None
+        self.succession, self._schema = succession, None
 
     def declare(self, term: int, type_: str | None) -> bool:
         """Set an entity's declared type. Return whether its facts must be observed again."""
@@ -88,13 +140,13 @@ class SchemaInference:
         if self._schema is None or self._dated != len(dated_relations):
             self._type_of_group, self._dated = self._types(), len(dated_relations)
             types = sorted(set(self._type_of_group.values()), key=str)
-            dated = set(map(self._succession.current, dated_relations))
+            dated = set(map(self.succession.current, dated_relations))
             self._schema = Schema(types, self._fields(dated))
         return self._schema
 
     def types_of(self, terms: Numbers) -> list[EntityType]:
         """Return the different types of these entities, as of the last call of `schema`."""
-        groups = set(self._groups_of(terms).tolist())
+        groups = np.flatnonzero(np.bincount(self._groups_of(terms))).tolist()
         return list({self._type_of_group[g] for g in groups if g in self._type_of_group})
 
     def _types(self) -> dict[int, EntityType]:
@@ -106,7 +158,7 @@ class SchemaInference:
         merged = UnionFind(untyped)
         ends: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
         for (group, number), seen in self._observed.items():
-            relation = self._relation(number) or str(self._terms[number])
+            relation = self._relation(number) or str(self._terms.at(number))
             ends[relation, False] |= {group} & untyped
             ends[relation, True] |= seen.target_groups.keys() & untyped
         for groups in filter(None, ends.values()):
@@ -119,10 +171,10 @@ class SchemaInference:
     def _relations_of(self, groups: Container[int]) -> tuple[str, ...]:
         numbers = {number for group, number in self._observed if group in groups}
         current = set(filter(None, map(self._relation, numbers)))
-        return tuple(sorted(current or {str(self._terms[number]) for number in numbers}))
+        return tuple(sorted(current or {str(self._terms.at(number)) for number in numbers}))
 
     def _relation(self, number: int) -> str | None:
-        return self._succession.current(str(self._terms[number]))
+        return self.succession.current(str(self._terms.at(number)))
 
     def _fields(self, dated_relations: Container[str | None]) -> Iterable[Field]:
         types = self._type_of_group
@@ -138,7 +190,7 @@ class SchemaInference:
                 for group in seen.target_groups.keys() & types.keys():
                     targets[types[group]] += seen.target_groups[group]
             target = max(sorted(targets, key=str), key=targets.__getitem__, default=None)
-            objects = tuple(self._terms[term] for term in list(sample)[:SAMPLE_SIZE])
+            objects = tuple(self._terms.at(term) for term in list(sample)[:SAMPLE_SIZE])
             yield Field(source, relation, target, objects, relation in dated_relations)
 
     def _group(self, name: str | int) -> int:
@@ -150,11 +202,13 @@ class SchemaInference:
 
     def _move(self, term: int, group: int) -> None:
         before, self._group_of_term[term] = self._group_of_term[term], group
+        self._moves[before] += 1
+        self._moves[group] += 1
         self._sizes[before] -= 1
         self._sizes[group] += 1
         if self._sizes[group] == 1 or not self._sizes[before]:
             self._schema = None
 
     def _grow(self) -> None:
-        if missing := len(self._terms) - len(self._group_of_term):
+        if missing := self._terms.count - len(self._group_of_term):
             self._group_of_term.frombytes(bytes(missing * self._group_of_term.itemsize))

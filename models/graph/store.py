@@ -1,37 +1,34 @@
-"""The graph in memory, as bots and the trainer hold it."""
+"""The graph as bots and the trainer hold it: a snapshot, and in memory what came after it."""
 
 import threading
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
-from heapq import nsmallest
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
 
+import msgspec
 import numpy as np
 from rapidfuzz import fuzz
 
+from pliant.models.graph.columns import GraphColumns
 from pliant.models.graph.deltas import Object
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
-from pliant.models.graph.entity_linking import doubt_about, doubt_about_code, find_mentions
+from pliant.models.graph.entity_table import EntityTable
 from pliant.models.graph.fact_index import FactIndex
-from pliant.models.graph.name_index import NameIndex
+from pliant.models.graph.graph_names import MAX_NAME_LENGTH, GraphNames
 from pliant.models.graph.schema import EntityType, Field, Schema, text_of
 from pliant.models.graph.schema_inference import SchemaInference
+from pliant.models.graph.snapshot.layout import Array, Arrays, as_array
+from pliant.models.graph.subject_linking import SubjectLinker
 from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.terms import Ids
+from pliant.models.graph.vectors import factorize
 from pliant.models.graph.view import Candidate, Constraints, Neighbour
-from pliant.models.text import has_phrase, name_key, words
+from pliant.models.text import name_key, words
 from pliant.models.time import FOREVER, Instant, Period
 
-MAX_CANDIDATES = 64
-
 _ELEMENTS_PER_LOCK = 500  # a reader waits for one batch at most
-_MAX_NAMESAKES = 2000  # so many are searched for those that the rest of a question points to
-_MAX_FAN_OUT = 200
-_MAX_NAME_LENGTH = 200  # a longer text is not something that a question spells out
-_CARRIED_TOPIC_STRENGTH = 0.9  # more than a common word has, and less than a distinctive name
-_CONTEXT_BONUS = 0.8
 
 _Interval = tuple[Object, Instant, Instant]
+_Relations = dict[str, tuple[int, Relation]]
 
 
 class Graph:
@@ -39,26 +36,51 @@ class Graph:
 
     The indexes by object and by name, and the schema, are brought up to date by the next read.
     The facts of a relation that was replaced or merged are read as its successor's.
+
+    Args:
+        snapshot: The arrays that `arrays` once gave, which are read in place.
     """
 
     is_indexed_by_object = True
 
-    def __init__(self) -> None:
+    def __init__(self, snapshot: Mapping[str, Array] | None = None) -> None:
         self.taxonomy = Taxonomy()
         self.watchers: list[Callable[[Sequence[Element]], None]] = []
         """Each is called with every batch of elements, once the graph holds them."""
-        self._facts = FactIndex()
-        self._names = NameIndex[str]()  # of subjects
-        self._object_names = NameIndex[Object]()  # of the other entities, and of text values
-        self._named_terms = 0  # how many of the terms have been through `_name_new_terms`
-        self._inference = SchemaInference(self._facts.terms)
-        self._retyped: list[int] = []  # the terms whose type changed since the schema's last update
-        self._members: dict[str, dict[str, None]] = {}
-        self._entities: dict[str, tuple[int, Entity]] = {}
-        self._relations: dict[str, tuple[int, Relation]] = {}
-        self._schema_words: set[str] = set()
-        self._secondary: dict[str, set[str]] = {}  # the entities by their former and learned names
         self._lock = threading.RLock()
+        self._facts = FactIndex(snapshot)
+        self._terms = self._facts.terms
+        self._entities = EntityTable(self._terms, snapshot)
+        self._names = GraphNames(self._terms, snapshot)
+        self._inference = SchemaInference(self._terms, snapshot)
+        self._columns = GraphColumns(self._facts, self._inference, self._lock)
+        self._retyped: list[int] = []  # the terms whose type changed since the schema's last update
+        self._relations: _Relations = {}
+        self._schema_words: set[str] = set()
+        if snapshot:
+            stored = msgspec.msgpack.decode(snapshot["relations"].data, type=_Relations)
+            self.update(stored.values())
+
+    def arrays(self) -> Arrays:
+        """Yield the arrays of a snapshot. The graph must not be updated meanwhile."""
+        self.schema()
+        order = np.argsort(self._terms.ranks(np.arange(self._terms.count)), kind="stable")
+        renumbered = np.empty(len(order), np.int32)
+        renumbered[order] = np.arange(len(order))
+        yield from self._terms.arrays(order)
+        yield from self._entities.arrays(order)
+        yield from self._names.arrays(renumbered)
+        yield from self._inference.arrays(order, renumbered)
+        yield from self._facts.arrays(renumbered)
+        yield "relations", as_array(self._relations)
+
+    def take_over(self, other: "Graph") -> None:
+        """Go on with the indexes of a graph that has the same elements, such as from a snapshot."""
+        with self._lock:
+            self._facts, self._terms, self._entities = other._facts, other._terms, other._entities
+            self._names, self._inference = other._names, other._inference
+            self._columns = GraphColumns(self._facts, self._inference, self._lock)
+            self._retyped = other._retyped
 
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
         """Add (revision, element) pairs in any order. An element's highest revision counts."""
@@ -74,7 +96,7 @@ class Graph:
                         elif isinstance(element, Relation):
                             relations_changed |= self._put_relation(element, revision)
                 for subject in self._facts.put(facts):
-                    self._names.add(subject, map(name_key, self.entity(subject).names))
+                    self._names.add_subject(self.entity(subject))
             for watcher in self.watchers:
                 watcher([element for _, element in batch])
         if relations_changed:
@@ -87,14 +109,14 @@ class Graph:
     @property
     def has_facts(self) -> bool:
         with self._lock:
-            return next(iter(self._facts), None) is not None
+            return not self._facts.is_empty
 
     def warm(self) -> None:
         """Bring the indexes up to date, so that the next question does not have to."""
         with self._lock:
             self.schema()
-            self._names.warm()
-            self._object_names.warm()
+            self._names.of_subjects.warm()
+            self._names.of_objects.warm()
 
     def schema(self) -> Schema:
         with self._lock:
@@ -102,12 +124,12 @@ class Graph:
             return self._inference.schema(self._facts.dated_relations)
 
     def entity(self, entity: str) -> Entity:
-        return self._entities[entity][1] if entity in self._entities else Entity(entity)
+        return declared[1] if (declared := self._entities.get(entity)) else Entity(entity)
 
     def entities(self) -> list[Entity]:
         """Return the entities that were declared."""
         with self._lock:
-            return [entity for _, entity in self._entities.values()]
+            return list(self._entities)
 
     def subjects(self) -> list[str]:
         with self._lock:
@@ -127,12 +149,12 @@ class Graph:
         """Return the subjects that have ever had this entity as an object."""
         with self._lock:
             self._index_new_facts()
-            number = self._facts.number(entity)
-            found = [] if number is None else self._facts.by_object.leading_to(number)
-            return {str(self._facts.terms[n]) for each in found for n in each.subjects.tolist()}
+            number = self._terms.number(entity)
+            found = [] if number is None else self._facts.by_object.leading_to([number])
+            return {id_ for triples in found for id_ in Ids(self._terms, triples.subjects)}
 
     def is_declared(self, entity: str) -> bool:
-        return entity in self._entities
+        return self._entities.get(entity) is not None
 
     def relations_of(self, entity: str, during: Period) -> tuple[str, ...]:
         with self._lock:
@@ -153,19 +175,18 @@ class Graph:
         with self._lock:
             return self._facts.count_if_many(entity, relation, during)
 
+    def inverse_cost(self, object_: Object, relation: str) -> int:
+        with self._lock:
+            return len(self._referring(object_, relation))
+
     def inverse_neighbours(
         self, object_: Object, relation: str, during: Period
     ) -> Sequence[Neighbour]:
         """Return the subjects that have this object under this relation."""
         with self._lock:
-            self._index_new_facts()
-            if (object_number := self._facts.number(object_)) is None:
-                return []
-            subjects = partial(self._facts.by_object.subjects, object_number)
-            numbers = set().union(*map(subjects, self._source_numbers(relation)))
             return [
                 self._neighbour(subject, start, end)
-                for subject in sorted(str(self._facts.terms[number]) for number in numbers)
+                for subject in sorted(set(Ids(self._terms, self._referring(object_, relation))))
                 for found, start, end in self._intervals(subject, relation, during)
                 if found == object_
             ]
@@ -173,28 +194,24 @@ class Graph:
     def some_subjects(self, object_: Object, relation: str, count: int) -> list[str]:
         """Return a few subjects that have ever had this object under this relation."""
         with self._lock:
-            self._index_new_facts()
-            if (object_number := self._facts.number(object_)) is None:
-                return []
-            subjects = partial(self._facts.by_object.subjects, object_number)
-            numbers = chain.from_iterable(map(subjects, self._source_numbers(relation)))
-            return [str(self._facts.terms[number]) for number in islice(numbers, count)]
+            return list(Ids(self._terms, self._referring(object_, relation)[:count]))
 
     def members(self, type_: str) -> Collection[str]:
         """Return the entities that were declared with this type."""
         with self._lock:
-            return list(self._members.get(type_, ()))
+            return Ids(self._terms, self._inference.members(type_))
 
     def subjects_of(self, relation: str) -> Collection[str]:
         """Return the entities that have had this relation at some time."""
         with self._lock:
-            self._index_new_facts()
-            found = map(self._facts.by_object.subjects_of, self._source_numbers(relation))
-            return [str(self._facts.terms[number]) for number in dict.fromkeys(chain(*found))]
+            return Ids(self._terms, self._columns.subjects((relation,), Period()).terms)
+
+    def columns(self) -> GraphColumns | None:
+        return self._columns
 
     def has_entity(self, entity: str) -> bool:
         """Whether the entity was declared, or is in a fact."""
-        return self._facts.number(entity) is not None
+        return self._terms.number(entity) is not None
 
     def named(self, keys: Sequence[str]) -> list[list[Object]]:
         """Return, for each `name_key`, the entities and text values that have that name."""
@@ -206,21 +223,28 @@ class Graph:
         """Return, for each `name_key`, some keys with a similar spelling."""
         with self._lock:
             self._index_new_facts()
-            found = self._names.nearest(keys, count), self._object_names.nearest(keys, count)
+            found = (
+                self._names.of_subjects.nearest(keys, count),
+                self._names.of_objects.nearest(keys, count),
+            )
             return [subjects + objects for subjects, objects in zip(*found, strict=True)]
 
     def longer_names(self, key: str, count: int) -> list[str]:
         """Return some keys of longer names that begin or end with this `name_key`."""
         with self._lock:
             self._index_new_facts()
-            found = self._names.extending(key, count) + self._object_names.extending(key, count)
+            found = self._names.of_subjects.extending(
+                key, count
+            ) + self._names.of_objects.extending(key, count)
             return list(dict.fromkeys(found))
 
     def names_containing(self, key: str, count: int) -> list[str]:
         """Return some keys of names that have this `name_key` anywhere in them."""
         with self._lock:
             self._index_new_facts()
-            return self._names.containing(key, count) + self._object_names.containing(key, count)
+            return self._names.of_subjects.containing(
+                key, count
+            ) + self._names.of_objects.containing(key, count)
 
     def names_of(self, node: Object) -> tuple[str, ...]:
         """Return the names of an entity, or the text of a value."""
@@ -228,21 +252,21 @@ class Graph:
 
     def entities_like(self, name: str) -> list[str]:
         """Return the ids of a few entities whose names are most like this one."""
-        key = name_key(name[:_MAX_NAME_LENGTH])
+        key = name_key(name[:MAX_NAME_LENGTH])
         keys = sorted(self.similar_names([key], 3)[0], key=lambda other: -fuzz.ratio(key, other))
         return [node for nodes in self.named(keys) for node in nodes if isinstance(node, str)][:3]
 
     def places(self, node: Object) -> tuple[EntityType | None, list[Field]]:
         """Return the type of an entity or value, and the fields that have it as an object."""
         with self._lock:
-            schema, number = self.schema(), self._facts.number(node)
+            schema, number = self.schema(), self._terms.number(node)
             if number is None:
                 return None, []
             current = self.taxonomy.succession.current
             fields = [
-                schema.field(source, current(str(self._facts.terms[relation])) or "")
-                for triples in self._facts.by_object.leading_to(number)
-                for relation in set(triples.relations.tolist())
+                schema.field(source, current(str(self._terms.at(relation))) or "")
+                for triples in self._facts.by_object.leading_to([number])
+                for relation in factorize(triples.relations)[0].tolist()
                 for source in self._inference.types_of(
                     triples.subjects[triples.relations == relation]
                 )
@@ -253,14 +277,22 @@ class Graph:
     def candidates(self, question: str, constraints: Constraints) -> Sequence[Candidate]:
         """Return the subjects that a question may name, and the topic."""
         with self._lock:
-            return self._link_subjects(question, constraints)
+            parts = (self._facts, self._names.of_subjects, self._schema_words)
+            linker = SubjectLinker(*parts, self._subjects_named, self.entity, self.relations_of)
+            return linker.candidates(question, constraints)
 
-    def _source_numbers(self, relation: str) -> list[int]:
-        """Return the numbers of the relations whose facts are read as this one's."""
-        succession = self.taxonomy.succession
+    def _referring(self, object_: Object, relation: str) -> Array:
+        """Return the numbers of the subjects that have ever had an object under a relation."""
+        self._index_new_facts()
+        succession, number = self.taxonomy.succession, self._terms.number(object_)
         current = succession.current(relation)
-        numbers = map(self._facts.number, succession.sources(current) if current else ())
-        return [number for number in numbers if number is not None]
+        sources = map(self._terms.number, succession.sources(current) if current else ())
+        found = [
+            self._facts.by_object.subjects(number, source)
+            for source in sources
+            if source is not None and number is not None
+        ]
+        return np.concatenate(found) if found else np.zeros(0, np.int32)
 
     def _intervals(self, subject: str, relation: str, during: Period) -> list[_Interval]:
         succession = self.taxonomy.succession
@@ -289,98 +321,40 @@ class Graph:
 
     def _named(self, key: str) -> list[Object]:
         """Return what has a name. A former or learned name gives way to any present one."""
-        nodes = [*dict.fromkeys([*self._names.exact(key), *self._object_names.exact(key)])]
-        if not (secondary := self._secondary.get(key)):
+        names = self._names
+        nodes = [*dict.fromkeys([*names.of_subjects.exact(key), *names.of_objects.exact(key)])]
+        if not (secondary := names.secondary.get(key)):
             return nodes
         present = [node for node in nodes if node not in secondary]
-        labels = chain(self._members, (r.title for r in self.taxonomy.relations.values()))
+        titles = (relation.title for relation in self.taxonomy.relations.values())
+        labels = chain(self._inference.type_names, titles)
         return present if present or key in map(name_key, labels) else nodes
+
+    def _subjects_named(self, key: str) -> Collection[str]:
+        named = self._names.of_subjects.exact(key)
+        if not self._names.secondary.get(key):
+            return named
+        return [node for node in self.named([key])[0] if isinstance(node, str) and node in named]
 
     def _index_new_facts(self) -> None:
         """Bring the index by object, the schema and the names of objects up to date."""
-        by_object, known_terms = self._facts.by_object, self._named_terms
-        added = by_object.flush()
+        added = self._facts.index_by_object()
         regrouped, self._retyped = self._retyped, []
         regrouped += self._inference.group_subjects(added) if added else []
         # The schema knows nothing yet of a term that is new, so there is nothing to correct.
-        stale = [term for term in regrouped if term < known_terms]
-        if stale:
-            for triples in by_object.touching(stale):
+        if stale := [term for term in regrouped if term < self._names.named_terms]:
+            for triples in self._facts.touching(stale):
                 self._inference.group_subjects(triples)
                 self._inference.observe(triples)
         if added:
             self._inference.observe(added)
-        self._name_new_terms()
-
-    def _name_new_terms(self) -> None:
-        new, self._named_terms = self._facts.terms[self._named_terms :], len(self._facts.terms)
-        for term in new:
-            if not isinstance(term, str):
-                if isinstance(term.value, str) and len(term.value) <= _MAX_NAME_LENGTH:
-                    self._object_names.add(term, [name_key(text_of(term))])
-            elif term not in self._facts and len(term) <= _MAX_NAME_LENGTH:
-                self._object_names.add(term, map(name_key, self.entity(term).names))
-
-    def _link_subjects(self, question: str, constraints: Constraints) -> list[Candidate]:
-        linked: dict[str, tuple[tuple[int, int], float]] = {}
-        for mention in find_mentions(question, self._names, self._schema_words, constraints.loose):
-            named = self._names.exact(mention.key)
-            if self._secondary.get(mention.key):
-                named = [
-                    node
-                    for node in self.named([mention.key])[0]
-                    if isinstance(node, str) and node in named
-                ]
-            room, chosen = MAX_CANDIDATES - len(linked), nsmallest(_MAX_NAMESAKES, named)
-            if 0 < room < len(chosen):
-                rest = f"{question[: mention.start]} {question[mention.end :]}"
-                chosen.sort(key=lambda id_: -self._context_bonus(id_, rest, constraints.during))
-            for entity in chosen[:room]:
-                linked.setdefault(entity, ((mention.start, mention.end), mention.strength))
-        if constraints.topic is not None:
-            span, strength = linked.get(constraints.topic, ((0, 0), 0.0))
-            linked[constraints.topic] = (span, strength + _CARRIED_TOPIC_STRENGTH)
-        namesakes = Counter(span for span, _ in linked.values())
-        doubts = {span: doubt_about(question, *span, self._schema_words) for span in namesakes}
-        candidates = []
-        for entity, ((start, end), strength) in linked.items():
-            if namesakes[start, end] > 1:
-                rest = f"{question[:start]} {question[end:]}"
-                strength += self._context_bonus(entity, rest, constraints.during)
-            relations = self.relations_of(entity, constraints.during)
-            found = self.entity(entity)
-            doubt = max(doubts[start, end], doubt_about_code(question[start:end], found.names))
-            candidates.append(Candidate(found, relations, (start, end), strength, doubt))
-        return candidates
-
-    def _context_bonus(self, entity: str, rest_of_question: str, during: Period) -> float:
-        """Return extra strength for a namesake whose type or neighbour the question also names."""
-        clues = [
-            (self._title(node), hops) for node, hops in self._distances(entity, during).items()
-        ]
-        clues.append((self.entity(entity).type or "", 1))
-        named = [hops for clue, hops in clues if has_phrase(rest_of_question, clue)]
-        return _CONTEXT_BONUS / min(named) if named else 0.0
-
-    def _distances(self, entity: str, during: Period) -> dict[Object, int]:
-        """Return the number of hops to each object within two hops, with a cap on the fan-out."""
-        near = self._facts.objects(entity, during, _MAX_FAN_OUT)
-        distances = dict.fromkeys(near, 1)
-        for node in near:
-            if isinstance(node, str) and node in self._facts and len(distances) < _MAX_FAN_OUT:
-                further = self._facts.objects(node, during, _MAX_FAN_OUT)
-                distances = dict.fromkeys(further, 2) | distances
-        distances.pop(entity, None)
-        return distances
+        self._names.add_new_terms(self._facts, self._entities)
 
     def _neighbour(self, object_: Object, start: Instant, end: Instant) -> Neighbour:
         if not isinstance(object_, str):
             return Neighbour(object_, str(object_), start, end)
         entity = self.entity(object_)
         return Neighbour(object_, entity.title, start, end, entity.type)
-
-    def _title(self, object_: Object) -> str:
-        return self.entity(object_).title if isinstance(object_, str) else str(object_)
 
     def _put_relation(self, relation: Relation, revision: int) -> bool:
         if is_newer := revision > self._relations.get(relation.id, (-1,))[0]:
@@ -389,31 +363,11 @@ class Graph:
         return is_newer
 
     def _put_entity(self, entity: Entity, revision: int) -> None:
-        if revision <= self._entities.get(entity.id, (-1,))[0]:
+        known, before = self._entities.get(entity.id) or (-1, Entity(entity.id))
+        if revision <= known:
             return
-        if entity.id in self._facts:
-            self._names.remove(entity.id, map(name_key, self.entity(entity.id).names))
-            self._names.add(entity.id, map(name_key, entity.names))
-        before, number = self.entity(entity.id), self._facts.intern(entity.id)
-        if number < self._named_terms:
-            self._object_names.remove(entity.id, map(name_key, before.names))
-            if entity.id not in self._facts:
-                self._object_names.add(entity.id, map(name_key, entity.names))
-        for key in _secondary_keys(before):
-            self._secondary[key].discard(entity.id)
-        for key in _secondary_keys(entity):
-            self._secondary.setdefault(key, set()).add(entity.id)
-        if before.type != entity.type:
-            self._members.get(before.type or "", {}).pop(entity.id, None)
-            if entity.type:
-                self._members.setdefault(entity.type, {})[entity.id] = None
-            if self._inference.declare(number, entity.type):
-                self._retyped.append(number)
-        self._entities[entity.id] = (revision, entity)
-
-
-def _secondary_keys(entity: Entity) -> set[str]:
-    """Return the keys of the names that an entity has only as former or learned ones."""
-    if not (secondary := entity.former_names + entity.learned_aliases):
-        return set()
-    return set(map(name_key, secondary)) - set(map(name_key, (entity.title, *entity.aliases)))
+        self._names.redeclare(before, entity, entity.id in self._facts)
+        number = self._terms[entity.id]
+        if before.type != entity.type and self._inference.declare(number, entity.type):
+            self._retyped.append(number)
+        self._entities.put(revision, entity)

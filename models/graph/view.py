@@ -148,5 +148,8 @@ class QueryableGraph(SearchableGraphView, Protocol):
     def least_neighbours(self, entity: str, relation: str, during: Period) -> int:
         """Return quickly a lower bound on the length of `neighbours`."""
 
+    def inverse_cost(self, object_: Object, relation: str) -> int:
+        """Return quickly how many subjects `inverse_neighbours` would read, or 0 if unknown."""
+
     def subjects_of(self, relation: str) -> Collection[str]:
         """Return the ids of the entities that have had this relation at some time."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, tzinfo
 from typing import NamedTuple, TypeVar
 
+from pliant.models.graph.store import Graph
 from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
 from pliant.models.query import values
@@ -20,18 +21,24 @@ from pliant.models.query.query import (
     Order,
     Query,
     Some,
-    Steps,
+    is_grouped,
+    paths_in,
+    shown_columns,
     walk,
 )
-from pliant.models.query.results import Cell, Result
+from pliant.models.query.results import BudgetError, Cell, Result
 from pliant.models.query.solutions import DEFAULT_BUDGET, Solution, Traversal, Variables
+from pliant.models.query.vectorised.cells import Context, NotVectorisedError
+from pliant.models.query.vectorised.scan import Scan
 from pliant.models.time import ALWAYS, FOREVER, Instant, Period, parse_instant, to_day
 
 MAX_FACTS_CITED = 200
+ROW_STEPS = 1000
 
 _Group = Sequence[Solution]
 """The solutions behind one row. Without aggregates that is a single solution."""
 _Row = TypeVar("_Row")
+_T = TypeVar("_T")
 _Reader = Callable[[_Row], Neighbour | None]
 
 
@@ -66,11 +73,18 @@ class Executor:
         now: The time of the facts, for a query that has no `during`.
         zone: The time zone of dates.
         budget: How many bindings of variables one query may make before it raises `BudgetError`.
+        row_steps: A query that needs more bindings than this is run on whole columns.
     """
 
     def __init__(
-        self, graph: QueryableGraph, now: Instant, zone: tzinfo = UTC, budget: int = DEFAULT_BUDGET
+        self,
+        graph: QueryableGraph,
+        now: Instant,
+        zone: tzinfo = UTC,
+        budget: int = DEFAULT_BUDGET,
+        row_steps: int = ROW_STEPS,
     ) -> None:
+        self._graph, self._row_steps = graph, row_steps
         self._now, self._zone = now, zone
         self._traversal = Traversal(graph, budget)
         self._operand_facts: list[Edge] = []
@@ -91,9 +105,54 @@ class Executor:
         self._traversal.renew_budget(share)
         self._operand_facts = []
         try:
-            table = self._evaluate(query)
+            return self._by_rows_or_columns(
+                lambda: self._result(query, cite),
+                query,
+                lambda scan: self._scanned(query, scan, cite),
+            )
         except _LackingError as error:
             return Result([], 0, [], error.args)
+
+    def _by_rows_or_columns(
+        self, by_rows: Callable[[], _T], query: Query, by_columns: Callable[[Scan], _T]
+    ) -> _T:
+        """Follow facts one by one if that takes few steps, and else scan columns if possible."""
+        graph, traversal = self._graph, self._traversal
+        if not isinstance(graph, Graph) or (columns := graph.columns()) is None:
+            return by_rows()
+        cited, reserve = len(self._operand_facts), max(0, traversal.left - self._row_steps)
+        if not (query.subject_of and sum(map(columns.size, query.subject_of)) > self._row_steps):
+            traversal.left -= reserve
+            try:
+                return by_rows()
+            except BudgetError:
+                if not reserve:
+                    raise
+            finally:
+                traversal.left += reserve
+        try:
+            del self._operand_facts[cited:]
+            during = period_of(query, self._now, self._zone)
+            return by_columns(
+                Scan(Context(graph, columns, traversal), query, during, self._comparison)
+            )
+        except (NotVectorisedError, BudgetError):  # a few facts of a large relation may yet fit
+            del self._operand_facts[cited:]
+            return by_rows()
+
+    def _scanned(self, query: Query, scan: Scan, cite: bool) -> Result:
+        page = slice(query.offset, None if query.limit is None else query.offset + query.limit)
+        answers: list[tuple[Cell, ...]] = [(scan.total > 0,)]
+        rows, total = (answers[page], 1) if query.ask else (scan.rows(page), scan.total)
+        if not (cite and rows):
+            return Result(rows, total, [], left_out=scan.left_out() if cite else ())
+        skipped, shown = scan.left_out(), slice(None) if query.ask else page
+        self._cite_quantified(query, scan.solutions(shown))
+        facts = self._citations(scan.solutions(shown), scan.variables)
+        return Result(rows, total, facts, left_out=skipped)
+
+    def _result(self, query: Query, cite: bool) -> Result:
+        table = self._evaluate(query)
         rows: dict[tuple[Cell, ...], list[Solution]] = {}
         for cells, solutions in table.rows.items():
             row = tuple(cell.object if cell else None for cell in cells)
@@ -113,9 +172,7 @@ class Executor:
         return Result(page, len(rows), facts, left_out=skipped)
 
     def _evaluate(self, query: Query) -> _Table:
-        shown = [*query.select, *([query.order.column] if query.order else [])]
-        paths = [*(column.path for column in shown), *query.group_by]
-        variables = Variables([*paths, *_paths_in(query.where), *_paths_in(query.having)])
+        shown, variables = shown_columns(query), Variables.of(query)
         solutions = considered = self._solve(query, query.where, variables)
         if query.where:
             self._require_compared_value(query, solutions, variables)
@@ -133,7 +190,7 @@ class Executor:
         if query.having:
             groups = list(filter(self._test(query.having, query, reader), groups))
         if query.order:
-            chain = None if _is_grouped(query) else variables.along(query.order.column.path)
+            chain = None if is_grouped(query) else variables.along(query.order.column.path)
             groups = _ranked(groups, reader(query.order.column), query.order, query.entities, chain)
         readers = [reader(column) for column in query.select]
         rows: defaultdict[tuple[Neighbour | None, ...], list[Solution]] = defaultdict(list)
@@ -149,7 +206,7 @@ class Executor:
     def _groups(
         self, query: Query, shown: list[Column], solutions: list[Solution], variables: Variables
     ) -> list[_Group]:
-        if not _is_grouped(query):
+        if not is_grouped(query):
             return [(solution,) for solution in solutions]
         plain = [*map(Column, query.group_by), *(c for c in shown if c.aggregate is None)]
         if not plain:
@@ -208,17 +265,23 @@ class Executor:
                 read = reader(Column(path))
                 return lambda row: values.means_yes(read(row))
             case Some(inner, same):
-                variables = Variables([same, *_paths_in(inner)])
+                variables = Variables([same, *paths_in(inner)])
                 test = self._test(inner, query, lambda column: self._reader(column, variables))
                 passing = filter(test, self._solve(query, inner, variables))
                 keys = {cell.object for row in passing if (cell := row[variables[same]])}
                 read = reader(Column(same))
                 return lambda row: (cell := read(row)) is not None and cell.object in keys
-        read, fits = reader(condition.column), self._comparison(condition)
+        read, (_, fits) = reader(condition.column), self._comparison(condition)
         return lambda row: (cell := read(row)) is not None and fits(cell)
 
-    def _comparison(self, compare: Compare) -> Callable[[Neighbour], bool]:
-        operands, operator = self._operands(compare), compare.operator
+    def _comparison(self, compare: Compare) -> tuple[list[Neighbour], Callable[[Neighbour], bool]]:
+        operands = self._operands(compare)
+        return operands, self._predicate(compare, operands)
+
+    def _predicate(
+        self, compare: Compare, operands: list[Neighbour]
+    ) -> Callable[[Neighbour], bool]:
+        operator = compare.operator
         if operator not in ("=", "!="):
             return lambda cell: any(values.holds(cell, operator, other) for other in operands)
         same = {other.object for other in operands}
@@ -243,13 +306,23 @@ class Executor:
             return [values.cell_of(compare.value, compare.unit)]
         if compare.query is None:
             return [self._traversal.item(entity) for entity in compare.entities]
-        table, path = self._evaluate(compare.query), compare.query.select[0].path
-        operands = [row[0] for row in table.rows if row[0]]
-        if not operands and path and len(compare.query.entities) == 1:
-            raise _LackingError(compare.query.entities[0], path[-1].relation)
-        if compare.query.entities:
+        inner, path = compare.query, compare.query.select[0].path
+
+        def by_rows() -> tuple[list[Neighbour], list[Edge]]:
+            table = self._evaluate(inner)
             solutions = (solution for some in table.rows.values() for solution in some)
-            self._operand_facts += self._citations(solutions, table.variables)
+            facts = self._citations(solutions, table.variables) if inner.entities else []
+            return [row[0] for row in table.rows if row[0]], facts
+
+        def by_columns(scan: Scan) -> tuple[list[Neighbour], list[Edge]]:
+            solutions = scan.solutions(slice(None))
+            facts = self._citations(solutions, scan.variables) if inner.entities else []
+            return scan.first_cells(), facts
+
+        operands, facts = self._by_rows_or_columns(by_rows, inner, by_columns)
+        if not operands and path and len(inner.entities) == 1:
+            raise _LackingError(inner.entities[0], path[-1].relation)
+        self._operand_facts += facts
         if compare.operator in ("<", "<=", ">", ">=") and len(operands) > 1:
             easiest = values.aggregate("max" if "<" in compare.operator else "min", operands)
             return [easiest] if easiest else []
@@ -268,7 +341,7 @@ class Executor:
     def _cite_quantified(self, query: Query, shown: Iterable[Solution]) -> None:
         """Cite what the shown items have on the paths of `some`, such as "NFC: no"."""
         inner = [part.condition for part in walk(query.where) if isinstance(part, Some)]
-        variables = Variables(path for condition in inner for path in _paths_in(condition))
+        variables = Variables(path for condition in inner for path in paths_in(condition))
         if variables.hops:
             items = list(dict.fromkeys(item for item, *_ in shown if item))[:MAX_FACTS_CITED]
             self._traversal.renew_budget()
@@ -283,23 +356,6 @@ class Executor:
             if len(facts) >= MAX_FACTS_CITED:
                 break
         return list(facts | dict.fromkeys(self._operand_facts))[:MAX_FACTS_CITED]
-
-
-def _is_grouped(query: Query) -> bool:
-    shown = [*query.select, *([query.order.column] if query.order else [])]
-    return bool(query.having or query.group_by) or any(column.aggregate for column in shown)
-
-
-def _paths_in(condition: Condition | None) -> list[Steps]:
-    """Return the paths that a condition shares with the rest of its query."""
-    match condition:
-        case And(conditions) | Or(conditions):
-            return [path for inner in conditions for path in _paths_in(inner)]
-        case Not(inner):
-            return _paths_in(inner)
-        case Has(path) | Some(same=path) | Compare(column=Column(path=path)):
-            return [path]
-    return []
 
 
 def _ranked(

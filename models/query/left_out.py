@@ -1,6 +1,6 @@
 """Finding the cells that a query wanted as numbers and had to skip, so that a reply names them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pliant.models.graph.amounts import number_in
 from pliant.models.graph.traversal import Edge
@@ -15,19 +15,30 @@ def left_out(
 
     `considered` are the solutions before the query's `where`, and `matching` those after it.
     """
-    compared = [
+    found: dict[Edge, None] = {}
+    for paths, solutions in zip(
+        numeric_paths(query, variables), (considered, matching), strict=True
+    ):
+        for path in paths:
+            found |= dict.fromkeys(_without_number(path, variables, solutions))
+    return tuple(found)
+
+
+def numeric_paths(query: Query, variables: Variables) -> tuple[list[Steps], list[Steps]]:
+    """Return the paths that a query compares as numbers, and those that it ranks or adds up."""
+
+    def paths_of(columns: Iterable[Column]) -> list[Steps]:
+        paths = dict.fromkeys(column.path for column in columns if _wants_numbers(column))
+        return [path for path in paths if path in variables]
+
+    compared = (
         condition.column
         for condition in walk(query.where)
         if isinstance(condition, Compare) and condition.operator in ("<", "<=", ">", ">=")
-    ]
+    )
     summed = [column for column in query.select if column.aggregate]
     summed += [query.order.column] if query.order else []
-    found: dict[Edge, None] = {}
-    for columns, solutions in ((compared, considered), (summed, matching)):
-        for path in dict.fromkeys(column.path for column in columns if _wants_numbers(column)):
-            if path in variables:
-                found |= dict.fromkeys(_without_number(path, variables, solutions))
-    return tuple(found)
+    return paths_of(compared), paths_of(summed)
 
 
 def _wants_numbers(column: Column) -> bool:

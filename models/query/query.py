@@ -158,6 +158,29 @@ def all_of(*conditions: Condition | None) -> Condition | None:
     return And(parts) if len(parts) > 1 else next(iter(parts), None)
 
 
+def shown_columns(query: Query) -> list[Column]:
+    """Return the columns that a query selects or sorts by."""
+    return [*query.select, *([query.order.column] if query.order else [])]
+
+
+def is_grouped(query: Query) -> bool:
+    return bool(query.having or query.group_by) or any(
+        column.aggregate for column in shown_columns(query)
+    )
+
+
+def paths_in(condition: Condition | None) -> list[Steps]:
+    """Return the paths that a condition shares with the rest of its query."""
+    match condition:
+        case And(conditions) | Or(conditions):
+            return [path for inner in conditions for path in paths_in(inner)]
+        case Not(inner):
+            return paths_in(inner)
+        case Has(path) | Some(same=path) | Compare(column=Column(path=path)):
+            return [path]
+    return []
+
+
 def conjuncts(condition: Condition | None) -> tuple[Condition, ...]:
     """Return the conditions that must all hold for this one to hold."""
     if isinstance(condition, And):

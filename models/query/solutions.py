@@ -5,7 +5,16 @@ from functools import cache
 
 from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
-from pliant.models.query.query import Compare, Condition, Query, Step, Steps, conjuncts
+from pliant.models.query.query import (
+    Compare,
+    Condition,
+    Query,
+    Step,
+    Steps,
+    conjuncts,
+    paths_in,
+    shown_columns,
+)
 from pliant.models.query.results import BudgetError
 from pliant.models.time import Period
 
@@ -26,6 +35,11 @@ class Variables:
                 if path[:length] not in self._numbers:
                     self._numbers[path[:length]] = len(self._numbers)
                     self.hops.append((self._numbers[path[: length - 1]], path[length - 1]))
+
+    @classmethod
+    def of(cls, query: Query) -> "Variables":
+        paths = [*(column.path for column in shown_columns(query)), *query.group_by]
+        return cls([*paths, *paths_in(query.where), *paths_in(query.having)])
 
     def __getitem__(self, path: Steps) -> int:
         return self._numbers[path]
@@ -48,6 +62,12 @@ class Variables:
                     yield Edge(str(near.object), step.relation, far)
 
 
+def named_filter(condition: Condition | None) -> Compare | None:
+    """Return the first part of a condition by which a path must reach a named entity."""
+    compares = (part for part in conjuncts(condition) if isinstance(part, Compare))
+    return next((part for part in compares if part.operator == "=" and part.entities), None)
+
+
 class Traversal:
     """Binds a query's variables in a graph. It caches facts, so make one for each request.
 
@@ -56,13 +76,13 @@ class Traversal:
 
     def __init__(self, graph: QueryableGraph, budget: int) -> None:
         self._graph = graph
-        self._budget = self._left = budget
+        self._budget = self.left = budget
         self._hops: dict[tuple[Step, Period], dict[object, Sequence[Neighbour]]] = {}
         self._items: dict[str, Neighbour] = {}
         self._subjects = cache(graph.subjects_of)
 
     def renew_budget(self, share: float = 1.0) -> None:
-        self._left = int(share * self._budget)
+        self.left = int(share * self._budget)
 
     def forget(self) -> None:
         self._hops, self._items = {}, {}
@@ -115,12 +135,10 @@ class Traversal:
         known, node = self._hops.setdefault((step, during), {}), near.object
         if node not in known:
             if step.inverse:
+                self.require(self._graph.inverse_cost(node, step.relation))
                 known[node] = self._graph.inverse_neighbours(node, step.relation, during)
             elif isinstance(node, str):
-                if (
-                    least := self._graph.least_neighbours(node, step.relation, during)
-                ) > self._left:
-                    self.spend(least)  # which raises, before all those facts are read
+                self.require(self._graph.least_neighbours(node, step.relation, during))
                 known[node] = self._graph.neighbours(node, step.relation, during)
         return known.get(node, ())
 
@@ -128,19 +146,23 @@ class Traversal:
         self, condition: Condition | None, during: Period
     ) -> Collection[str] | None:
         """Walk back from the entities that a path must reach, so that no type is scanned."""
-        for part in conjuncts(condition) if self._graph.is_indexed_by_object else ():
-            if isinstance(part, Compare) and part.operator == "=" and part.entities:
-                frontier = [self.item(entity) for entity in part.entities]
-                for step in reversed(part.column.path):
-                    back = Step(step.relation, not step.inverse)
-                    reached = [far for near in frontier for far in self.follow(near, back, during)]
-                    self.spend(len(reached))
-                    frontier = list({far.object: far for far in reached}.values())
-                return {far.object for far in frontier if isinstance(far.object, str)}
-        return None
+        part = named_filter(condition) if self._graph.is_indexed_by_object else None
+        if part is None:
+            return None
+        frontier = [self.item(entity) for entity in part.entities]
+        for step in reversed(part.column.path):
+            back = Step(step.relation, not step.inverse)
+            reached = [far for near in frontier for far in self.follow(near, back, during)]
+            self.spend(len(reached))
+            frontier = list({far.object: far for far in reached}.values())
+        return {far.object for far in frontier if isinstance(far.object, str)}
 
-    def spend(self, bindings: int) -> None:
-        """Charge work to the budget of the running query."""
-        self._left -= bindings
-        if self._left < 0:
+    def require(self, steps: int) -> None:
+        """Raise `BudgetError` unless the running query can afford so many more steps."""
+        if steps > self.left:
             raise BudgetError(f"the query needs more than its budget of {self._budget:,} steps")
+
+    def spend(self, steps: int) -> None:
+        """Charge work to the budget of the running query, before it is done."""
+        self.require(steps)
+        self.left -= steps

@@ -98,7 +98,14 @@ def aggregate(kind: Aggregate, cells: Sequence[Neighbour]) -> Neighbour | None:
     else:
         total = sum(number_of(cell) or 0 for cell in numbers)
     result = total / len(numbers) if kind == "avg" else total
-    return cell_of(result if isinstance(result, int) else _tidy(result), unit)
+    return cell_of(result if isinstance(result, int) else tidy(result), unit)
+
+
+def is_date_like(text: str) -> bool:
+    """Return whether a text, as an operand, may match more than the cells that have that text."""
+    return bool(
+        is_date(text.upper()) or YEAR.fullmatch(text) or PART_OF_DATE.fullmatch(text.upper())
+    )
 
 
 def _alike(cell: Neighbour, operand: Neighbour) -> tuple[SortKey, SortKey] | None:
@@ -146,10 +153,10 @@ def _unit(cell: Neighbour) -> str | None:
 def size_of(cell: Neighbour) -> float:
     """Return a cell's number in the base unit of its dimension."""
     number, factor = number_of(cell) or 0, scale_of(_unit(cell)).factor
-    return number if factor == 1 else _tidy(number * factor)
+    return number if factor == 1 else tidy(number * factor)
 
 
-def _tidy(number: float) -> float:
+def tidy(number: float) -> float:
     """Round away the error of binary fractions, so that 0.3 kg is 300 g."""
     rounded = float(f"{number:.12g}")
     return int(rounded) if rounded.is_integer() and abs(rounded) < 2**53 else rounded

@@ -9,6 +9,7 @@ from pliant.models.graph.entity_linking import shortlist
 from pliant.models.graph.fact_index import FactIndex
 from pliant.models.graph.name_index import NameIndex
 from pliant.models.graph.taxonomy import Taxonomy
+from pliant.models.graph.terms import Terms
 from pliant.models.text import name_key, words
 from pliant.models.time import Period
 from tests.harness.processor_driver import START, add, entity, graph_of
@@ -93,7 +94,7 @@ def test_namesakes_are_told_apart_by_a_path_or_a_type(question, wanted):
 
 @pytest.mark.fault
 def test_removing_a_name_does_not_shift_the_others_and_no_hit_is_padding():
-    index = NameIndex()
+    index = NameIndex(Terms())
     for name in ("alpha", "bravo", "charlie", "delta"):
         index.add(name.upper(), [name])
     index.warm()
@@ -114,7 +115,7 @@ def test_parents_may_form_a_cycle():
 def test_among_very_many_names_a_typo_at_either_end_is_still_found(monkeypatch):
     monkeypatch.setattr("pliant.models.graph.name_index._MAX_SKETCHED", 100)
     monkeypatch.setattr("pliant.models.graph.name_index._AROUND", 10)
-    index, keys = NameIndex(), [name_key(name) for name in make_names(1000)]
+    index, keys = NameIndex(Terms()), [name_key(name) for name in make_names(1000)]
     for key in keys:
         index.add(key, [key])
     index.warm()

@@ -55,6 +55,12 @@ ORDERING = ["=", "=", "!=", "<", "<=", ">", ">="]
 
 
 def random_graph(rng):
+    graph = Graph()
+    graph.update(enumerate(random_elements(rng)))
+    return graph
+
+
+def random_elements(rng):
     elements = [
         Entity(id_, NAMES.get(id_), type=type_) for type_, ids in MEMBERS.items() for id_ in ids
     ]
@@ -65,9 +71,7 @@ def random_graph(rng):
                 if rng.random() < 0.4:
                     start, end = sorted(rng.sample([ALWAYS, *YEARS, FOREVER], 2))
                 elements.append(Fact(subject, relation, rng.choice(CELLS[kind]), start, end))
-    graph = Graph()
-    graph.update(enumerate(elements))
-    return graph
+    return elements
 
 
 class RandomQueries:
