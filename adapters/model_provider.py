@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
+from pliant.adapters.cache_folder import graph_cache
 from pliant.adapters.encoders.loading import ALIASES, full_name, load_encoder
 from pliant.adapters.files.source import Source
 from pliant.models.embeddings import NGRAM, Encoder
@@ -64,6 +65,6 @@ def _shipped_parser() -> Parser:
 
 def subscribe(log: Log, encoder_setting: str) -> Subscription:
     """Return a subscription that has read the graph and the versions to their end."""
-    subscription = Subscription(log, BundledModels(encoder_setting))
+    subscription = Subscription(log, BundledModels(encoder_setting), graph_cache(log))
     subscription.catch_up()
     return subscription

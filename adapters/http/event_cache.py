@@ -79,6 +79,9 @@ class EventCache:
             except PliantError as error:
                 _logger.warning("cannot follow the log", reason=str(error))
                 stop.wait(5)
+                with suppress(PliantError):  # what it had yet to read may have expired
+                    for partition, start in self._log.starts(self._positions).items():
+                        self._positions[partition] = max(start, self._positions[partition])
 
     def _apply(self, record: Record) -> None:
         with self._lock:

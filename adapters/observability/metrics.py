@@ -62,7 +62,8 @@ class Monitor(Collector):
             return body
         checks = {
             "/healthz": time.monotonic() - self._tried_at < _ALIVE_SECONDS,
-            "/readyz": time.monotonic() - self._sampled_at < _READY_SECONDS,
+            "/readyz": time.monotonic() - self._sampled_at < _READY_SECONDS
+            and self._worker.is_warm,
         }
         statuses = {True: "200 OK", False: "503 Service Unavailable", None: "404 Not Found"}
         status = statuses[checks.get(request["PATH_INFO"])]

@@ -2,6 +2,7 @@
 
 import threading
 
+from pliant.adapters.cache_folder import graph_cache
 from pliant.adapters.encoders.loading import full_name
 from pliant.adapters.feeds.reader import FeedReader
 from pliant.adapters.files.question_tables import read_golden_set
@@ -22,7 +23,15 @@ def make_worker(address: Address, settings: Settings, mode: Mode) -> Worker:
         provider.reply_network()
     feeds = {topic: FeedReader(feed) for topic, feed in settings.live_feeds.items()}
     golden_set = read_golden_set(settings.controller.release.trusted_questions)
-    return Worker(lambda: open_log(address, settings), settings, provider, feeds, mode, golden_set)
+    return Worker(
+        lambda: open_log(address, settings),
+        settings,
+        provider,
+        feeds,
+        mode,
+        golden_set,
+        graph_cache,
+    )
 
 
 def run_worker(worker: Worker, stop: threading.Event) -> None:
@@ -37,6 +46,8 @@ def run_worker(worker: Worker, stop: threading.Event) -> None:
 
             assert isinstance(worker.log, KafkaLog)
             kafka.run(worker, worker.log, stop)
+        if worker.mode.until_idle:
+            worker.finish()
     finally:
         heartbeats.stop()
         worker.close()

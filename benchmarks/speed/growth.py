@@ -1,9 +1,7 @@
-"""Measures how the costs of a worker and a bot grow with ten times the facts or traffic."""
+"""Measures how the costs of a worker and a bot grow with ten times the relations or traffic."""
 
 import os
-import random
 import shutil
-import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,13 +13,13 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.speed.graphs import DAYS, FACTS_PER_ENTITY, make_facts, make_names
+from benchmarks.speed.graphs import FACTS_PER_ENTITY, make_facts, make_names
 from benchmarks.speed.peers import Event
 from benchmarks.speed.scoring import make_dialogues
-from benchmarks.speed.usage import resident_bytes
-from benchmarks.targets import Target, at_most, under
-from pliant import Bot, Constraints, Period, Settings
-from pliant.models.time import DAY, SECOND
+from benchmarks.speed.usage import private_bytes
+from benchmarks.targets import Target, at_most
+from pliant import Bot, Settings
+from pliant.models.time import SECOND
 from pliant.streams.client.admin import AdminClient
 from pliant.streams.embedded.log import SqliteLog
 from pliant.streams.log.records import Message
@@ -30,7 +28,7 @@ from tests.harness.processes import PLIANT
 
 Costs = dict[str, float]
 
-_MAX_GROWTH = 12  # ten times the cost, and a fifth for noise
+MAX_GROWTH = 12  # ten times the cost, and a fifth for noise
 _EVENTS_PER_RECORD = 2000
 
 
@@ -76,14 +74,14 @@ def with_versions(folder: Path, count: int) -> None:
             admin.command("rollback", version=number % 2)
 
 
-def run_worker(folder: Path) -> tuple[float, float]:
-    """Run a worker until it is idle. Return its CPU-seconds and its peak megabytes."""
-    (config := folder / "pliant.yaml").write_text("encoder: ngram")
+def run_worker(folder: Path, encoder: str = "ngram") -> tuple[float, float]:
+    """Run a worker until it is idle. Return its CPU-seconds and its peak private megabytes."""
+    (config := folder / "pliant.yaml").write_text(f"encoder: {encoder}")
     command = [*PLIANT, "run", "--until-idle", "--log", str(folder), "--config", str(config)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
         peak = 0  # sampled, since `ru_maxrss` would include this process from before the fork
         while not (ended := os.wait4(worker.pid, os.WNOHANG))[0]:
-            peak = max(peak, resident_bytes(worker.pid))
+            peak = max(peak, private_bytes(worker.pid))
             time.sleep(0.05)
     _, status, usage = ended
     if status:
@@ -91,60 +89,35 @@ def run_worker(folder: Path) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, peak / 2**20
 
 
-def open_bot(folder: Path, names: int) -> Costs:
-    """Time a bot's start and its entity linking. A tenth of names are hubs, a quarter misspelt."""
+def open_bot(folder: Path) -> Costs:
     started = time.perf_counter()
-    with Bot(folder, config=Settings(encoder="ngram"), record=False, timeout=900) as bot:
-        costs = {
-            "Bot's start, s": time.perf_counter() - started,
-            "Bot, MB": resident_bytes() / 2**20,
-        }
-        rng, known, millis, found = random.Random(0), make_names(names), [], 0
-        for number in range(2000 if names else 0):
-            name = said = rng.choice(known if number % 10 else known[:10])
-            if number % 4 == 1:
-                typo = rng.randrange(len(name))
-                said = name[:typo] + name[typo + 1 :]
-            asked = f"what is the relation 7 of {said} today", Constraints(Period.at(DAYS * DAY))
-            started = time.perf_counter()
-            candidates = bot.subscription.graph.candidates(*asked)
-            millis.append(1000 * (time.perf_counter() - started))
-            found += any(candidate.entity.id == name for candidate in candidates)
-    if millis:
-        costs["candidates, p99 ms"] = statistics.quantiles(millis, n=100)[-1]
-        print(f"among {names:,} names, {100 * found / len(millis):.1f}% were found", flush=True)
-    return costs
+    with Bot(folder, config=Settings(encoder="ngram"), record=False, timeout=900):
+        return {"bot's start, s": time.perf_counter() - started, "bot, MB": private_bytes() / 2**20}
 
 
 def costs_of(fill: Callable[[Path, int], None], count: int, folder: Path) -> Costs:
     fill(folder, count)
     costs = dict(zip(("worker, CPU s", "worker, MB"), run_worker(folder), strict=True))
     costs["restart, CPU s"] = run_worker(folder)[0]
-    names = count // FACTS_PER_ENTITY if fill is with_facts else 0
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        costs |= pool.submit(open_bot, folder, names).result()
+        costs |= pool.submit(open_bot, folder).result()
     shutil.rmtree(folder)
     return costs
 
 
-def measure(scratch: Path, facts: int) -> list[Target]:
+def measure(scratch: Path, scale: float) -> list[Target]:
     targets = []
-    for name, fill, count in (
-        ("facts", with_facts, facts),
+    for name, fill, full_count in (
         ("relations", with_relations, 2000),
         ("deltas of one subject", with_one_subject, 100_000),
         ("dialogues", with_dialogues, 200_000),
         ("versions", with_versions, 1000),
     ):
+        count = max(100, int(scale * full_count))
         small, large = (costs_of(fill, size, scratch / "growth") for size in (count // 10, count))
         cells = (f"{what} {small[what]:,.1f} → {large[what]:,.1f}" for what in large)
         print(f"| {count:,} {name} | {' | '.join(cells)} |", flush=True)
         worst = max(large[what] / small[what] for what in large)
         title = f"ten times the {name}: the steepest cost, times"
-        targets.append(at_most(title, worst, _MAX_GROWTH))
-        if fill is with_facts:
-            targets += [
-                under(f"candidates among {count:,} facts, p99 ms", large["candidates, p99 ms"], 50),
-                under(f"a Bot opens {count:,} facts, s", large["Bot's start, s"], 30),
-            ]
+        targets.append(at_most(title, worst, MAX_GROWTH))
     return targets

@@ -63,7 +63,11 @@ class FactIndex:
 
     @property
     def is_empty(self) -> bool:
-        return not (self._by_subject or (self._stored and self._stored.count))
+        return not (self._by_subject or self.stored_count)
+
+    @property
+    def stored_count(self) -> int:
+        return self._stored.count if self._stored else 0
 
     def put(self, facts: Iterable[tuple[int, Fact]]) -> list[str]:
         """Add (revision, fact) pairs. Return the subjects that had no fact before."""

@@ -47,6 +47,8 @@ class Graph:
         self.taxonomy = Taxonomy()
         self.watchers: list[Callable[[Sequence[Element]], None]] = []
         """Each is called with every batch of elements, once the graph holds them."""
+        self.updates = 0
+        """How many elements have come since the snapshot."""
         self._lock = threading.RLock()
         self._facts = FactIndex(snapshot)
         self._terms = self._facts.terms
@@ -60,6 +62,7 @@ class Graph:
         if snapshot:
             stored = msgspec.msgpack.decode(snapshot["relations"].data, type=_Relations)
             self.update(stored.values())
+            self.updates = 0
 
     def arrays(self) -> Arrays:
         """Yield the arrays of a snapshot. The graph must not be updated meanwhile."""
@@ -80,7 +83,7 @@ class Graph:
             self._facts, self._terms, self._entities = other._facts, other._terms, other._entities
             self._names, self._inference = other._names, other._inference
             self._columns = GraphColumns(self._facts, self._inference, self._lock)
-            self._retyped = other._retyped
+            self._retyped, self.updates = other._retyped, other.updates
 
     def update(self, versions: Iterable[tuple[int, Element]]) -> None:
         """Add (revision, element) pairs in any order. An element's highest revision counts."""
@@ -89,6 +92,7 @@ class Graph:
         while batch := list(islice(remaining, _ELEMENTS_PER_LOCK)):
             facts = [(revision, fact) for revision, fact in batch if isinstance(fact, Fact)]
             with self._lock:
+                self.updates += len(batch)
                 if len(facts) < len(batch):
                     for revision, element in batch:
                         if isinstance(element, Entity):
@@ -110,6 +114,11 @@ class Graph:
     def has_facts(self) -> bool:
         with self._lock:
             return not self._facts.is_empty
+
+    @property
+    def stored_facts(self) -> int:
+        """How many facts the snapshot has."""
+        return self._facts.stored_count
 
     def warm(self) -> None:
         """Bring the indexes up to date, so that the next question does not have to."""

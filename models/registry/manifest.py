@@ -46,6 +46,10 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
             return self.parser
         return self.classifiers.get(task) or self.heads.get(task) or self.domains.get(task)
 
+    def artifacts(self) -> set[Digest]:
+        models = (*self.classifiers.values(), *self.heads.values(), *self.domains.values())
+        return {*models, *filter(None, (self.base, self.parser))}
+
     def changed_tasks(self, other: "Manifest") -> list[str]:
         """Return the tasks whose model is not the same in another manifest."""
         tasks = {PARSER_KEY: None}

@@ -42,7 +42,7 @@ class DryRun:
 
     def apply(self, deltas: Iterable[Delta]) -> None:
         self._revision += 1
-        outputs = self._versioner.version(filter(self._versioner.is_new, deltas), self._revision)
+        outputs = self._versioner.version(self._versioner.unseen(deltas), self._revision)
         versioned = (event for _, _, event in outputs if isinstance(event, Versioned))
         self.graph.update((entry.revision, entry.element) for entry in versioned)
 

@@ -59,7 +59,7 @@ def _versions(
         for record in read_all(log, [partition]):
             known = [
                 delta
-                for delta in filter(versioner.is_new, entries_of(record))
+                for delta in versioner.unseen(entries_of(record))
                 if isinstance(delta, FactDelta)
                 and delta.stamp.time <= known_at
                 and subject in (None, delta.subject)

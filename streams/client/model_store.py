@@ -4,6 +4,7 @@ An event on `policy-versions` names a manifest by its hash, and the manifest nam
 hash. Manifests and models are the artifacts, which `policy-artifacts` holds as chunks.
 """
 
+import threading
 from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from operator import attrgetter
@@ -11,6 +12,7 @@ from typing import Any
 
 import msgspec
 import structlog
+from cachetools import LRUCache
 
 from pliant.models.embeddings import Weights
 from pliant.models.errors import FormatError, InputError
@@ -20,12 +22,13 @@ from pliant.models.policy.network import load_weights
 from pliant.models.registry.bundle import ModelBundle, ModelProvider
 from pliant.models.registry.corrected_adaptation import CorrectedAdaptation
 from pliant.models.registry.manifest import Digest, Manifest
+from pliant.models.registry.manifest import digest as digest_of
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.relations.classifier import Classifier
 from pliant.models.relations.featurizer import Featurizer
 from pliant.models.responses.selector import Selector
 from pliant.streams.events import codec
-from pliant.streams.events.chunks import Assembly
+from pliant.streams.events.chunks import Assembly, Chunk
 from pliant.streams.events.envelopes import unpack
 from pliant.streams.events.outputs import PolicyVersion
 from pliant.streams.log.interface import Log, read_all, read_backwards
@@ -38,6 +41,9 @@ VERSIONS = Partition(Topic.POLICY_VERSIONS)
 ARTIFACTS = Partition(Topic.POLICY_ARTIFACTS)
 
 _ELEMENTS_AT_ONCE = 20_000
+
+_pages: LRUCache[Digest, bytes] = LRUCache(4096)
+_pages_lock = threading.Lock()
 
 _logger = structlog.get_logger()
 
@@ -108,7 +114,8 @@ def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]
     missing, assembly = set(wanted), Assembly()
     for record in read_backwards(log, ARTIFACTS):
         for chunk in entries_of(record):
-            if chunk.digest in missing and (blob := assembly.add(chunk)) is not None:
+            is_wanted = isinstance(chunk, Chunk) and chunk.digest in missing
+            if is_wanted and (blob := assembly.add(chunk)) is not None:
                 found[chunk.digest] = blob
                 missing.remove(chunk.digest)
         if not missing:
@@ -119,7 +126,27 @@ def fetch_artifacts(log: Log, wanted: Collection[Digest]) -> dict[Digest, bytes]
 def fetch_manifest(log: Log, digest: Digest | None) -> Manifest:
     if digest is None:  # version 0, which is built in
         return Manifest()
-    return Manifest.from_bytes(fetch_artifacts(log, [digest])[digest])
+    return Manifest.from_bytes(_fetch_whole_or_paged(log, digest))
+
+
+def _fetch_whole_or_paged(log: Log, wanted: Digest) -> bytes:
+    """Return an artifact that may be stored in pages. Most of those are old, and so cached."""
+    assembly = Assembly()
+    for entry in chain.from_iterable(map(entries_of, read_backwards(log, ARTIFACTS))):
+        if entry.digest != wanted:
+            continue
+        if isinstance(entry, Chunk):
+            blob = assembly.add(entry)
+        else:
+            with _pages_lock:
+                pages = {key: _pages[key] for key in entry.pages if key in _pages}
+            pages |= fetch_artifacts(log, set(entry.pages) - pages.keys())
+            with _pages_lock:
+                _pages.update(pages)
+            blob = b"".join(pages[key] for key in entry.pages)
+        if blob is not None and digest_of(blob) == wanted:
+            return blob
+    raise FormatError(f"the artifact {wanted:.16} is missing, or does not match its hash")
 
 
 def fetch_version(log: Log, number: int) -> Manifest:

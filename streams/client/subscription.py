@@ -1,6 +1,7 @@
 """A bot's view of the log: the current graph, and the model bundles to serve."""
 
 import threading
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from pliant.models.graph.store import Graph
 from pliant.models.registry.bundle import ModelBundle, ModelProvider
 from pliant.models.registry.manifest import Digest
 from pliant.models.release.traffic_split import is_in_canary
+from pliant.streams.client.graph_cache import GraphCache
+from pliant.streams.client.graph_snapshots import MIN_ELEMENTS, load_graph
 from pliant.streams.client.model_store import (
     ARTIFACTS,
     GRAPH,
@@ -23,11 +26,12 @@ from pliant.streams.client.model_store import (
     versions_in,
 )
 from pliant.streams.events.outputs import PolicyVersion
-from pliant.streams.log.interface import Log, Positions, read_until
+from pliant.streams.log.interface import Log, LogError, Positions, read_until
 from pliant.streams.log.records import Record
 
 _WAIT_SECONDS = 0.2
 _RETRY_SECONDS = 1.0
+_SNAPSHOT_CHECK_SECONDS = 20.0
 _MAX_FALLBACKS = 20
 
 _logger = structlog.get_logger()
@@ -49,13 +53,14 @@ class Subscription:
     bundle: ModelBundle
     """The models of the live version."""
 
-    def __init__(self, log: Log, provider: ModelProvider) -> None:
-        self.graph = Graph()
+    def __init__(self, log: Log, provider: ModelProvider, cache: GraphCache) -> None:
+        self.graph, self._snapshot_offset = load_graph(log, cache) or (Graph(), 0)
+        self._cache, self._next_snapshot_check = cache, 0.0
         self.updating = threading.Lock()
         """Held while the graph or the bundles change."""
         self._log = log
         self._loaders = BundleLoader(log, provider), BundleLoader(log, provider)  # live, canary
-        self._positions: Positions = {GRAPH: 0, VERSIONS: 0}
+        self._positions: Positions = {GRAPH: self._snapshot_offset} | log.starts([VERSIONS])
         self._canary: _Canary | None = None
         self._wanted: PolicyVersion | None = None
         self._refused: dict[BundleLoader, tuple[int, Positions]] = {}
@@ -96,6 +101,7 @@ class Subscription:
     def move_to(self, log: Log) -> None:
         """Go on over another connection to the same log, and read it to its end."""
         self._log = self._loaders[0].log = self._loaders[1].log = log
+        self._skip_expired_versions()
         positions = dict(self._positions)
         self._update(list(read_until(log, positions, log.ends(positions))), positions)
 
@@ -108,8 +114,8 @@ class Subscription:
         last_error = None
         while not stop.is_set():
             try:
-                positions = dict(self._positions)
-                self._update(self._log.read(positions, _WAIT_SECONDS), positions)
+                self._read_next()
+                self._move_to_newer_snapshot()
                 last_error = None
             except Exception as error:
                 if last_error != str(error):
@@ -117,6 +123,37 @@ class Subscription:
                     _logger.warning("cannot follow the log", reason=str(error), exc_info=is_bug)
                 last_error = str(error)
                 stop.wait(_RETRY_SECONDS)
+
+    def _read_next(self) -> None:
+        positions = dict(self._positions)
+        try:
+            self._update(self._log.read(positions, _WAIT_SECONDS), positions)
+        except LogError:
+            self._skip_expired_versions()
+            raise
+
+    def _skip_expired_versions(self) -> None:
+        """Every event repeats what to serve, so those that have expired meanwhile are no loss."""
+        start = self._log.starts([VERSIONS])[VERSIONS]
+        self._positions[VERSIONS] = max(start, self._positions[VERSIONS])
+
+    def _move_to_newer_snapshot(self) -> None:
+        """Once many elements are in this process's own memory, look for a snapshot with them."""
+        if self.graph.updates < MIN_ELEMENTS or time.monotonic() < self._next_snapshot_check:
+            return
+        self._next_snapshot_check = time.monotonic() + _SNAPSHOT_CHECK_SECONDS
+        end = self._positions[GRAPH]
+        loaded = load_graph(self._log, self._cache, after=self._snapshot_offset)
+        if loaded is None or loaded[1] > end:
+            return
+        graph, offset = loaded
+        later = read_until(self._log, {GRAPH: offset}, {GRAPH: end})
+        update_graph(graph, (record for record in later if record.offset < end))
+        graph.warm()
+        with self.updating:
+            self.graph.take_over(graph)
+            self._snapshot_offset = offset
+            self.bundle.parser.warm(self.graph)
 
     def _update(self, records: Sequence[Record], positions: Positions) -> None:
         with self.updating:

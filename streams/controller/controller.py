@@ -147,6 +147,7 @@ class Controller(StatefulProcessor):
             case internal.ConfigureController():
                 # A worker has started, perhaps with the cause of a failure fixed.
                 state.settings, state.queue.retry_at = entry.settings, None
+                state.versions.stored_pages = {} if entry.pages_manifests else None
                 state.confirmed.trim(entry.settings.gate.regression_questions)
                 yield from rollout.review(state)
                 yield from response_domains.on_worker_start(state)

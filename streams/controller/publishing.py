@@ -9,12 +9,15 @@ from pliant.models.online.parser_sample import PARSER
 from pliant.models.registry.manifest import PARSER_KEY, Manifest, digest
 from pliant.models.time import format_instant
 from pliant.streams.controller.state import ControllerState
+from pliant.streams.events.chunks import Pages, paginate
 from pliant.streams.events.envelopes import artifact_outputs
 from pliant.streams.events.outputs import PolicyVersion, Stage
 from pliant.streams.log.records import Output
 from pliant.streams.log.topics import Topic
 
 Outputs = Iterator[Output]
+
+_PAGED_FROM_BYTES = 8000
 
 
 class Serve(NamedTuple):
@@ -42,6 +45,21 @@ def shown_task(task_id: str) -> str:
     return PARSER if task_id == PARSER_KEY else shown(task_id)
 
 
+def store_manifest(state: ControllerState, manifest: Manifest) -> Outputs:
+    """Publish a manifest as an artifact. Of a large one, only the pages that have changed."""
+    blob, stored = manifest.to_bytes(), state.versions.stored_pages
+    if stored is None or len(blob) < _PAGED_FROM_BYTES:
+        yield from artifact_outputs(blob)
+        return
+    pages = paginate(blob)
+    digests = tuple(map(digest, pages))
+    for page, key in zip(pages, digests, strict=True):
+        if key not in stored:
+            yield from artifact_outputs(page)
+    state.versions.stored_pages = dict.fromkeys(digests)
+    yield Output(Topic.POLICY_ARTIFACTS, "", Pages(digest(blob), digests))
+
+
 def publish(
     state: ControllerState,
     stage: Stage,
@@ -66,7 +84,7 @@ def publish(
         live = sequence if serve.version is None else serve.version
         live_manifest = digest(serve.manifest.to_bytes()) if live else None
         if serve.version is None:
-            yield from artifact_outputs(serve.manifest.to_bytes())
+            yield from store_manifest(state, serve.manifest)
     rollout = versions.challenger
     versions.latest = PolicyVersion(
         id=f"{sequence}/{stage}/{live_manifest or '':.16}",

@@ -14,9 +14,8 @@ from pliant.models.release.regression_gate import refuse_regression
 from pliant.models.release.shadow_gate import judge_shadow
 from pliant.models.release.state_machine import FINAL, RETREATS, TRANSITIONS, Signal
 from pliant.streams.controller import shifts, succession
-from pliant.streams.controller.publishing import Outputs, Serve, publish
+from pliant.streams.controller.publishing import Outputs, Serve, publish, store_manifest
 from pliant.streams.controller.state import ControllerState, Rollout, SeenEpisode
-from pliant.streams.events.envelopes import artifact_outputs
 from pliant.streams.events.internal import BaseTrained
 from pliant.streams.events.outputs import Stage
 
@@ -68,7 +67,7 @@ def publish_changed(state: ControllerState, rollout: Rollout, reason: str) -> Ou
     """Publish the challenger under a new number, so that no number ever has two manifests."""
     rollout.version = state.versions.next_number
     rollout.numbers[rollout.version] = None
-    yield from artifact_outputs(rollout.trained.manifest.to_bytes())
+    yield from store_manifest(state, rollout.trained.manifest)
     yield from _publish(state, rollout, _stage_of(rollout), reason)
 
 

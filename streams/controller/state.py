@@ -121,6 +121,8 @@ class VersionRegistry(Section):
     rollout: Rollout | None = field(default=None, name="trial")
     bases_with_heads: list[Digest] = []
     watch: VersionWatch = field(default_factory=VersionWatch)
+    stored_pages: dict[Digest, None] | None = None
+    """The pages of the manifest that was stored last. None if manifests are stored whole."""
 
     @property
     def live(self) -> int:
@@ -243,6 +245,19 @@ class ControllerState:
         versions = self.versions
         replaced = {task_id: versions.manifest.part_for(task_id) for task_id in task_ids}
         versions.watch.watch(versions.next_number, self.now, replaced)
+
+    def artifacts(self) -> set[Digest]:
+        """Return the stored models and pages that a later version may name without a new fit."""
+        versions, rollout = self.versions, self.versions.rollout
+        manifests = [versions.manifest]
+        if rollout:
+            manifests += [rollout.trained.manifest, *(rollout.predecessor or ())[1:]]
+        replaced = [
+            *(release.replaced for task in self.all_tasks() for release in task.monitor.releases),
+            *(model for watched in versions.watch.watched for model in watched.replaced.values()),
+        ]
+        named = (digest for manifest in manifests for digest in manifest.artifacts())
+        return {*named, *filter(None, replaced), *(versions.stored_pages or ())}
 
     def all_tasks(self) -> list[Task]:
         domains = (domain.task for domain in self.domains.values())

@@ -54,8 +54,7 @@ def _take_lock_or_await(log: SqliteLog, partition: Partition, held: ExitStack) -
 
 
 def _rewrite_snapshot(log: SqliteLog, partition: Partition, scan: UserDataScan) -> None:
-    if saved := snapshots.load(log, partition):
-        processor = STATEFUL[partition.topic]()
-        processor.restore(saved[1])
+    processor = STATEFUL[partition.topic]()
+    if snapshot := snapshots.restore(log, partition, processor):
         processor.erase(scan.user, scan.dialogues)
-        snapshots.save(log, partition, saved[0].offset, processor.dump(), spare=None)
+        snapshots.store(log, partition, snapshot.offset, processor, spare=None)

@@ -83,6 +83,7 @@ class SqliteLog:
         self.folder = folder
         self._lock = threading.RLock()
         self._file = folder.absolute() / FILE_NAME
+        self.location = str(self._file.parent)
         self._connection: sqlite3.Connection | None = None
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -1,12 +1,18 @@
 """Splitting a blob that may not fit in one record into chunks, and reassembling it."""
 
+import re
+import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
 from pliant.models.registry.manifest import Digest, digest
 
 CHUNK_BYTES = 500_000
+
+_KEY = re.compile(rb',"[^"]*":')
+_KEYS_A_PAGE = 32
 
 
 class Chunk(Struct, frozen=True, array_like=True, tag="chunk"):
@@ -15,6 +21,27 @@ class Chunk(Struct, frozen=True, array_like=True, tag="chunk"):
     index: int
     count: int
     data: bytes
+
+
+class Pages(Struct, frozen=True, array_like=True, tag="pages"):
+    """Says that a blob is other blobs, one after another. Those are shared by similar blobs."""
+
+    digest: Digest
+    pages: tuple[Digest, ...]
+
+
+def paginate(blob: bytes) -> list[bytes]:
+    """Cut a JSON text into pages, at places that depend only on the keys that follow them.
+
+    Changing one value then changes one page (content-defined chunking).
+
+    >>> text = b"{" + b",".join(b'"key %d":0' % n for n in range(500)) + b"}"
+    >>> pages, changed = paginate(text), paginate(text.replace(b'"key 250":0', b'"key 250":1'))
+    >>> b"".join(pages) == text, len(pages) > 5, len(set(changed) - set(pages))
+    (True, True, 1)
+    """
+    cuts = [key.start() for key in _KEY.finditer(blob) if zlib.crc32(key[0]) % _KEYS_A_PAGE == 0]
+    return [blob[start:end] for start, end in pairwise([0, *cuts, len(blob)])]
 
 
 def split(blob: bytes) -> Iterator[Chunk]:

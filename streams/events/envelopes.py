@@ -13,7 +13,7 @@ from msgspec.msgpack import Decoder
 
 from pliant.models.errors import InputError, require_format
 from pliant.models.graph.deltas import Delta
-from pliant.streams.events.chunks import Chunk, split
+from pliant.streams.events.chunks import Chunk, Pages, split
 from pliant.streams.events.codec import MAX_EVENTS, Codec, encode, join_encoded
 from pliant.streams.events.internal import (
     ConversationEntry,
@@ -41,7 +41,7 @@ _DECODERS: dict[str, Decoder[Any]] = {
     Topic.CONVERSATION_LOG: Decoder(list[ConversationEntry]),
     Topic.LEARNING_LOG: Decoder(list[LearningEntry]),
     Topic.GRAPH_VERSIONS: Decoder(list[Versioned]),
-    Topic.POLICY_ARTIFACTS: Decoder(list[Chunk]),
+    Topic.POLICY_ARTIFACTS: Decoder(list[Chunk | Pages]),
     Topic.SNAPSHOTS: Decoder(list[Chunk]),
 }
 

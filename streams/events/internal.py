@@ -298,6 +298,8 @@ class ConfigureController(Entry, frozen=True, tag="configure"):
     settings: ControllerSettings
     parser: Digest | None = None
     """The query parser that the worker ships."""
+    pages_manifests: bool = False
+    """Whether large manifests are stored in pages from here on. Older workers wrote none."""
 
 
 Result = (

@@ -11,7 +11,7 @@ from pliant.models.time import MAX_EPOCH_SECONDS, Instant
 from pliant.streams.kafka.connection import Connection
 from pliant.streams.kafka.topic_specs import Problem, TopicSpec, find_problems, plan_topics
 from pliant.streams.log.interface import LogError, Positions
-from pliant.streams.log.topics import Partition, Topic
+from pliant.streams.log.topics import OPTIONAL, Partition, Topic
 
 REQUEST_MS = 10_000
 
@@ -127,9 +127,9 @@ class Admin:
             if not values:
                 found.append(Problem(spec.name, "cannot be checked without DescribeConfigs", False))
             found += find_problems(spec, self._counts, values)
-        optional = self._names[Topic.HEARTBEATS]
+        optional = [self._names[topic] for topic in OPTIONAL]
         return [
-            problem._replace(is_fatal=False) if problem.name == optional else problem
+            problem._replace(is_fatal=False) if problem.name in optional else problem
             for problem in found
         ]
 

@@ -30,6 +30,7 @@ class KafkaLog:
         self, connection: Connection, retention_days: float, feeds: tuple[str, ...]
     ) -> None:
         self.connection = connection
+        self.location = f"{connection}/{connection.settings.prefix}"
         self.admin = Admin(connection, retention_days, feeds)
         self.write = self._write_singly
         """A worker replaces this with the faster `BatchProducer.write`."""

@@ -59,15 +59,16 @@ def plan_topics(settings: KafkaSettings, retention_days: float) -> list[TopicSpe
 
 def plan_acls(settings: KafkaSettings, feeds: Collection[str]) -> list[Acl]:
     """Return the ACLs of each role. Describe is left out, since Read and Write imply it."""
-    written = (*PACKED, *OUTPUTS, Topic.SNAPSHOTS, Topic.CURSORS, Topic.HEARTBEATS)
-    read = (*INPUTS, *feeds, *PACKED, Topic.POLICY_VERSIONS, Topic.SNAPSHOTS, Topic.CURSORS)
-    proposals = Topic.FACT_PROPOSALS
-    followed = (Topic.GRAPH_VERSIONS, Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
+    snapshots, proposals = (Topic.SNAPSHOTS, Topic.GRAPH_SNAPSHOTS), Topic.FACT_PROPOSALS
+    versions = (Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
+    written = (*PACKED, *OUTPUTS, *snapshots, Topic.CURSORS, Topic.HEARTBEATS)
+    read = (*INPUTS, *feeds, *PACKED, *versions, *snapshots, Topic.SHIFTS, Topic.CURSORS)
+    followed = (Topic.GRAPH_VERSIONS, Topic.GRAPH_SNAPSHOTS, *versions)
     roles: dict[str, dict[str, tuple[str, ...]]] = {
         "worker": {
             "Read": (*read, proposals),
             "Write": written,
-            "Delete": (Topic.SNAPSHOTS,),
+            "Delete": (*snapshots, *versions, Topic.SHIFTS),
             "DescribeConfigs": tuple(Topic),
         },
         "bot": {
@@ -139,6 +140,6 @@ def _configs(topic: Topic, retention_days: float) -> dict[str, str]:
         configs |= {"retention.ms": str(int(retention_days * _DAY_MS)), "segment.ms": str(_DAY_MS)}
     if topic in LOGS:  # one clock for all windows, whichever worker wrote the record
         configs["message.timestamp.type"] = "LogAppendTime"
-    if topic is Topic.SNAPSHOTS:
+    if topic in (Topic.SNAPSHOTS, Topic.GRAPH_SNAPSHOTS):
         configs |= {"segment.bytes": str(32 * _MEGABYTE), "segment.ms": str(_DAY_MS)}
     return configs

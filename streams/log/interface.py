@@ -44,6 +44,10 @@ class Log(Protocol):
     """Append-only partitions. Any method may be called from any thread."""
 
     @property
+    def location(self) -> str:
+        """Tells this log from others that a machine may read."""
+
+    @property
     def feeds(self) -> tuple[str, ...]:
         """The topics of other systems that ingest reads as well, if they exist yet."""
 

@@ -16,10 +16,11 @@ class Topic(StrEnum):
     CONVERSATION_LOG = "conversation-log"
     LEARNING_LOG = "learning-log"
     GRAPH_VERSIONS = "graph-versions"
+    GRAPH_SNAPSHOTS = "graph-snapshots"
     POLICY_ARTIFACTS = "policy-artifacts"
     SNAPSHOTS = "snapshots"
     CURSORS = "cursors"  # Pliant's own committed offsets
-    HEARTBEATS = "heartbeats"  # optional: only the console reads it
+    HEARTBEATS = "heartbeats"
 
     REWARDS = "rewards"
     RETRIEVAL_LIMITS = "retrieval-limits"
@@ -58,6 +59,9 @@ EXPIRING = (
     Topic.DEAD_LETTERS,
 )
 """The topics that hold users' words or grow with traffic. The graph and the models never expire."""
+
+OPTIONAL = (Topic.GRAPH_SNAPSHOTS, Topic.HEARTBEATS)
+"""The first release had no such topics, and a cluster that lacks them still works."""
 
 FEED_PREFIX = "feed:"
 

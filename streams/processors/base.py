@@ -1,7 +1,7 @@
 """The interface between a stream processor and the worker that runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 from pliant.models.errors import InputError
@@ -52,3 +52,10 @@ class StatefulProcessor(Processor):
 
     @abstractmethod
     def restore(self, state: bytes) -> None: ...
+
+    def dump_parts(self) -> tuple[bytes, Iterable[bytes]]:
+        """Return the state, with its bulk in parts if it is too large to hold twice."""
+        return self.dump(), ()
+
+    def restore_parts(self, state: bytes, parts: Iterable[bytes]) -> None:
+        self.restore(state)

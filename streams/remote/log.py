@@ -32,6 +32,7 @@ class RemoteLog:
     def __init__(self, url: str, token: str | None) -> None:
         if "@" in url or not (token or "").isascii() or not (token or "").isprintable():
             raise InputError(f"give the server's token in {TOKEN_VARIABLE}, in plain ASCII")
+        self.location = url
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         try:
             self._client = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
@@ -48,11 +49,11 @@ class RemoteLog:
 
     def starts(self, partitions: Collection[Partition]) -> Positions:
         starts = self._get("v1/log", Offsets).starts
-        return {partition: starts[partition.topic] for partition in partitions}
+        return {partition: starts.get(partition.topic, 0) for partition in partitions}
 
     def ends(self, partitions: Collection[Partition]) -> Positions:
         ends = self._get("v1/log", Offsets).ends
-        return {partition: ends[partition.topic] for partition in partitions}
+        return {partition: ends.get(partition.topic, 0) for partition in partitions}
 
     def read(self, positions: Positions, wait: float) -> list[Record]:
         by_topic = {str(partition.topic): partition for partition in positions}

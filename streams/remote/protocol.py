@@ -5,7 +5,12 @@ from msgspec import Struct
 from pliant.models.time import Instant
 from pliant.streams.log.topics import Topic
 
-FOLLOWED = (Topic.GRAPH_VERSIONS, Topic.POLICY_VERSIONS, Topic.POLICY_ARTIFACTS)
+FOLLOWED = (
+    Topic.GRAPH_VERSIONS,
+    Topic.POLICY_VERSIONS,
+    Topic.POLICY_ARTIFACTS,
+    Topic.GRAPH_SNAPSHOTS,
+)
 """The only topics that a remote bot can read. Each has one partition."""
 TOKEN_VARIABLE = "PLIANT_TOKEN"
 MEDIA_TYPE = "application/vnd.msgpack"

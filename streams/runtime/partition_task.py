@@ -113,8 +113,10 @@ class PartitionTask:
         """Store a snapshot. The previous one stays as a spare, unless it has a forgotten user."""
         if isinstance(self.processor, StatefulProcessor):
             spare = None if self.processor.forgotten > self.forgotten_in_snapshot else self.snapshot
-            state, self.forgotten_in_snapshot = self.processor.dump(), self.processor.forgotten
-            self.snapshot = snapshots.save(self.log, self.partition, self.offset, state, spare)
+            self.forgotten_in_snapshot = self.processor.forgotten
+            self.snapshot = snapshots.store(
+                self.log, self.partition, self.offset, self.processor, spare
+            )
             self._unsaved_bytes, self._unsaved_since, self._checkpoint = 0, None, None
 
     def _note_failure(self, record: Record) -> None:
@@ -126,12 +128,13 @@ class PartitionTask:
 
     def _state_before(self, offset: int) -> bytes:
         """Rebuild the state from the last failure or snapshot, by replaying the log from there."""
-        at, start = self.partition, self._checkpoint
-        if start is None:
-            saved = snapshots.load(self.log, at, up_to=offset)
-            start = (saved[0].offset, saved[1]) if saved else (0, STATEFUL[at.topic]().dump())
-        processor = self._restored(start[1])
-        for record in read_until(self.log, {at: start[0]}, {at: offset}):
+        at = self.partition
+        if self._checkpoint:
+            start, processor = self._checkpoint[0], self._restored(self._checkpoint[1])
+        else:
+            processor = STATEFUL[at.topic]()
+            start = (snapshots.restore(self.log, at, processor, up_to=offset) or Snapshot()).offset
+        for record in read_until(self.log, {at: start}, {at: offset}):
             if record.offset < offset:
                 processor.apply(record)
         return processor.dump()
@@ -163,10 +166,8 @@ def recover(
             )
         processor = STATEFUL[partition.topic]()
         task = PartitionTask(log, partition, processor, 0, committed.offset if committed else 0)
-        if saved := snapshots.load(log, partition):
-            task.snapshot, state = saved
-            task.offset = task.snapshot.offset
-            processor.restore(state)
+        if snapshot := snapshots.restore(log, partition, processor):
+            task.snapshot, task.offset = snapshot, snapshot.offset
             task.forgotten_in_snapshot = processor.forgotten
     if max(task.offset, task.delivered) > end:
         raise LogError(f"{partition} ends before what was already read of it: was it recreated?")

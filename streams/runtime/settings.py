@@ -10,6 +10,8 @@ from pliant.models.policy.rule_policy import RuleHead, Share
 from pliant.streams.events.codec import Codec
 from pliant.streams.events.internal import ControllerSettings, JoinerSettings
 
+MIN_KEPT_VERSIONS = 10
+
 
 class TrainerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     meta_rounds: Annotated[int, Meta(ge=1)] = 200
@@ -22,12 +24,16 @@ class WorkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str = "UTC"
     codec: Codec = "msgpack"
     retention_days: Annotated[float, Meta(ge=0.001, le=100_000)] = 30
+    kept_versions: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    """How many of the latest events of `policy-versions` are kept. With 0, all are."""
     scorer: JoinerSettings = JoinerSettings()
     steward: ControllerSettings = ControllerSettings()
     trainer: TrainerSettings = TrainerSettings()
     rule: RuleHead = RuleHead()
 
     def __post_init__(self) -> None:
+        if 0 < self.kept_versions < MIN_KEPT_VERSIONS:
+            raise ValueError(f"kept_versions must be 0, or at least {MIN_KEPT_VERSIONS}")
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

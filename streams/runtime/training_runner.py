@@ -11,21 +11,23 @@ import msgspec
 import structlog
 
 from pliant.models.errors import InputError, PliantError
-from pliant.models.graph.store import Graph
 from pliant.models.registry.bundle import ModelProvider
 from pliant.models.release.golden_set import LabelledQuestion
-from pliant.streams.client.model_store import GRAPH, BundleLoader, update_graph
+from pliant.streams.client.graph_cache import GraphCache
+from pliant.streams.client.model_store import BundleLoader
 from pliant.streams.controller.jobs import Job, Work
 from pliant.streams.events.envelopes import artifact_outputs, result_outputs
 from pliant.streams.events.internal import Result
-from pliant.streams.log.interface import Log, LogError, LogUnreachableError, read_until
+from pliant.streams.log.interface import Log, LogError, LogUnreachableError
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import Record
 from pliant.streams.log.topics import Partition
 from pliant.streams.processors.failures import TRAINER, FailureTally, set_aside
 from pliant.streams.runtime.containment import log_set_aside
+from pliant.streams.runtime.graph_replica import GraphReplica
 from pliant.streams.runtime.isolation import run_without_failures
 from pliant.streams.runtime.settings import WorkerSettings
+from pliant.streams.runtime.version_expiry import InUse, expire_versions
 
 if TYPE_CHECKING:
     from pliant.streams.trainer.trainer import Product, Trainer
@@ -44,6 +46,7 @@ class TrainingRunner:
         golden_set: Sequence[LabelledQuestion],
         on_job: Callable[[str, float], None],
         tally: FailureTally,
+        cache: GraphCache,
     ) -> None:
         self._tally = tally
         self._set_aside: set[int] = set()  # until the worker restarts, perhaps with the bug fixed
@@ -54,8 +57,10 @@ class TrainingRunner:
         self._log = log
         self._provider = provider
         self._settings = settings
-        self._graph = Graph()
-        self._positions = {GRAPH: 0}
+        self._replica = GraphReplica(log, cache)
+        self.upkeep_ended_at = time.monotonic()
+        self.is_warm = False
+        """Whether a job has run, so that the libraries, the graph and the models are loaded."""
         self._loader = BundleLoader(log, provider)
         self._challenger_loader = BundleLoader(log, provider)
         self._trainer: Trainer | None = None
@@ -70,6 +75,27 @@ class TrainingRunner:
         """Start a job, whose result goes to `learning-log`. One with no work only warms caches."""
         self._work_done = job.work
         self._in_background(partial(self._run_job, job))
+
+    def start_upkeep(self, in_use: InUse | None, is_last: bool = False) -> None:
+        """Publish the graph's snapshot if it is due, and with `in_use` let old versions expire."""
+
+        def upkeep() -> int:
+            try:
+                if in_use:
+                    expire_versions(self._log, self._settings.kept_versions, in_use)
+            except PliantError as error:
+                _logger.warning("old versions cannot expire", reason=str(error))
+            try:
+                self._replica.publish_if_due(is_last)
+            finally:
+                self.upkeep_ended_at = time.monotonic()
+            return 0
+
+        self._work_done = None
+        self._in_background(upkeep)
+
+    def wait(self) -> None:
+        self._result_offset.result()
 
     def fail_if_result_among(self, failed_offsets: Container[int]) -> bool:
         """Report the last job as failed, if its result was set aside. Return whether it was.
@@ -104,7 +130,7 @@ class TrainingRunner:
     def _run_job(self, job: Job) -> int:
         """Train, and submit the result. Return the offset after the result, or 0 if it has none."""
         started = time.monotonic()
-        update_graph(self._graph, read_until(self._log, self._positions, self._log.ends([GRAPH])))
+        self._replica.catch_up()
         try:
             product, causes = run_without_failures(job.without(self._set_aside), self._work)
             self._report_set_aside(job, causes)
@@ -116,6 +142,7 @@ class TrainingRunner:
             _logger.error("training failed", reason=reason, exc_info=is_bug)
             self._tally.failed_jobs += job.work is not None
             product = ([], job.work.failure(reason)) if job.work else None
+        self.is_warm = True
         if product is None or job.work is None:
             return 0
         offset = submit(self._log, *product)
@@ -140,7 +167,7 @@ class TrainingRunner:
         relations = {question.relation for question in self._golden_set}
         for relation in relations - self._checked_relations:
             try:
-                self._graph.taxonomy.find(relation)
+                self._replica.graph.taxonomy.find(relation)
             except InputError as error:
                 _logger.warning("the golden set names an unknown relation", reason=str(error))
             self._checked_relations.add(relation)
@@ -150,7 +177,9 @@ class TrainingRunner:
             # PyTorch takes seconds to import, and most workers never train.
             from pliant.streams.trainer.trainer import Trainer
 
-            self._trainer = Trainer(self._graph, self._provider, self._settings, self._golden_set)
+            self._trainer = Trainer(
+                self._replica.graph, self._provider, self._settings, self._golden_set
+            )
         self._warn_of_unknown_relations()
         live = self._loader.load(job.live, job.manifest)
         trainer, self._trainer = self._trainer, None  # an error may leave its caches half updated

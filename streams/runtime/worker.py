@@ -15,12 +15,17 @@ from pliant.models.errors import PliantError
 from pliant.models.registry.bundle import ModelProvider
 from pliant.models.release.golden_set import LabelledQuestion
 from pliant.models.time import DAY, Instant
-from pliant.streams.client.lag import is_drained, processor_name, read_progress
+from pliant.streams.client.graph_cache import GraphCache
+from pliant.streams.client.graph_snapshots import MIN_ELEMENTS
+from pliant.streams.client.lag import is_drained, is_idle, processor_name, read_progress
+from pliant.streams.client.model_store import ARTIFACTS, GRAPH, entries_of
 from pliant.streams.controller.controller import Controller
+from pliant.streams.events.chunks import Chunk
+from pliant.streams.events.codec import MAX_EVENTS
 from pliant.streams.events.envelopes import pack, pack_worker_settings
 from pliant.streams.events.internal import ConfigureController, ConfigureJoiner, Entry, Tick
 from pliant.streams.events.outputs import PolicyVersion
-from pliant.streams.log.interface import Log
+from pliant.streams.log.interface import Log, read_until
 from pliant.streams.log.producer import publish
 from pliant.streams.log.records import CommittedOffset, Output, Record
 from pliant.streams.log.topics import LEARNING, Partition, Topic
@@ -32,10 +37,12 @@ from pliant.streams.runtime.partition_task import FAILURE_WINDOW, PartitionTask,
 from pliant.streams.runtime.reconciliation import reconcile
 from pliant.streams.runtime.settings import WorkerSettings
 from pliant.streams.runtime.training_runner import TrainingRunner
+from pliant.streams.runtime.version_expiry import InUse
 
 _MAX_COMMIT_BYTES = 1_000_000
 _QUIET_SECONDS = 0.15  # a job waits for a lull in shifts, so that they share one version
 _MAX_JOB_DELAY_SECONDS = 1.0
+_UPKEEP_SECONDS = 2.0
 
 _logger = structlog.get_logger()
 
@@ -56,6 +63,7 @@ class Worker:
         feeds: Mapping[str, Translator],
         mode: Mode,
         golden_set: Sequence[LabelledQuestion] = (),
+        cache_for: Callable[[Log], GraphCache] = lambda _: GraphCache(None),
     ) -> None:
         self.log = open_log()
         self.settings = settings
@@ -68,6 +76,8 @@ class Worker:
         self.after_timer: Callable[[], None] = lambda: None
         self.active_at = now()
         """When the timer last ran."""
+        self._cache = cache_for(self.log)
+        self._expiry_checked_at = 0  # a version's number
         self._feeds = feeds
         self._golden_set = golden_set
         self._open_log = open_log
@@ -80,6 +90,11 @@ class Worker:
     def controller(self) -> Controller | None:
         processor = task.processor if (task := self.partition_tasks.get(LEARNING)) else None
         return processor if isinstance(processor, Controller) else None
+
+    @property
+    def is_warm(self) -> bool:
+        """Whether a job would start at once. Only the controller's worker trains."""
+        return self.controller is None or bool(self._training and self._training.is_warm)
 
     def own(self, partitions: Collection[Partition]) -> None:
         """Set this worker's partitions, and recover those that are new to it."""
@@ -127,8 +142,19 @@ class Worker:
                 task.last_tick = (self._append(task.partition, Tick()), now())
             if task.needs_snapshot(self._ageing_before()):
                 self._commit([task], [])
+        self._start_upkeep_if_due()
         self._start_job_if_due()
         self.after_timer()
+
+    def finish(self) -> None:
+        """After `until_idle`, do the upkeep that a running worker does between jobs."""
+        if self.controller is None or not is_idle(self.log):
+            return
+        has_large_graph = self.log.ends([GRAPH])[GRAPH] >= MIN_ELEMENTS // MAX_EVENTS
+        if has_large_graph or self.settings.kept_versions:
+            self._trainer().wait()
+            self._trainer().start_upkeep(self._artifacts_in_use(), is_last=True)
+            self._trainer().wait()
 
     def close(self) -> None:
         self._stop_training()
@@ -143,7 +169,7 @@ class Worker:
         unsent = []
         if isinstance(task.processor, Controller):
             shipped = self._provider.parser().digest
-            self._configure(partition, ConfigureController(self.settings.controller, shipped))
+            self._configure(partition, ConfigureController(self.settings.controller, shipped, True))
             unsent = reconcile(self.log, task)
         self._commit([task], unsent)
         self.partition_tasks[partition] = task
@@ -211,6 +237,34 @@ class Worker:
         partition_count = len(self.log.partitions(task.partition.topic))
         return CommittedOffset(task.offset, partition_count, task.processor.counts())
 
+    def _start_upkeep_if_due(self) -> None:
+        if (task := self.partition_tasks.get(LEARNING)) is None or self.mode.until_idle:
+            return
+        trainer = self._trainer()
+        is_due = time.monotonic() - trainer.upkeep_ended_at >= _UPKEEP_SECONDS
+        if (
+            is_due
+            and trainer.is_ready(task.offset)
+            and not trainer.fail_if_result_among(task.recent_failures)
+        ):
+            trainer.start_upkeep(self._artifacts_in_use())
+
+    def _artifacts_in_use(self) -> InUse | None:
+        """Return what the controller may yet publish, if it is time to let versions expire."""
+        controller, kept = self.controller, self.settings.kept_versions
+        if not (controller and kept):
+            return None
+        number = controller.state.versions.next_number
+        if number - self._expiry_checked_at < kept // 2:
+            return None
+        # A result or a rollback that waits in the log may name any artifact.
+        offset = self.partition_tasks[LEARNING].offset
+        unread = read_until(self.log, {LEARNING: offset}, self.log.ends([LEARNING]))
+        if any(isinstance(entry, Chunk) for record in unread for entry in entries_of(record)):
+            return None
+        self._expiry_checked_at = number
+        return InUse(controller.state.artifacts(), self.log.ends([ARTIFACTS])[ARTIFACTS])
+
     def _start_job_if_due(self) -> None:
         controller = self.controller
         if controller is None or not controller.has_job:
@@ -238,7 +292,13 @@ class Worker:
         if self._training is None:
             log = self._open_log()
             self._training = TrainingRunner(
-                log, self._provider, self.settings, self._golden_set, self.on_job, self.tally
+                log,
+                self._provider,
+                self.settings,
+                self._golden_set,
+                self.on_job,
+                self.tally,
+                self._cache,
             )
         return self._training
 

@@ -77,11 +77,11 @@ def test_a_newer_folder_is_refused_and_left_alone(tmp_path):
 )
 def test_a_worker_refuses_newer_records_and_snapshots(system, monkeypatch, module, what):
     with monkeypatch.context() as newer:
-        newer.setattr(module, "FORMAT", 4)
+        newer.setattr(module, "FORMAT", 9)
         if module is snapshots:
             newer.setattr(partition_task, "MIN_BYTES_BETWEEN_SNAPSHOTS", 1)
         system.settle()
-    with pytest.raises(FormatError, match=f"{what} .* has format 4.*upgrade Pliant"):
+    with pytest.raises(FormatError, match=f"{what} .* has format 9.*upgrade Pliant"):
         system.settle()
 
 

@@ -175,7 +175,11 @@ class GraphViews:
         graph, first = self._graph, self._cache.first_versions.get(task_name(relation_id))
         relation, since = graph.taxonomy[relation_id], first.time if first else None
         is_recent = since is None or now() - parse_instant(since) < _NEW_FOR
-        has_predecessor = first.sequence > 1 if first else bool(self._cache.versions)
+        if first:  # with `kept_versions`, the event that added it may have expired
+            has_predecessor = first.sequence > 1 and "new" in first.reason.split(", ")
+        else:
+            bundle = self._bot.subscription.bundle
+            has_predecessor = bundle.version > 0 and relation_id not in bundle.classifiers
         return {
             "relation": relation_id,
             "title": relation.title,

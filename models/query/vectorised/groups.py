@@ -108,7 +108,7 @@ def _sum_or_average(cells: Cells, groups: Groups, is_average: bool) -> Cells:
 
 
 def _extreme(cells: Cells, groups: Groups, is_max: bool) -> Cells:
-    """Return each group's first least cell, or its last greatest one, as `values.aggregate` does."""
+    """Return the first least cell of each group, or the last greatest, as `Executor` does."""
     keys, pick = cells.sort_keys(), np.fmax if is_max else np.fmin
     terms = np.full(groups.count, NONE, np.int32)
     if groups.numbers is None:
@@ -135,7 +135,8 @@ def ranked(cells: Cells, order: Order, same: Sequence[Cells]) -> Array:
         return np.zeros(0, np.intp)
     kept = np.flatnonzero(keys >= places[-1] if order.descending else keys <= places[-1])
     kept = kept[keys[kept] <= places[0] if order.descending else keys[kept] >= places[0]]
-    return kept.take(np.argsort(-keys[kept] if order.descending else keys[kept], kind="stable"))
+    best: Array = kept[np.argsort(-keys[kept] if order.descending else keys[kept], kind="stable")]
+    return best
 
 
 def _best(keys: Array, count: int, is_descending: bool) -> Array:
