@@ -80,22 +80,34 @@ class SchemaInference:
         return self._members[type_][1]
 
     def arrays(self, order: Array, renumbered: Array) -> Arrays:
-        """Yield the arrays for a snapshot, which has the terms in this order."""
+        """Yield the arrays for a snapshot, which has the terms in this order.
+
+        The groups of one type are stored as one, as there may be as many of them as relations.
+        """
+        firsts: dict[EntityType, int] = {}
+        merged = np.arange(len(self._groups) + 1, dtype=np.int32)
+        for group, type_ in self._types().items():
+            merged[group] = firsts.setdefault(type_, group)
+        into, sizes = merged.tolist(), Counter[int]()
+        for group, size in self._sizes.items():
+            sizes[into[group]] += size
+        observed: defaultdict[tuple[int, int], _Observed] = defaultdict(_Observed)
+        for (group, relation), seen in self._observed.items():
+            total = observed[into[group], int(renumbered[relation])]
+            if len(total.sample) < SAMPLE_SIZE:
+                total.sample |= dict.fromkeys(renumbered[[*seen.sample]].tolist())
+            for target, count in seen.target_groups.items():
+                total.target_groups[into[target]] += count
         groups = [
-            (name if isinstance(name, str) else int(renumbered[name]), group)
+            (name if isinstance(name, str) else int(renumbered[name]), into[group])
             for name, group in self._groups.items()
         ]
-        observed = [
-            (
-                group,
-                int(renumbered[relation]),
-                seen.target_groups,
-                renumbered[[*seen.sample]].tolist(),
-            )
-            for (group, relation), seen in self._observed.items()
+        stored = [
+            (*key, seen.target_groups, [*seen.sample][:SAMPLE_SIZE])
+            for key, seen in observed.items()
         ]
-        yield "schema.groups", self._groups_of(order).astype(np.int32)
-        yield "schema", as_array(_Stored(groups, self._sizes, observed))
+        yield "schema.groups", merged[self._groups_of(order)]
+        yield "schema", as_array(_Stored(groups, sizes, stored))
 
     def follow(self, succession: Succession) -> None:
         """Count each ended relation's facts towards its successor from now on."""

@@ -180,6 +180,20 @@ class Graph:
             found = self._intervals(entity, relation, during)
         return [self._neighbour(*interval) for interval in found]
 
+    def objects_from(
+        self, nodes: Iterable[Object], relation: str, during: Period, limit: int
+    ) -> list[Object] | None:
+        """Return the different objects of some entities, or None if there are over `limit`."""
+        found: dict[Object, None] = {}
+        with self._lock:
+            for node in nodes:
+                if isinstance(node, str):
+                    if self._facts.count_if_many(node, relation, during) > limit - len(found):
+                        return None
+                    for object_, _, _ in self._intervals(node, relation, during):
+                        found[object_] = None
+        return list(found) if len(found) <= limit else None
+
     def least_neighbours(self, entity: str, relation: str, during: Period) -> int:
         with self._lock:
             return self._facts.count_if_many(entity, relation, during)

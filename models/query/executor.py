@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, tzinfo
 from typing import NamedTuple, TypeVar
 
+from pliant.models.graph.deltas import Object
 from pliant.models.graph.store import Graph
 from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
@@ -21,6 +22,7 @@ from pliant.models.query.query import (
     Order,
     Query,
     Some,
+    as_lookup,
     is_grouped,
     paths_in,
     shown_columns,
@@ -33,7 +35,7 @@ from pliant.models.query.vectorised.scan import Scan
 from pliant.models.time import ALWAYS, FOREVER, Instant, Period, parse_instant, to_day
 
 MAX_FACTS_CITED = 200
-ROW_STEPS = 1000
+ROW_STEPS = 300
 
 _Group = Sequence[Solution]
 """The solutions behind one row. Without aggregates that is a single solution."""
@@ -104,6 +106,8 @@ class Executor:
         """
         self._traversal.renew_budget(share)
         self._operand_facts = []
+        if not cite and (found := self._plain_lookup(query)):
+            return found
         try:
             return self._by_rows_or_columns(
                 lambda: self._result(query, cite),
@@ -113,6 +117,19 @@ class Executor:
         except _LackingError as error:
             return Result([], 0, [], error.args)
 
+    def _plain_lookup(self, query: Query) -> Result | None:
+        """Answer the commonest query without binding variables, if it reaches few objects."""
+        lookup, graph = as_lookup(query), self._graph
+        if lookup is None or type(graph) is not Graph:
+            return None
+        reached: list[Object] = [lookup[0]]
+        during, limit = Period.at(self._now), min(self._row_steps, self._traversal.left)
+        for relation in lookup[1]:
+            if (objects := graph.objects_from(reached, relation, during, limit)) is None:
+                return None
+            reached, limit = objects, limit - max(1, len(objects))
+        return Result([(object_,) for object_ in reached], len(reached), [])
+
     def _by_rows_or_columns(
         self, by_rows: Callable[[], _T], query: Query, by_columns: Callable[[Scan], _T]
     ) -> _T:
@@ -120,24 +137,23 @@ class Executor:
         graph, traversal = self._graph, self._traversal
         if not isinstance(graph, Graph) or (columns := graph.columns()) is None:
             return by_rows()
-        cited, reserve = len(self._operand_facts), max(0, traversal.left - self._row_steps)
+        cited = len(self._operand_facts)
         if not (query.subject_of and sum(map(columns.size, query.subject_of)) > self._row_steps):
-            traversal.left -= reserve
             try:
-                return by_rows()
+                with traversal.limited_to(self._row_steps):
+                    return by_rows()
             except BudgetError:
-                if not reserve:
-                    raise
-            finally:
-                traversal.left += reserve
+                del self._operand_facts[cited:]
         try:
-            del self._operand_facts[cited:]
             during = period_of(query, self._now, self._zone)
-            return by_columns(
-                Scan(Context(graph, columns, traversal), query, during, self._comparison)
-            )
-        except (NotVectorisedError, BudgetError):  # a few facts of a large relation may yet fit
-            del self._operand_facts[cited:]
+            context = Context(graph, columns, traversal)
+            return by_columns(Scan(context, query, during, self._comparison))
+        except NotVectorisedError:
+            steps = traversal.left
+        except BudgetError:  # the query may need only a few facts of a large relation
+            steps = traversal.left // 10
+        del self._operand_facts[cited:]
+        with traversal.limited_to(steps):
             return by_rows()
 
     def _scanned(self, query: Query, scan: Scan, cite: bool) -> Result:

@@ -1,7 +1,7 @@
 """Following a query's paths through the graph, within a budget."""
 
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from pliant.models.graph.traversal import Edge
 from pliant.models.graph.view import Neighbour, QueryableGraph
@@ -79,14 +79,23 @@ class Traversal:
         self._budget = self.left = budget
         self._hops: dict[tuple[Step, Period], dict[object, Sequence[Neighbour]]] = {}
         self._items: dict[str, Neighbour] = {}
-        self._subjects = cache(graph.subjects_of)
+        self._subjects: dict[str, Collection[str]] = {}
 
     def renew_budget(self, share: float = 1.0) -> None:
         self.left = int(share * self._budget)
 
+    @contextmanager
+    def limited_to(self, steps: int) -> Iterator[None]:
+        """Let a block spend only so much of the budget."""
+        reserve = max(0, self.left - steps)
+        self.left -= reserve
+        try:
+            yield
+        finally:
+            self.left += reserve
+
     def forget(self) -> None:
-        self._hops, self._items = {}, {}
-        self._subjects.cache_clear()
+        self._hops, self._items, self._subjects = {}, {}, {}
 
     def item(self, entity: str) -> Neighbour:
         if entity not in self._items:
@@ -105,7 +114,9 @@ class Traversal:
             return [item for item in map(self.item, sorted(ids)) if item.type == query.type]
         candidates: dict[Step, Collection[str]] = {}
         for relation in query.subject_of:  # so that a query over its budget reads no facts
-            candidates[Step(relation)] = subjects = self._subjects(relation) if ids is None else ids
+            if ids is None and relation not in self._subjects:
+                self._subjects[relation] = self._graph.subjects_of(relation)
+            candidates[Step(relation)] = subjects = self._subjects[relation] if ids is None else ids
             self.spend(len(subjects))
         found: set[str] = set()
         for step, subjects in candidates.items():

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,13 +14,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from pliant.models.graph.deltas import Declaration, Delta
-from pliant.models.graph.vectors import spans
 
 _BLOCK = 128  # deltas
 _BLOCKS_A_PART = 512
 _KEYS_A_PART = 500_000
 _BLOCKS_CACHED = 256
-_RELATION_BITS, _OBJECT_BITS = 12, 24
+_SUBJECT_BITS, _OBJECT_BITS, _BELOW_SUBJECT = 0xFFFF_FFF0, 24, (1 << 36) - 1
+_RELATIONS, _OBJECTS = (1 << 12) - 1, (1 << _OBJECT_BITS) - 1
 
 _DELTA = msgspec.msgpack.Decoder(Delta)
 _ENCODED = msgspec.msgpack.Decoder(list[bytes])
@@ -29,41 +28,37 @@ _ENCODED = msgspec.msgpack.Decoder(list[bytes])
 Keys = NDArray[np.uint64]
 
 
-class KeyRange(NamedTuple):
-    """Some of the index's keys. A key is the hashes of a subject, a relation and an object.
+KeyRange = tuple[int, int]
+"""The first and the last of some keys. Hashes may collide, so it can cover other deltas too."""
 
-    Hashes may collide, so a range can hold other deltas too.
+
+def relation_key(subject: str, relation: str | None) -> int:
+    """Return the first key of a subject's relation, which is that of its sets and removes.
+
+    A key is the hashes of a subject, a relation and an object. None stands for no relation.
     """
+    code = 0 if relation is None else 1 + zlib.crc32(relation.encode()) % _RELATIONS
+    return (zlib.crc32(subject.encode()) & _SUBJECT_BITS) << 32 | code << _OBJECT_BITS
 
-    first: int
-    last: int
 
-    @classmethod
-    def of_subject(cls, subject: str) -> "KeyRange":
-        first = zlib.crc32(subject.encode()) >> 4 << (_RELATION_BITS + _OBJECT_BITS)
-        return cls(first, first + (1 << (_RELATION_BITS + _OBJECT_BITS)) - 1)
+def delta_key(first: int, delta: Delta) -> int:
+    """Return a delta's key, given its `relation_key`."""
+    if isinstance(delta, Declaration):
+        return first + _OBJECTS
+    return (
+        first + 1 + zlib.crc32(str(delta.object).encode()) % _OBJECTS
+        if delta.op == "add"
+        else first
+    )
 
-    @classmethod
-    def of_relation(cls, subject: str, relation: str | None) -> "KeyRange":
-        """None stands for the deltas that name no relation."""
-        code = (
-            0 if relation is None else 1 + zlib.crc32(relation.encode()) % (2**_RELATION_BITS - 1)
-        )
-        first = cls.of_subject(subject).first | code << _OBJECT_BITS
-        return cls(first, first + (1 << _OBJECT_BITS) - 1)
 
-    @property
-    def endings(self) -> int:
-        """The key of a relation's sets and removes."""
-        return self.first
+def subject_range(key: int) -> KeyRange:
+    """Return the keys of the same subject. The first is that of removes that name no relation."""
+    return key & ~_BELOW_SUBJECT, key | _BELOW_SUBJECT
 
-    def key_of(self, delta: Delta) -> int:
-        """Return the key of a delta of this relation."""
-        if isinstance(delta, Declaration):
-            return self.last
-        if delta.op != "add":
-            return self.endings
-        return self.first + 1 + zlib.crc32(str(delta.object).encode()) % ((1 << _OBJECT_BITS) - 1)
+
+def relation_range(first: int) -> KeyRange:
+    return first, first + _OBJECTS
 
 
 class _Part(Struct, array_like=True):
@@ -97,22 +92,21 @@ class SortedKeys:
         keys.sort(kind="stable")
         self._runs.append((keys, numbers))
 
-    def has(self, keys: Keys) -> NDArray[np.bool]:
+    def has(self, keys: Keys, width: int = 0) -> NDArray[np.bool]:
+        """Return for each key whether it, or one of the next `width` keys, is in the set."""
         found, order = np.zeros(len(keys), bool), np.argsort(keys)  # sorted keys are found sooner
         wanted = keys[order]
         for run, _ in self._runs:
-            found[order] |= run.take(run.searchsorted(wanted), mode="clip") == wanted
+            next_keys = run.take(run.searchsorted(wanted), mode="clip")
+            found[order] |= (next_keys >= wanted) & (next_keys - wanted <= width)
         return found
 
     def numbers(self, keys: KeyRange) -> list[int]:
-        first, last = np.array([keys.first], np.uint64), np.array([keys.last], np.uint64)
-        return [
-            number
-            for run, numbers in self._runs
-            for number in numbers[
-                spans(run.searchsorted(first), run.searchsorted(last, "right"))
-            ].tolist()
-        ]
+        first, last = map(np.uint64, keys)
+        found: list[int] = []
+        for run, numbers in self._runs:
+            found += numbers[run.searchsorted(first) : run.searchsorted(last, "right")].tolist()
+        return found
 
     def parts(self, name: str) -> Iterator[_Part]:
         for keys, numbers in self._runs:
@@ -179,6 +173,11 @@ class DeltaStore:
         """Return those of the keys that some delta has."""
         wanted = np.fromiter(keys, np.uint64)
         return set(wanted[self._index.has(wanted)].tolist())
+
+    def used(self, relation_keys: Iterable[int]) -> set[int]:
+        """Return those of the `relation_key`s under which there is some delta."""
+        wanted = np.fromiter(relation_keys, np.uint64)
+        return set(wanted[self._index.has(wanted, _OBJECTS)].tolist())
 
     def read(self, subject: str, ranges: Iterable[KeyRange]) -> list[Delta]:
         """Return a subject's deltas in these ranges, in order of arrival."""

@@ -5,8 +5,9 @@ go to `learning-log`, so that the controller requests models for them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -16,18 +17,32 @@ from msgspec import Struct
 from pliant.models.graph.deltas import Delta, FactDelta
 from pliant.models.graph.elements import Element, Fact, Relation, StockReply
 from pliant.models.graph.subject_history import SubjectHistory
+from pliant.models.graph.validity import Timeline
 from pliant.streams.events.internal import RelationEntry, ReplyEntry, Versioned
 from pliant.streams.log.records import Output, Record
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import StatefulProcessor
-from pliant.streams.processors.delta_store import DeltaStore, KeyRange
+from pliant.streams.processors.delta_store import (
+    DeltaStore,
+    delta_key,
+    relation_key,
+    relation_range,
+    subject_range,
+)
 
 _LONG_HISTORY = 16
 _DELTAS_CACHED = 200_000
 _DELTAS = msgspec.msgpack.Decoder(list[Delta])
 
-_Matter = tuple[str, str | None]
-"""A subject with one relation, or with None for the subject's declarations."""
+
+class _Matter(Struct, gc=False):
+    """The new deltas on one relation of a subject, or with None those that declare the subject."""
+
+    subject: str
+    relation: str | None
+    first_key: int
+    arrived: list[Delta]
+    keys: list[int]
 
 
 class _State(Struct):
@@ -48,8 +63,8 @@ class GraphVersioner(StatefulProcessor):
     def __init__(self) -> None:
         self._store = DeltaStore()
         self._relations: dict[str, Relation] = {}
-        self._long_histories: LRUCache[_Matter, tuple[SubjectHistory, int]] = LRUCache(
-            _DELTAS_CACHED, lambda cached: min(cached[1], _DELTAS_CACHED // 8)
+        self._long_histories: LRUCache[tuple[str, str | None], tuple[SubjectHistory, int]] = (
+            LRUCache(_DELTAS_CACHED, lambda cached: min(cached[1], _DELTAS_CACHED // 8))
         )
 
     def process(self, entries: list[Delta], record: Record) -> list[Output]:
@@ -61,30 +76,27 @@ class GraphVersioner(StatefulProcessor):
 
     def version(self, deltas: Sequence[Delta], revision: int) -> list[Output]:
         """Apply deltas, and return an output for each element of the graph that they change."""
-        by_matter: defaultdict[_Matter, list[Delta]] = defaultdict(list)
+        matters: dict[tuple[str, str | None], _Matter] = {}
         wildcards: defaultdict[str, list[Delta]] = defaultdict(list)
+        keys = []
         for delta in deltas:
-            if not isinstance(delta, FactDelta):
-                by_matter[delta.subject, None].append(delta)
-            elif delta.relation is None:
+            name = (delta.subject, delta.relation if isinstance(delta, FactDelta) else None)
+            if name[1] is None and isinstance(delta, FactDelta):
                 wildcards[delta.subject].append(delta)
-            else:
-                by_matter[delta.subject, delta.relation].append(delta)
-        for subject in wildcards:  # a remove that names no relation bears on all
-            for earlier in self._store.read(subject, [KeyRange.of_subject(subject)]):
-                if isinstance(earlier, FactDelta) and earlier.relation is not None:
-                    by_matter.setdefault((subject, earlier.relation), [])
-        keys = list(map(_key, deltas))
-        endings = (
-            KeyRange.of_relation(subject, named).endings
-            for subject, relation in by_matter
-            for named in (relation, None)
-        )
-        known, outputs = self._store.known(chain(keys, endings)), []
-        for (subject, relation), arrived in by_matter.items():
-            if relation is not None and wildcards:
-                arrived += wildcards.get(subject, ())
-            for element in self._extend((subject, relation), arrived, known):
+                keys.append(_key(delta))
+                continue
+            if (matter := matters.get(name)) is None:
+                matter = matters[name] = _Matter(*name, relation_key(*name), [], [])
+            keys.append(delta_key(matter.first_key, delta))
+            matter.arrived.append(delta)
+            matter.keys.append(keys[-1])
+        if wildcards:
+            self._add_wildcards(matters, wildcards)
+        firsts = [matter.first_key for matter in matters.values()]
+        known = self._store.known([*keys, *firsts, *(subject_range(key)[0] for key in firsts)])
+        used, outputs = self._store.used(firsts), []
+        for matter in matters.values():
+            for element in self._extend(matter, known, matter.first_key in used):
                 outputs += self._publish(element, revision)
         self._store.add(deltas, keys)
         return outputs
@@ -113,37 +125,51 @@ class GraphVersioner(StatefulProcessor):
         while deltas := list(islice(earlier, _DELTAS_CACHED)):
             self._store.add(deltas, list(map(_key, deltas)))
 
+    def _add_wildcards(
+        self, matters: dict[tuple[str, str | None], _Matter], wildcards: Mapping[str, list[Delta]]
+    ) -> None:
+        """Add the removes that name no relation to every relation that their subject has had."""
+        for subject in wildcards:
+            for earlier in self._store.read(subject, [subject_range(relation_key(subject, None))]):
+                if isinstance(earlier, FactDelta) and earlier.relation is not None:
+                    name = (subject, earlier.relation)
+                    matters.setdefault(name, _Matter(*name, relation_key(*name), [], []))
+        for matter in matters.values():
+            if matter.relation is not None and matter.subject in wildcards:
+                matter.arrived.extend(wildcards[matter.subject])
+                matter.keys.append(matter.first_key)
+
     def _extend(
-        self, matter: _Matter, arrived: list[Delta], known: set[int]
-    ) -> list[Element | StockReply]:
-        """Return what some deltas change. `known` has those of their keys that the store has."""
-        history, length = self._long_histories.get(matter) or (SubjectHistory(matter[0]), 0)
-        is_whole = True
-        if not length:
-            earlier, is_whole = self._earlier(matter, arrived, known)
-            history.extend(earlier)
-            length = len(earlier)
-        if length >= _LONG_HISTORY and is_whole:
-            self._long_histories[matter] = history, length + len(arrived)
-        return history.extend(arrived)
+        self, matter: _Matter, known: set[int], is_used: bool
+    ) -> Sequence[Element | StockReply]:
+        """Return what a matter's new deltas change.
 
-    def _earlier(
-        self, matter: _Matter, arrived: list[Delta], known: set[int]
-    ) -> tuple[list[Delta], bool]:
-        """Return the stored deltas that bear on some new ones, and whether they are all there are.
-
+        `known` tells which keys the store has, and `is_used` whether it has any of this matter's.
         Until a set or a remove comes, an add is affected only by adds of the same object.
         """
-        subject, relation = matter
-        own, unnamed = KeyRange.of_relation(subject, relation), KeyRange.of_relation(subject, None)
-        are_adds = all(isinstance(delta, FactDelta) and delta.op == "add" for delta in arrived)
-        if relation is None or (are_adds and known.isdisjoint((own.endings, unnamed.endings))):
-            ranges = [KeyRange(key, key) for key in known.intersection(map(own.key_of, arrived))]
-            is_whole = relation is None
-        else:
-            ranges, is_whole = [own, KeyRange(unnamed.endings, unnamed.endings)], True
-        found = self._store.read(subject, ranges) if ranges else []
-        return [delta for delta in found if _bears_on(delta, relation)], is_whole
+        subject, relation, first = matter.subject, matter.relation, matter.first_key
+        unnamed = subject_range(first)[0]
+        has_endings = first in known or unnamed in known or first in matter.keys
+        is_first = not (is_used or unnamed in known)
+        if relation is not None and (
+            is_first or (not has_endings and known.isdisjoint(matter.keys))
+        ):
+            changed = Timeline().extend(cast(list[FactDelta], matter.arrived))
+            return [Fact(subject, relation, *key, end) for key, end in changed.items()]
+        history, length = self._long_histories.get((subject, relation)) or (
+            SubjectHistory(subject),
+            0,
+        )
+        if not length:
+            ranges = [(key, key) for key in known.intersection(matter.keys)]
+            if relation is not None and has_endings:
+                ranges = [relation_range(first), *((key, key) for key in known & {unnamed})]
+            earlier = [d for d in self._store.read(subject, ranges) if _bears_on(d, relation)]
+            history.extend(earlier)
+            length = len(earlier)
+        if length >= _LONG_HISTORY and (relation is None or has_endings):
+            self._long_histories[subject, relation] = history, length + len(matter.arrived)
+        return history.extend(matter.arrived)
 
     def _publish(self, element: Element | StockReply, revision: int) -> list[Output]:
         if isinstance(element, StockReply):
@@ -168,7 +194,7 @@ class GraphVersioner(StatefulProcessor):
 
 def _key(delta: Delta) -> int:
     relation = delta.relation if isinstance(delta, FactDelta) else None
-    return KeyRange.of_relation(delta.subject, relation).key_of(delta)
+    return delta_key(relation_key(delta.subject, relation), delta)
 
 
 def _bears_on(delta: Delta, relation: str | None) -> bool:

@@ -9,7 +9,7 @@ from pliant.models.graph.deltas import Value
 from pliant.models.graph.elements import Entity, Fact, Relation
 from pliant.models.graph.store import Graph
 from pliant.models.query.executor import Executor
-from pliant.models.query.query import Column, Compare, Order, Query, Step
+from pliant.models.query.query import Column, Compare, Order, Query, Step, lookup
 from pliant.models.query.results import BudgetError
 from pliant.models.query.validation import convert_query, dump_query, query_data
 from pliant.models.query.vectorised import cells
@@ -57,11 +57,15 @@ def test_random_queries_give_the_same_rows_in_the_same_order_with_the_same_facts
     for _ in range(100):
         query = convert_query(query_data(queries.query()))
         query = replace(query, offset=rng.choice([0, 0, 1]), limit=rng.choice([None, None, 2]))
+        if rng.random() < 0.1:
+            path = rng.choice([("price",), ("rival", "rival", "colour"), ("made by", "staff")])
+            query = lookup(f"p{rng.randrange(7)}", path)
         expected = Executor(graph, NOW, row_steps=10**9).run(query)
         found = Executor(graph, NOW, row_steps=0).run(query)
         assert (found.rows, found.total, found.lacking, set(found.left_out)) == (
             (expected.rows, expected.total, expected.lacking, set(expected.left_out))
         ), dump_query(query)
+        assert Executor(graph, NOW).run(query, cite=False).rows == expected.rows, dump_query(query)
         assert is_renamed or set(found.facts) == set(expected.facts), dump_query(query)
     assert len(scans) > 40
 
