@@ -75,8 +75,10 @@ bench-release: $(READY) data
 	$(PIP) --editable '.[peers]'
 	$(BIN)/python -m benchmarks.release "$(DATA)" $(ARGS)
 
+# Quix Streams needs other versions of some libraries than Pliant has, so it gets its own environment.
 bench-speed: $(READY) data
 	$(PIP) --editable '.[peers]'
+	$(BIN)/python -m venv .venv-quix && .venv-quix/bin/pip install --quiet 'quixstreams>=3.28,<4'
 	$(BIN)/python -m benchmarks.speed "$(DATA)" $(ARGS)
 
 bench-replies: $(READY) data

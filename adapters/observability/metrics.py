@@ -110,6 +110,12 @@ class Monitor(Collector):
         for name in (*PROCESSOR_NAMES, TRAINER):
             set_aside.add_metric([name], worker.tally.set_aside[name])
         yield set_aside
+        cpu = CounterMetricFamily(
+            "pliant_agent_cpu_seconds", "CPU time on records and snapshots", labels=["agent"]
+        )
+        for name in PROCESSOR_NAMES:
+            cpu.add_metric([name], worker.cpu_seconds[name])
+        yield cpu
 
     def _model_metrics(self) -> Iterator[Metric]:
         if controller := self._worker.controller:

@@ -8,11 +8,12 @@ import gc
 import random
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import duckdb
 import numpy as np
@@ -208,24 +209,28 @@ def load_oxigraph(shop: Shop) -> pyoxigraph.Store:
 
 def compare_engines(shop: Shop, graph: Graph, scratch: Path) -> list[Target]:
     database, store, rng = load_duckdb(shop, scratch), load_oxigraph(shop), random.Random(0)
+
+    def ask_pliant(query: Callable[[Any], Query], argument: Any) -> object:
+        return Executor(graph, now()).run(query(argument), False).rows
+
+    def ask_duckdb(sql: str, argument: Any) -> object:
+        return database.execute(sql, [argument]).fetchall()
+
+    def ask_oxigraph(sparql: str, argument: str) -> object:
+        return list(cast(Iterable[object], store.query(sparql.format(_iri(argument)))))
+
     targets = []
     print("| Query | Pliant, median ms | DuckDB | pyoxigraph |")
     for name, (query, sql, sparql) in _WORK.items():
         arguments: list[Any] = [rng.randrange(5, 95) for _ in range(_SCANS)]
         if sparql:
             arguments = rng.sample(shop.products, min(_LOOKUPS, len(shop.products)))
-        own, rows = _timed(
-            lambda a, make=query: Executor(graph, now()).run(make(a), False).rows, arguments
-        )  # type: ignore[misc]
-        duck, expected = _timed(
-            lambda a, text=sql: database.execute(text, [a]).fetchall(), arguments
-        )  # type: ignore[misc]
+        own, rows = _timed(partial(ask_pliant, query), arguments)
+        duck, expected = _timed(partial(ask_duckdb, sql), arguments)
         if list(map(_comparable, rows)) != list(map(_comparable, expected)):
             raise RuntimeError(f"Pliant and DuckDB disagree on: {name}")
         if sparql:
-            oxi, _ = _timed(
-                lambda a, text=sparql: list(store.query(text.format(_iri(a)))), arguments
-            )  # type: ignore[misc,arg-type]
+            oxi, _ = _timed(partial(ask_oxigraph, sparql), arguments)
             targets.append(under(f"{name}: times the quicker peer's time", own / min(duck, oxi), 1))
         else:
             targets.append(at_most(f"{name}: times DuckDB's time", own / duck, 2))

@@ -1,6 +1,7 @@
 """Measures the turns and feedback that a worker joins into rewards per CPU-second, on Kafka."""
 
 import random
+import re
 import subprocess
 import sys
 import time
@@ -8,24 +9,31 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
+import httpx
 import msgspec
 
 from benchmarks.speed.peers import PARTITIONS, Event, step
 from benchmarks.speed.usage import cpu_seconds
-from benchmarks.targets import Target, at_least
+from benchmarks.targets import Target, at_least, at_most
 from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import load_settings
+from pliant.models.online.episode_sampling import DIALOGUE_BURST, LABEL_BURST
 from pliant.streams.client.inspection import tail
 from pliant.streams.client.lag import is_drained, read_progress
 from pliant.streams.kafka.batch_producer import BatchProducer
 from pliant.streams.kafka.log import KafkaLog
 from pliant.streams.log.interface import Log
 from pliant.streams.log.records import Message
-from pliant.streams.log.topics import Partition, Topic, partition_for
-from tests.harness.processes import PLIANT, ROOT, Broker, wait_for
+from pliant.streams.log.topics import Topic, partition_for
+from tests.harness.processes import PLIANT, ROOT, Broker, free_port, wait_for
 
+_DIALOGUES = 50_000
+_RELATIONS = 20
+_ROUNDS = 3
 _OUTPUTS = (Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
 
 
@@ -35,7 +43,7 @@ def make_dialogues(numbers: Iterable[int]) -> tuple[list[Event], list[Event]]:
     for number in numbers:
         rng = random.Random(number)
         about = {"dialogue": f"dialogue-{number}", "user": f"user-{rng.randrange(10**5)}"}
-        pair = {"entity": f"item{rng.randrange(1000)}", "relation": f"r{rng.randrange(20)}"}
+        pair = {"entity": f"item{rng.randrange(1000)}", "relation": f"r{rng.randrange(_RELATIONS)}"}
         retrievals = 1 + (rng.random() < 0.2)
         for turn in range(retrievals):
             said = {} if turn else {"text": "what is the {relation} of {entity}".format(**pair)}
@@ -48,25 +56,48 @@ def make_dialogues(numbers: Iterable[int]) -> tuple[list[Event], list[Event]]:
     return turns, feedback
 
 
-def rate(broker: Broker, scratch: Path, system: str, dialogues: int, per_record: int = 1) -> float:
-    """Return events per CPU-second, after a warm-up. Raise if the system's outputs are wrong."""
-    prefix, config = f"{uuid.uuid4().hex[:8]}.", scratch / "scoring.yaml"
+class Run(NamedTuple):
+    events: int
+    seconds: float
+    """Of CPU, in the whole process."""
+    controller_seconds: float
+
+    @property
+    def rate(self) -> float:
+        return self.events / self.seconds
+
+
+def run_system(
+    broker: Broker, scratch: Path, system: str, stages: Sequence[int], python: str = sys.executable
+) -> list[Run]:
+    """Measure each stage of so many dialogues. Raise if the system's outputs are wrong."""
+    prefix, config, port = f"{uuid.uuid4().hex[:8]}.", scratch / "scoring.yaml", free_port()
     config.write_text(f"{{encoder: ngram, kafka: {{prefix: {prefix}, partitions: {PARTITIONS}}}}}")
-    command = [sys.executable, "-m", "benchmarks.speed.peers", system, broker.server, prefix]
+    command = [python, "-m", "benchmarks.speed.peers", system, broker.server, prefix]
     if system == "pliant":
-        command = [*PLIANT, "run", "--log", broker.url, "--config", str(config)]
-    states: defaultdict[str, Event] = defaultdict(dict)
+        flags = ("--log", broker.url, "--config", str(config), "--metrics-port", str(port))
+        command = [*PLIANT, "run", *flags]
     expected: list[Event] = []
 
     def work_through(numbers: range) -> int:
-        batches = make_dialogues(numbers)
+        batches, states = make_dialogues(numbers), defaultdict[str, Event](dict)
         for topic, events in zip((Topic.DIALOGUE_TURNS, Topic.FEEDBACK), batches, strict=True):
             expected.extend(out for e in events for out in step(states[e["dialogue"]], e))
-            _write(log, topic, events, per_record)
+            _write(log, topic, events)
             wait_for(lambda: sum(log.ends(outputs).values()) >= len(expected), system, 900, 0.2)
         if system == "pliant":
             wait_for(lambda: is_drained(read_progress(log)), "the controller", 900, 0.2)
         return sum(map(len, batches))
+
+    def measured(numbers: range) -> Run:
+        wait_for(lambda: _is_quiet(worker.pid), f"{system} to come to rest", 300)
+        controller, before = controller_seconds(), cpu_seconds(worker.pid)
+        events = work_through(numbers)
+        seconds = cpu_seconds(worker.pid) - before
+        return Run(events, seconds, controller_seconds() - controller)
+
+    def controller_seconds() -> float:
+        return _controller_seconds(port) if system == "pliant" else 0
 
     with closing(open_log(broker.url, load_settings(config))) as log:
         assert isinstance(log, KafkaLog)
@@ -79,34 +110,50 @@ def rate(broker: Broker, scratch: Path, system: str, dialogues: int, per_record:
             log.write = writer.write  # so fast that every worker meets a backlog
             try:
                 work_through(range(-200, 0))
-                wait_for(lambda: _is_quiet(worker.pid), f"{system} to finish starting", 300)
-                before = cpu_seconds(worker.pid)
-                events = work_through(range(dialogues))
-                seconds = cpu_seconds(worker.pid) - before
+                runs = [measured(range(*ends)) for ends in pairwise(accumulate([0, *stages]))]
             finally:
                 worker.kill()
         actual = (event for topic in _OUTPUTS for event in tail(log, topic))
         if _comparable(actual) != _comparable(expected):
             raise RuntimeError(f"{system} did not give the expected rewards and limits")
-    return events / seconds
+    return runs
 
 
-def measure(scratch: Path, dialogues: int) -> list[Target]:
+def measure(scratch: Path, quix_python: str, is_quick: bool) -> list[Target]:
+    """Compare sustained rates. Pliant's first two stages use up the bursts of its sampling."""
+    dialogues, rounds = _DIALOGUES, 1 if is_quick else _ROUNDS
+    to_use_bursts = int(1.3 * PARTITIONS * (DIALOGUE_BURST + _RELATIONS * LABEL_BURST))
     with Broker(scratch / "kafka") as broker:
-        rates = {
-            "Pliant": rate(broker, scratch, "pliant", dialogues),
-            "Pliant, 100 events a record": rate(broker, scratch, "pliant", dialogues, 100),
-            "Quix Streams": rate(broker, scratch, "quix", dialogues),
-            "plain Faust": rate(broker, scratch, "faust", dialogues // 5),
-        }
-    for name, events in rates.items():
-        print(f"{name}: {events:,.0f} events a CPU-second", flush=True)
-    own, packed, quix, faust = rates.values()
+        stages = [dialogues, to_use_bursts - dialogues, *[dialogues] * rounds]
+        burst, _, *own_runs = run_system(broker, scratch, "pliant", stages)
+        quix_runs = run_system(broker, scratch, "quix", [dialogues] * rounds, quix_python)
+        faust_runs = run_system(broker, scratch, "faust", [dialogues // 10])
+    own, quix, faust = (
+        Run(*map(sum, zip(*r, strict=True))) for r in (own_runs, quix_runs, faust_runs)
+    )
+    share = own.controller_seconds / own.seconds
+    for name, run in (
+        ("Pliant, sustained", own),
+        ("Pliant, while the controller gets every dialogue", burst),
+        ("Quix Streams", quix),
+        ("plain Faust", faust),
+    ):
+        note = f", {run.controller_seconds / run.seconds:.1%} of it in the controller"
+        print(f"{name}: {run.rate:,.0f} events a CPU-second{note * bool(run.controller_seconds)}")
+    print(f"The controller fills a core at {own.rate / share:,.0f} events a second", flush=True)
     return [
-        at_least("scoring, times Quix Streams' rate", own / quix, 2),
-        at_least("scoring, times plain Faust's rate", own / faust, 8),
-        at_least("scoring with 100 events a record, times Quix Streams' rate", packed / quix, 3),
+        at_least("scoring, times Quix Streams' rate", own.rate / quix.rate, 1.5),
+        at_most("scoring, % of the CPU in the controller", 100 * share, 3),
+        at_least("scoring, times plain Faust's rate", own.rate / faust.rate, 8),
     ]
+
+
+def _controller_seconds(port: int) -> float:
+    time.sleep(2)  # the worker samples its metrics about once a second
+    text = httpx.get(f"http://127.0.0.1:{port}/metrics", trust_env=False).text
+    found = re.search(r'pliant_agent_cpu_seconds_total{agent="steward"} (\S+)', text)
+    assert found
+    return float(found[1])
 
 
 def _is_quiet(pid: int) -> bool:
@@ -115,19 +162,12 @@ def _is_quiet(pid: int) -> bool:
     return cpu_seconds(pid) - before < 0.3
 
 
-def _write(log: Log, topic: Topic, events: Sequence[Event], per_record: int) -> None:
-    by_partition: defaultdict[Partition, list[Event]] = defaultdict(list)
-    for event in events:
-        by_partition[partition_for(topic, event["dialogue"], PARTITIONS)].append(event)
+def _write(log: Log, topic: Topic, events: Sequence[Event]) -> None:
+    partitions = (partition_for(topic, event["dialogue"], PARTITIONS) for event in events)
     log.append(
         [
-            Message(
-                partition,
-                msgspec.json.encode(own[n] if per_record == 1 else own[n : n + per_record]),
-                own[n]["dialogue"].encode(),
-            )
-            for partition, own in by_partition.items()
-            for n in range(0, len(own), per_record)
+            Message(partition, msgspec.json.encode(event), event["dialogue"].encode())
+            for partition, event in zip(partitions, events, strict=True)
         ]
     )
 

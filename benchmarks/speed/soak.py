@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.speed.growth import send
 from benchmarks.speed.scoring import make_dialogues
-from benchmarks.speed.usage import resident_bytes
+from benchmarks.speed.usage import folder_bytes, resident_bytes
 from benchmarks.targets import Target, at_most
 from pliant.streams.log.topics import Topic
 from tests.harness.processes import running_worker
@@ -39,7 +39,7 @@ def measure(scratch: Path, minutes: float) -> list[Target]:
             send(folder, Topic.FEEDBACK, feedback)
             if worker.poll() is not None:
                 raise RuntimeError((scratch / "soak.log").read_text()[-2000:])
-            sizes = resident_bytes(worker.pid), sum(n.stat().st_size for n in folder.iterdir())
+            sizes = resident_bytes(worker.pid), folder_bytes(folder)
             for series, size in zip(samples.values(), sizes, strict=True):
                 series.append(size / 2**20)
             time.sleep(max(0, started + second + 1 - time.monotonic()))

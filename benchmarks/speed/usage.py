@@ -18,3 +18,7 @@ def private_bytes(pid: int | str = "self") -> int:
     """Return the resident memory that is backed by no file, and so is shared with no other bot."""
     found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     return 1024 * int(found[1]) if found else 0
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
 
 from pliant.models.dialogue.option_matching import NONE_OF_THESE
-from pliant.models.dialogue.parser_labels import Confirmed, gold_rows, label_question, lookup_in
+from pliant.models.dialogue.parser_labels import (
+    Confirmed,
+    LabelResult,
+    gold_rows,
+    label_question,
+    lookup_in,
+)
 from pliant.models.dialogue.rewards import RewardWeights, count_utterances, dialogue_reward, f1
 from pliant.models.dialogue.turns import ENDINGS, RETRIEVALS, Feedback, Offer, Turn, by_authority
 from pliant.models.graph.paths import MAX_PATH, path_key, path_of
@@ -26,7 +32,7 @@ _QUESTION_WORDS = re.compile(
 )
 
 
-class _Meaning(NamedTuple):
+class _Meaning(Struct, frozen=True):
     """The entity and the `path_key` that a turn, an option or some feedback refers to."""
 
     entity: str | None = None
@@ -133,7 +139,7 @@ class Episode(Struct, frozen=True, omit_defaults=True):
         return "no_entity" if self.entity is None else "not_understood"
 
 
-class _Verdict(NamedTuple):
+class _Verdict(Struct, frozen=True):
     """The feedback events that count: the last of each kind, with those of staff above the rest."""
 
     rating: Feedback | None = None
@@ -145,33 +151,64 @@ class _Verdict(NamedTuple):
     @classmethod
     def of(cls, feedback: Sequence[Feedback]) -> "_Verdict":
         rating, gold, resolution = None, None, None
-        for event in by_authority(event for event in feedback if not event.labelled_by):
+        for event in by_authority(feedback) if len(feedback) > 1 else feedback:
+            if event.labelled_by:
+                continue
             if event.success is not None:
                 rating = event
             if event.answers is not None or event.rows is not None:
                 gold = event
             if event.path or event.relation or event.query:
                 resolution = event
-        is_settled = _is_staff(gold) or (_is_staff(rating) and rating and rating.success)
-        if is_settled and resolution and resolution.query and not _is_staff(resolution):
-            resolution = None
+        if resolution and resolution.query and not _is_staff(resolution):
+            is_settled = _is_staff(gold) or (_is_staff(rating) and rating and rating.success)
+            resolution = None if is_settled else resolution
         return cls(rating, gold, resolution)
 
 
-class _Exchange(NamedTuple):
-    """The text that the bot scored last, and the turns from there on. Labels are about these."""
+class _Outline(Struct):
+    """What one pass over a dialogue's turns finds."""
 
-    question: str | None
-    turns: Sequence[Turn]
+    scored: Sequence[Turn]
+    """The turns from the text that the bot scored last. Labels are about these."""
+    question: str | None = None
+    """That text."""
+    asked: Turn | None = None
+    """The first turn with a text."""
+    ending: Turn | None = None
+    entity: str | None = None
+    """The last one named."""
+    version: int | None = None
+    actions: list[ActionKind] = []
+    has_options: bool = False
+    has_previous: bool = False
+    renamed: Turn | None = None
+    """The first scored turn whose entity the user had called by an unknown name."""
 
     @classmethod
-    def last_of(cls, turns: Sequence[Turn]) -> "_Exchange":
-        first = next((turn for turn in turns if turn.text), None)
-        for place in reversed(range(len(turns))):
-            turn = turns[place]
-            if turn.parsed or (turn is not first and _asks_anew(turn)):
-                return cls(turn.parsed or turn.text, turns[place:])
-        return cls(first.text if first else None, turns)
+    def of(cls, turns: Sequence[Turn]) -> "_Outline":
+        found = cls(turns)
+        for place, turn in enumerate(turns):
+            if turn.parsed or (found.asked and turn.text and _asks_anew(turn)):
+                found.question, found.scored = turn.parsed or turn.text, turns[place:]
+                found.has_options, found.has_previous, found.renamed = False, False, None
+            if turn.text and not found.asked:
+                found.asked, found.question = turn, found.question or turn.text
+            if turn.action != "reply":
+                found.actions.append(turn.action)
+            if not found.ending and turn.action in ENDINGS:
+                found.ending = turn
+            if turn.entity:
+                found.entity = turn.entity
+                if turn.unknown_name and not found.renamed:
+                    found.renamed = turn
+            if found.version is None:
+                found.version = turn.version
+            if turn.options:
+                found.has_options = True
+            if turn.previous:
+                found.has_previous = True
+        return found
 
 
 def to_episode(
@@ -186,9 +223,13 @@ def to_episode(
     and an answer that got a thumb up. If the answer is judged wrong, the last two do not count.
     Feedback from a language model is left to `add_model_label`.
     """
-    verdict, (question, scored) = _Verdict.of(feedback), _Exchange.last_of(turns)
-    asked = next((turn for turn in turns if turn.text), None)
-    ending = next((turn for turn in turns if turn.action in ENDINGS), None)
+    verdict, outline = _Verdict.of(feedback), _Outline.of(turns)
+    question, scored, asked, ending = (
+        outline.question,
+        outline.scored,
+        outline.asked,
+        outline.ending,
+    )
 
     answer, quality, is_empty = None, None, False
     outcome: Literal["answer", "hand_off", "abandoned"] = "hand_off" if ending else "abandoned"
@@ -203,27 +244,25 @@ def to_episode(
         thumb = None
 
     resolution = _Meaning.of(verdict.resolution) if verdict.resolution else None
-    picked = None if is_wrong or thumb is False else _chosen_option(scored)
+    may_be_picked = outline.has_options and not is_wrong and thumb is not False
+    picked = _chosen_option(scored) if may_be_picked else None
     confirmed = answer if thumb else None
     if confirmed and ending and ending.query:  # an option may have settled only a part of it
         picked = None
     label = resolution or picked or confirmed or _Meaning()
-    entity = label.entity or next((turn.entity for turn in reversed(turns) if turn.entity), None)
-    is_by_staff = _is_staff(verdict.resolution or verdict.rating) and bool(resolution or thumb)
-    known = Confirmed(
-        thumb=thumb,
-        is_thumb_by_staff=_is_staff(verdict.rating),
-        resolution=verdict.resolution,
-        rows=gold_rows(verdict.gold) if verdict.gold and _is_staff(verdict.gold) else None,
-        relation_label=(entity, path_of(label.key)) if entity and label.key else None,
-    )
-    parse = label_question(scored, known)
+    entity = label.entity or outline.entity
+    is_by_staff = bool(resolution or thumb) and _is_staff(verdict.resolution or verdict.rating)
+    rows = gold_rows(verdict.gold) if verdict.gold and _is_staff(verdict.gold) else None
+    parse = LabelResult()
+    if feedback or outline.has_options:
+        meant = (entity, path_of(label.key)) if entity and label.key else None
+        known = Confirmed(thumb, _is_staff(verdict.rating), verdict.resolution, rows, meant)
+        parse = label_question(scored, known)
     success = False if answer is None else None if quality is None else quality >= 0.5
-    is_spelt_out = known.rows is not None or bool(verdict.resolution and verdict.resolution.query)
+    is_spelt_out = rows is not None or bool(verdict.resolution and verdict.resolution.query)
     is_correction = not success and (is_spelt_out or bool(answer and resolution))
     has_new_entity = bool(answer and label.key and label.key == answer.key)
-    offered = (_Meaning.of(turn.options[0]).key for turn in scored if turn.options)
-    renamed = next((turn for turn in scored if turn.unknown_name and turn.entity), None)
+    answered, renamed = answer.key if answer else None, outline.renamed
     if success is False or (ending and renamed and not _is_about(ending, renamed.entity)):
         renamed = None
     return Episode(
@@ -231,16 +270,16 @@ def to_episode(
         question=question,
         mention=_mention(question, [*scored[:1], asked], None if has_new_entity else entity),
         entity=entity,
-        label=None if _is_carried_over(label.key, scored) else label.key,
-        answered=answer.key if answer else None,
+        label=None if outline.has_previous and _is_carried_over(label.key, scored) else label.key,
+        answered=answered,
         success=success,
         reward=dialogue_reward(turns, outcome, quality, weights),
-        actions=tuple(turn.action for turn in turns if turn.action != "reply"),
+        actions=tuple(outline.actions),
         utterances=count_utterances(turns),
         time=asked.time if asked else None,
         user=user,
-        version=next((turn.version for turn in turns if turn.version is not None), None),
-        proposed=next(filter(None, offered), answer.key if answer else None),
+        version=outline.version,
+        proposed=(_first_offered(scored) if outline.has_options else None) or answered,
         is_staff_verified=is_by_staff,
         parse=parse.label if question else None,
         is_parse_staff_verified=parse.is_by_staff,
@@ -255,6 +294,11 @@ def to_episode(
 
 def _is_staff(event: Feedback | None) -> bool:
     return event is not None and event.source == "agent"
+
+
+def _first_offered(turns: Sequence[Turn]) -> str | None:
+    offered = (_Meaning.of(turn.options[0]).key for turn in turns if turn.options)
+    return next(filter(None, offered), None)
 
 
 def _asks_anew(turn: Turn) -> bool:
@@ -300,7 +344,7 @@ def _judge(
     ending: Turn, answer: _Meaning, results: Sequence[str], verdict: _Verdict
 ) -> float | None:
     """Return an answer's quality from 0 to 1, or None if the feedback does not tell."""
-    rating, gold, resolution = verdict
+    rating, gold, resolution = verdict.rating, verdict.gold, verdict.resolution
     if gold is not None:
         return _quality(results, gold, rating)
     is_overruled = _is_staff(resolution) and not _is_staff(rating)
@@ -339,7 +383,7 @@ def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, S
         if len(chain) > 1 and answer.entity in (None, *(turn.entity for turn in chain)):
             path = path_key([turn.relation or "" for turn in chain])
             return _Meaning(chain[0].entity, path), results
-    key = _Meaning.of(answer).key or _Meaning.of(last).key
+    key = (path_key(answer.path) if answer.path else answer.relation) or _Meaning.of(last).key
     return _Meaning(answer.entity or last.entity, key), results
 
 

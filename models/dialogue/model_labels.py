@@ -5,6 +5,7 @@ sees only what people said, unless it calls `with_model_label`.
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,6 +13,8 @@ from pliant.models.dialogue.episodes import Episode, ModelLabel, to_episode
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.dialogue.turns import Feedback, Turn, by_authority
 from pliant.models.graph.deltas import Stamp
+
+_MODEL = attrgetter("labelled_by")
 
 
 def model_id(model: str) -> str:
@@ -23,6 +26,8 @@ def add_model_label(
     episode: Episode, turns: Sequence[Turn], feedback: Sequence[Feedback]
 ) -> Episode:
     """Return a dialogue's episode with a model's label, unless a person gave or refused one."""
+    if not (any(map(_MODEL, turns)) or any(map(_MODEL, feedback))):
+        return episode
     given = [event for event in by_authority(feedback) if event.labelled_by]
     answer = next((turn for turn in turns if turn.action == "answer"), None)
     if answer and answer.labelled_by:

@@ -1,8 +1,11 @@
 """Deriving the query parser's label from a dialogue's turns and feedback."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from pliant.models.dialogue.option_matching import NONE_OF_THESE
 from pliant.models.dialogue.turns import Feedback, Turn, previous_in
@@ -13,11 +16,12 @@ from pliant.models.query.validation import dump_query, load_query
 
 _MAX_REFUSED = 12
 _MAX_REFUSED_LENGTH = 16_000  # characters, of all refused queries together
+_TOPIC, _PREVIOUS = attrgetter("topic"), attrgetter("previous")
 
 Rows = tuple[tuple[str, ...], ...]
 
 
-class Confirmed(NamedTuple):
+class Confirmed(Struct, frozen=True):
     """What a dialogue says about its question, apart from the queries that it records."""
 
     thumb: bool | None
@@ -30,7 +34,7 @@ class Confirmed(NamedTuple):
     """The entity and the relations of the lookup that was meant, if both are known."""
 
 
-class LabelResult(NamedTuple):
+class LabelResult(Struct, frozen=True):
     label: ParserLabel | None = None
     is_by_staff: bool = False
     is_lookup: bool = False
@@ -39,6 +43,7 @@ class LabelResult(NamedTuple):
     """Whether the label only restates a relation label, in a dialogue that has no query."""
 
 
+@lru_cache(maxsize=16)  # one episode asks about its query several times
 def lookup_in(query: str | None) -> tuple[str, Path] | None:
     """Return the entity and the relations of a query's text, if it is a plain forward lookup."""
     return as_lookup(load_query(query)) if query else None
@@ -63,8 +68,8 @@ def label_question(turns: Sequence[Turn], confirmed: Confirmed) -> LabelResult:
     as_relation = None
     if confirmed.relation_label:
         as_relation = dump_query(lookup(*confirmed.relation_label))
-    picked, answered, refused = _recorded_queries(turns)
     has_queries = _has_queries(turns)
+    picked, answered, refused = _recorded_queries(turns) if has_queries else (None, None, [])
     if not has_queries and resolution is None:
         picked = as_relation  # the turns are from a bot that records only entities and relations
     if confirmed.thumb is False:
@@ -81,20 +86,25 @@ def label_question(turns: Sequence[Turn], confirmed: Confirmed) -> LabelResult:
     else:
         query = (answered if confirmed.thumb else None) or picked
         is_by_staff = confirmed.thumb is not None and confirmed.is_thumb_by_staff
-    kept = _latest(text for text in refused if text != query)
+    kept = _latest(text for text in refused if text != query) if refused else ()
     if query is None and rows is None and not kept:
         return LabelResult()
-    topic = next((turn.topic for turn in reversed(turns) if turn.topic), None)
-    previous = previous_in(turns)
-    is_lookup = bool(lookup_in(query)) if query else rows is not None and is_by_relation
+    topic = next(filter(None, map(_TOPIC, reversed(turns))), None)
+    previous = previous_in(turns) if any(map(_PREVIOUS, turns)) else None
+    if query:
+        is_lookup = query == as_relation or bool(lookup_in(query))
+    else:
+        is_lookup = rows is not None and is_by_relation
     is_inferred = not has_queries and not given and (rows is None or is_by_relation)
     label = ParserLabel(query, rows, kept, topic, previous)
     return LabelResult(label, is_by_staff, is_lookup, is_inferred)
 
 
 def _has_queries(turns: Sequence[Turn]) -> bool:
-    options = (option for turn in turns for option in turn.options or ())
-    return any(turn.query for turn in turns) or any(option.query for option in options)
+    for turn in turns:
+        if turn.query or (turn.options and any(option.query for option in turn.options)):
+            return True
+    return False
 
 
 def _recorded_queries(turns: Sequence[Turn]) -> tuple[str | None, str | None, list[str]]:

@@ -43,7 +43,7 @@ def exhausted_pairs(turns: Sequence[Turn]) -> list[tuple[str, str]]:
 
 
 def count_utterances(turns: Sequence[Turn]) -> int:
-    return sum(bool(turn.text) or turn.chosen is not None for turn in turns)
+    return len([turn for turn in turns if turn.text or turn.chosen is not None])
 
 
 def f1(answered: Collection[str], gold: Collection[str]) -> float:
@@ -65,6 +65,6 @@ def dialogue_reward(
     else:
         result = -weights.abandoned_cost if outcome == "abandoned" else 0.0
     brevity = max(0.0, 1 - count_utterances(turns) / weights.turn_budget)
-    retrievals = process_rewards(turns).values()
-    novelty = sum(reward > 0 for reward in retrievals) / max(1, len(retrievals))
+    retrievals = list(process_rewards(turns).values())
+    novelty = (len(retrievals) - retrievals.count(0)) / (len(retrievals) or 1)
     return round(result + weights.brevity * brevity + weights.novelty * novelty, 9)

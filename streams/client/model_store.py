@@ -5,7 +5,7 @@ hash. Manifests and models are the artifacts, which `policy-artifacts` holds as 
 """
 
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
@@ -153,11 +153,22 @@ def fetch_version(log: Log, number: int) -> Manifest:
     """Return the manifest of a version that has been live or a challenger."""
     if not number:
         return Manifest()
-    for event in published_versions(log):
+    for event in (published := published_versions(log)):
         if number in (event.live, event.challenger):
             digest = event.live_manifest if number == event.live else event.challenger_manifest
             return fetch_manifest(log, digest)
-    raise InputError(f"version {number} has never been live; see `pliant versions`")
+    raise unknown_version(number, published)
+
+
+def has_expired(published: Sequence[PolicyVersion]) -> bool:
+    """Return whether events before these have been deleted."""
+    return bool(published) and published[0].sequence > 1
+
+
+def unknown_version(number: int, published: Sequence[PolicyVersion]) -> InputError:
+    is_gone = has_expired(published) and 0 < number < published[0].sequence
+    cause = "has expired" if is_gone else "has never been live"
+    return InputError(f"version {number} {cause}; see `pliant versions`")
 
 
 class BundleLoader:

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pliant.models.errors import InputError
-from pliant.streams.client.model_store import fetch_manifest, lineage, published_versions
+from pliant.streams.client.model_store import (
+    fetch_manifest,
+    has_expired,
+    lineage,
+    published_versions,
+    unknown_version,
+)
 from pliant.streams.controller.publishing import published_name
 from pliant.streams.controller.state import ControllerState
 from pliant.streams.events.outputs import PolicyVersion
@@ -23,9 +29,11 @@ def rollback_target(
     if version is not None:
         known = {0: None} | {event.live: event.live_manifest for event in published}
         if version not in known:
-            raise InputError(f"version {version} has never been live; see `pliant versions`")
+            raise unknown_version(version, published)
         return version, known[version]
     history = list(lineage(published).items())
+    if has_expired(published):
+        del history[0]  # version 0 is no longer the one before the oldest
     if task:
         target = next(_earlier_for_task(log, state, task, history, published), None)
     else:

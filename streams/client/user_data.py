@@ -55,7 +55,7 @@ class UserDataScan:
                 topic = record.partition.topic
                 self.counts[topic] += 1
                 self.latest[topic] = max(record.time, self.latest.get(topic, 0))
-                yield record._replace(value=value)
+                yield replace(record, value=value)
 
     def _redact(self, record: Record) -> bytes | None:
         """Return a record's value without the user's words, or None if it has none."""

@@ -9,6 +9,7 @@ from collections.abc import Container
 import msgspec
 from msgspec.structs import replace
 
+from pliant.models.online.episode_sampling import Use
 from pliant.models.online.parser_sample import PARSER, erased_label
 from pliant.models.responses.transcripts import erased
 from pliant.models.text import ERASED
@@ -71,7 +72,13 @@ class Controller(StatefulProcessor):
             state.queue.retry_at, state.store.swept_at = None, state.now
         if state.queue.retry_at is not None and state.queue.retry_at <= state.now:
             state.queue.retry_at = None
-        outputs = [out for n, entry in enumerate(entries) for out in self._on(entry, record, n)]
+        unused = Use.NOTHING
+        outputs = [
+            output
+            for index, entry in enumerate(entries)
+            if not (isinstance(entry, internal.EpisodeEntry) and entry.use is unused)
+            for output in self._on(entry, record, index)
+        ]
         state.expire_examples()
         base_model.request_if_scheduled(state)
         return outputs

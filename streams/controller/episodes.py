@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.model_labels import model_id, with_model_label
 from pliant.models.graph.succession import Succession, declares_succession
+from pliant.models.online.episode_sampling import Use
 from pliant.models.online.examples import Example
 from pliant.models.online.task import Task
 from pliant.models.online.user_quotas import contributor_key, user_key
@@ -67,7 +68,7 @@ def on_episode(state: ControllerState, entry: EpisodeEntry) -> Outputs:
 
     yield from _keep_labels(state, entry, user, serial, is_revision=before is not None)
     yield from aliases.on_episode(state, entry, user)
-    if not entry.taught:
+    if not entry.taught and entry.use is Use.ALL:
         yield from rollout.on_dialogue(state, episode, user, serial, before)
         yield from drift.on_dialogue(state, episode, user, serial, before)
         yield from version_watch.on_dialogue(state, episode, user, seen, before)

@@ -46,13 +46,13 @@ def _work(worker: Worker, log: SqliteLog, stop: threading.Event) -> None:
         busy = worker.catch_up(partitions, _WAIT_SECONDS)
         worker.on_timer()
         if time.monotonic() >= next_expiry:
-            _expire(worker, log)
+            expire_records(worker, log)
             next_expiry = time.monotonic() + min(_SECONDS_BETWEEN_EXPIRIES, retention / 10)
         if not busy and worker.mode.until_idle and is_idle(log):
             return
 
 
-def _expire(worker: Worker, log: SqliteLog) -> None:
+def expire_records(worker: Worker, log: SqliteLog) -> None:
     """Delete the records past retention, unless a processor or a replay still needs them."""
     oldest_kept = now() - int(worker.settings.retention_days * DAY)
     for partition in log.partitions(*EXPIRING):

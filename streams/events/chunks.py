@@ -1,7 +1,7 @@
 """Splitting a blob that may not fit in one record into chunks, and reassembling it."""
 
+import hashlib
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -40,8 +40,12 @@ def paginate(blob: bytes) -> list[bytes]:
     >>> b"".join(pages) == text, len(pages) > 5, len(set(changed) - set(pages))
     (True, True, 1)
     """
-    cuts = [key.start() for key in _KEY.finditer(blob) if zlib.crc32(key[0]) % _KEYS_A_PAGE == 0]
+    cuts = [key.start() for key in _KEY.finditer(blob) if _starts_page(key[0])]
     return [blob[start:end] for start, end in pairwise([0, *cuts, len(blob)])]
+
+
+def _starts_page(key: bytes) -> bool:
+    return hashlib.blake2s(key, digest_size=1).digest()[0] % _KEYS_A_PAGE == 0
 
 
 def split(blob: bytes) -> Iterator[Chunk]:

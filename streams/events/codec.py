@@ -1,6 +1,7 @@
 """Encoding and decoding the records of public topics: msgpack or JSON, from untrusted producers."""
 
 import json
+from collections.abc import Callable
 from typing import Any, Literal
 
 import msgpack
@@ -61,7 +62,11 @@ def check_depth(event: object) -> None:
 
 
 def encode(event: object, codec: Codec) -> bytes:
-    return msgspec.json.encode(event) if codec == "json" else msgspec.msgpack.encode(event)
+    return encoder_of(codec)(event)
+
+
+def encoder_of(codec: Codec) -> Callable[[object], bytes]:
+    return msgspec.json.encode if codec == "json" else msgspec.msgpack.encode
 
 
 def encode_raw(event: object, codec: Codec) -> bytes:

@@ -4,8 +4,10 @@ A record of an internal topic is an envelope, `["pliant", format, [entry, ...]]`
 entries, because the log's overhead is per record.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import Any, Literal
 
 import msgspec
@@ -14,7 +16,7 @@ from msgspec.msgpack import Decoder
 from pliant.models.errors import InputError, require_format
 from pliant.models.graph.deltas import Delta
 from pliant.streams.events.chunks import Chunk, Pages, split
-from pliant.streams.events.codec import MAX_EVENTS, Codec, encode, join_encoded
+from pliant.streams.events.codec import MAX_EVENTS, Codec, encoder_of, join_encoded
 from pliant.streams.events.internal import (
     ConversationEntry,
     DialogueEntry,
@@ -23,7 +25,7 @@ from pliant.streams.events.internal import (
     Versioned,
 )
 from pliant.streams.log.records import Message, Output, Record
-from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
+from pliant.streams.log.topics import PACKED, Partition, Topic, key_hash, partitions_of
 
 FORMAT = 3
 """Formats 2 and 3 added labels, results and declarations that only workers must understand.
@@ -52,12 +54,19 @@ def to_messages(
     """Route outputs to partitions. Internal entries are packed, and public events go singly."""
     messages = []
     entries: defaultdict[Partition, list[msgspec.Struct]] = defaultdict(list)
+    encode = encoder_of(codec)
+    routes = {
+        topic: (partitions_of(topic, count), count, topic in PACKED)
+        for topic, count in partition_counts.items()
+    }
     for topic, key, event in outputs:
-        partition = partition_for(topic, key, partition_counts[topic])
-        if topic in PACKED:
+        partitions, count, is_packed = routes[topic]
+        encoded_key = key.encode()
+        partition = partitions[key_hash(encoded_key) % count]
+        if is_packed:
             entries[partition].append(event)
         else:
-            messages.append(Message(partition, encode(event, codec), key.encode()))
+            messages.append(Message(partition, encode(event), encoded_key))
     packed = [message for partition in entries for message in pack(partition, entries[partition])]
     return packed + messages
 
@@ -95,16 +104,14 @@ def unpack(record: Record) -> list[Any]:
 
 def in_batches(encoded: Iterable[bytes]) -> Iterator[list[bytes]]:
     """Group encoded events into batches that each fit in one record."""
-    batch: list[bytes] = []
-    size = 0
-    for event in encoded:
-        if batch and (size + len(event) > _TARGET_BYTES or len(batch) == MAX_EVENTS):
-            yield batch
-            batch, size = [], 0
-        batch.append(event)
-        size += len(event)
-    if batch:
-        yield batch
+    events = list(encoded)
+    ends = list(accumulate(map(len, events), initial=0))
+    start = 0
+    while start < len(events):
+        stop = bisect_right(ends, ends[start] + _TARGET_BYTES) - 1
+        stop = min(max(stop, start + 1), start + MAX_EVENTS)
+        yield events[start:stop]
+        start = stop
 
 
 def artifact_outputs(blob: bytes) -> list[Output]:

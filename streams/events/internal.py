@@ -12,6 +12,7 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.graph.elements import Element, Relation, StockReply
+from pliant.models.online.episode_sampling import Use
 from pliant.models.online.examples import ShiftSettings
 from pliant.models.online.schedule import ScheduleSettings
 from pliant.models.registry.manifest import Digest, Manifest
@@ -41,6 +42,7 @@ class JoinerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     feedback_hours: Duration = 24
     memory_mb: Annotated[float, Meta(gt=0)] = 512
     rewards: RewardWeights = RewardWeights()
+    sample_per_second: Annotated[float, Meta(ge=0)] = 10
 
 
 class ControllerSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -124,6 +126,8 @@ class EpisodeEntry(Entry, frozen=True, tag="episode"):
     episode: Episode
     taught: bool = False
     """Whether staff labelled it with `teach` or `review`, and so expect a refit at once."""
+    use: Use = Use.ALL
+    """What the controller takes from it. Statistics and review read every episode."""
 
 
 class ReplyEntry(Entry, frozen=True, tag="reply"):

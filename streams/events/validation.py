@@ -5,11 +5,12 @@ import math
 from collections.abc import Callable
 from datetime import tzinfo
 from functools import cache, reduce
-from operator import or_
-from typing import Any, Literal, NamedTuple, get_args
+from operator import attrgetter, or_
+from typing import Any, Literal, get_args
 
 import msgspec
-from msgspec import UNSET
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from pliant.models.dialogue.turns import Feedback, Offer, Turn
 from pliant.models.errors import InputError
@@ -34,12 +35,14 @@ _GRAPH_EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(inputs.Gr
 _SINGLE_ID_FIELDS = ("relation", "parent", "domain", "reply")
 _ENTITY_FIELDS = ("name", "aliases", "type", "former_names")
 _RELATION_FIELDS = ("label", "parent", "examples", "replaces", "merges")
+_RARER_TURN_FIELDS = attrgetter("options", "path", "domain", "reply", "query", "topic")
+_ALL_ABSENT = (None,) * 6
 _PATH_SEPARATOR = path_key(["", ""]).encode()
 _MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
 _MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turned into text
 
 
-class ValidEvent(NamedTuple):
+class ValidEvent(Struct, frozen=True, gc=False):
     output: Output
     encoded: bytes
     """The event in msgpack, without its unknown fields."""
@@ -227,11 +230,7 @@ def _object(event: inputs.FactEvent) -> Object | None:
 def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
     if event.domain is None and (event.action == "reply" or event.reply is not None):
         raise InputError("a stock reply needs its `domain`")
-    offers = [
-        Offer(_id(option.entity), _id(option.relation), _path(option.path), _query(option.query))
-        for option in event.options or ()
-    ]
-    return Turn(
+    turn = Turn(
         turn=event.turn,
         action=event.action,
         text=event.text,
@@ -239,20 +238,29 @@ def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
         entity=_id(event.entity),
         relation=_id(event.relation),
         results=_answers(event.results),
-        options=tuple(offers) if offers else None,
         chosen=event.chosen,
         probability=event.probability,
         version=event.version,
-        path=_path(event.path),
         time=time,
-        domain=_id(event.domain),
-        reply=_id(event.reply),
-        query=_query(event.query),
-        topic=_id(event.topic),
         parsed=event.parsed,
         previous=event.previous and dump_previous(load_previous(event.previous)),
         unknown_name=event.unknown_name,
         labelled_by=event.labelled_by,
+    )
+    if _RARER_TURN_FIELDS(event) == _ALL_ABSENT:
+        return turn
+    offers = [
+        Offer(_id(option.entity), _id(option.relation), _path(option.path), _query(option.query))
+        for option in event.options or ()
+    ]
+    return replace(
+        turn,
+        options=tuple(offers) if offers else None,
+        path=_path(event.path),
+        domain=_id(event.domain),
+        reply=_id(event.reply),
+        query=_query(event.query),
+        topic=_id(event.topic),
     )
 
 
@@ -276,6 +284,8 @@ def _answers(answers: list[inputs.Answer] | None) -> tuple[str, ...] | None:
 
 
 def _cell(value: inputs.Answer | None) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return "true" if value else "false"
     return "" if value is None else str(_canonical(value))

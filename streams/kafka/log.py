@@ -1,9 +1,10 @@
 """The log on Apache Kafka, through kafka-python."""
 
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
+from typing import Any
 
 import msgspec
 from kafka import KafkaConsumer, KafkaProducer, errors
@@ -79,11 +80,7 @@ class KafkaLog:
                 last = batches[name][-1].offset + 1 if name in batches else positions[partition]
                 positions[partition] = self._consumer.position(name, timeout_ms=0) or last
             self._consumer_positions = dict(positions)
-        return [
-            record_of(by_name[name], message.offset, message.timestamp, message.value, message.key)
-            for name, batch in batches.items()
-            for message in batch
-        ]
+        return [r for name, batch in batches.items() for r in records_of(by_name[name], batch)]
 
     def append(self, messages: Sequence[Message]) -> list[int]:
         partitions = {message.partition for message in messages}
@@ -200,10 +197,16 @@ class KafkaLog:
                 producer.close(timeout=1)
 
 
-def record_of(
-    partition: Partition, offset: int, timestamp_ms: int, value: bytes | None, key: bytes | None
-) -> Record:
-    if not 0 <= timestamp_ms <= _LAST_MS:
-        timestamp_ms = min(max(timestamp_ms, 0), _LAST_MS)
-    kept_key = key if partition.topic.startswith(FEED_PREFIX) else None
-    return Record(partition, offset, 1000 * timestamp_ms, value or b"", kept_key)
+def records_of(partition: Partition, fetched: Iterable[Any]) -> list[Record]:
+    """Convert a Kafka client's records. A producer's timestamp may be any 64-bit number."""
+    keeps_key = partition.topic.startswith(FEED_PREFIX)
+    return [
+        Record(
+            partition,
+            raw.offset,
+            1000 * (ms if 0 <= (ms := raw.timestamp) <= _LAST_MS else _LAST_MS * (ms > 0)),
+            raw.value or b"",
+            raw.key if keeps_key else None,
+        )
+        for raw in fetched
+    ]

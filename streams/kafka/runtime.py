@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,7 +20,7 @@ import structlog
 from pliant.streams.client.lag import is_idle
 from pliant.streams.kafka.batch_producer import BatchProducer
 from pliant.streams.kafka.faust_app import Fetch, commit, group_refusal, make_app
-from pliant.streams.kafka.log import KafkaLog, record_of
+from pliant.streams.kafka.log import KafkaLog, records_of
 from pliant.streams.log.interface import LogError, LogUnreachableError, Positions
 from pliant.streams.log.records import Record
 from pliant.streams.log.topics import CONSUMED, Partition
@@ -33,6 +34,7 @@ _BUSY_SECONDS = 10.0
 _COMMIT_SECONDS = 1.0
 _STOP_SECONDS = 10.0
 _FEED_CHECK_SECONDS = 2.0
+_PLACE = attrgetter("partition", "offset")
 
 _logger = structlog.get_logger()
 
@@ -66,7 +68,7 @@ class _Assignment:
         if self._follow_assignment():
             self.worker.feed(records)
         self._delivered_at = time.monotonic()
-        for partition, last in {record.partition: record.offset for record in records}.items():
+        for partition, last in dict(map(_PLACE, records)).items():
             self._targets[partition] = max(last + 1, self._targets.get(partition, 0))
 
     def offsets(self) -> Positions:
@@ -145,9 +147,7 @@ async def _serve(assignment: _Assignment, log: KafkaLog, scratch: Path) -> None:
             for message in (event.message for event in events):
                 at = Partition(topics[message.topic], message.partition)
                 fetched = cast(Fetch, message.value).records
-                records += [
-                    record_of(at, raw.offset, raw.timestamp, raw.value, raw.key) for raw in fetched
-                ]
+                records += records_of(at, fetched)
                 fetched.clear()  # frees the memory, since Faust may hold on to the message
             await call(assignment.on_records, records)
             while await call(assignment.behind):

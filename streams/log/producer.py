@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -21,8 +22,10 @@ _NO_STAMP = Stamp(0, 0, "")
 
 def publish(log: Log, outputs: Sequence[Output], codec: Codec = "msgpack") -> list[int]:
     """Deliver the outputs, and return their records' offsets."""
-    counts = {topic: len(log.partitions(topic)) for topic in {out.topic for out in outputs}}
+    counts = {topic: len(log.partitions(topic)) for topic in set(map(itemgetter(0), outputs))}
     messages = to_messages(outputs, counts, codec)
+    if Topic.POLICY_VERSIONS not in counts:
+        return log.append(messages)
     # Versions go last, so that a version's manifest is in the log before any bot looks for it.
     versions = [m for m in messages if m.partition.topic == Topic.POLICY_VERSIONS]
     others = [m for m in messages if m.partition.topic != Topic.POLICY_VERSIONS]
@@ -39,8 +42,8 @@ class Checked(NamedTuple):
 
 def check(topic: Topic, event: object, zone: tzinfo) -> Checked:
     """Validate and encode an event. Raises `InputError` if ingest would refuse it."""
-    output, encoded = validate_event(topic, event, _NO_STAMP, zone)
-    return Checked(topic, output.key, encoded)
+    valid = validate_event(topic, event, _NO_STAMP, zone)
+    return Checked(topic, valid.output.key, valid.encoded)
 
 
 def check_translated(events: Iterable[tuple[Topic, object]], zone: tzinfo) -> list[Checked]:

@@ -26,7 +26,7 @@ class Message(NamedTuple):
     key: bytes | None = None
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     partition: Partition
     offset: int
     time: Instant

@@ -84,12 +84,15 @@ LEARNING = Partition(Topic.LEARNING_LOG)
 """The only partition of `learning-log`, which the controller consumes."""
 
 
+key_hash = zlib.crc32
+
+
 def partition_for(topic: str, key: str, count: int) -> Partition:
-    return _partitions(topic, count)[zlib.crc32(key.encode()) % count]
+    return partitions_of(topic, count)[key_hash(key.encode()) % count]
 
 
 @cache
-def _partitions(topic: str, count: int) -> list[Partition]:
+def partitions_of(topic: str, count: int) -> list[Partition]:
     return [Partition(topic, number) for number in range(count)]
 
 

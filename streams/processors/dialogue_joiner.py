@@ -13,13 +13,14 @@ from collections import OrderedDict
 from collections.abc import Container, Iterator
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pliant.models.dialogue.episodes import to_episode
 from pliant.models.dialogue.model_labels import add_model_label
 from pliant.models.dialogue.rewards import exhausted_pairs, process_rewards
 from pliant.models.dialogue.transcription import is_staff_verified, transcribe
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
+from pliant.models.online.episode_sampling import EpisodeSampler, Use
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import HOUR, MINUTE, Instant, advanced, format_instant
 from pliant.streams.events.internal import (
@@ -56,11 +57,13 @@ class _Dialogue(Struct, array_like=True):
     user: str | None = None
     transcripts: int = 0
     """The number of transcripts published."""
+    use: Use = Use.ALL
+    """That of the last episode published."""
 
     def in_order(self, is_stock: bool = False) -> list[Turn]:
         """Return the turns about the graph, or with `is_stock` the turns of stock replies."""
         turns = map(self.turns.__getitem__, sorted(self.turns))
-        return [turn for turn in turns if turn.is_stock == is_stock]
+        return [turn for turn in turns if (turn.domain is not None and turn.is_stock) == is_stock]
 
 
 _Slot = tuple[Instant, bytes]
@@ -73,9 +76,18 @@ class _Saved(Struct):
     totals: dict[str, int]
     queues: list[dict[str, _Slot]]
     forgotten: dict[str, None] = {}
+    sampler: EpisodeSampler = field(default_factory=EpisodeSampler)
 
 
+_ARRIVALS = (TurnEntry, FeedbackEntry)
 _DIALOGUE = msgspec.msgpack.Decoder(_Dialogue)
+
+
+def _ends(turns: list[Turn], feedback: list[Feedback]) -> bool:
+    for turn in reversed(turns):
+        if turn.action in ENDINGS:
+            return True
+    return bool(turns) and any(map(_settles, feedback))
 
 
 def _settles(feedback: Feedback) -> bool:
@@ -97,6 +109,7 @@ class DialogueJoiner(StatefulProcessor):
         self._closed: OrderedDict[str, _Slot] = OrderedDict()
         self._bytes = 0
         self._forgotten: dict[str, None] = {}
+        self._sampler = EpisodeSampler()
 
     def process(self, entries: list[DialogueEntry], record: Record) -> list[Output]:
         self._set_time(advanced(self._now, record.time))
@@ -104,12 +117,12 @@ class DialogueJoiner(StatefulProcessor):
         outputs = list(self._expire(letters))
         arrivals: dict[str, list[TurnEntry | FeedbackEntry]] = {}
         for entry in entries:
-            if isinstance(entry, ConfigureJoiner):
+            if isinstance(entry, _ARRIVALS):
+                arrivals.setdefault(entry.dialogue, []).append(entry)
+            elif isinstance(entry, ConfigureJoiner):
                 self._settings = entry.settings
             elif isinstance(entry, Forget):
                 self.erase(entry.user, ())
-            elif isinstance(entry, TurnEntry | FeedbackEntry):
-                arrivals.setdefault(entry.dialogue, []).append(entry)
         for dialogue_id, arrived in arrivals.items():
             outputs += self._join(dialogue_id, arrived, letters)
         return [*outputs, *self._evict_over_budget(letters), *letters.outputs]
@@ -133,13 +146,14 @@ class DialogueJoiner(StatefulProcessor):
 
     def dump(self) -> bytes:
         queues: list[dict[str, _Slot]] = [dict(queue.items()) for queue, _ in self._queues()]
-        saved = _Saved(self._settings, self._now, self._totals, queues, self._forgotten)
-        return msgspec.msgpack.encode(saved)
+        return msgspec.msgpack.encode(
+            _Saved(self._settings, self._now, self._totals, queues, self._forgotten, self._sampler)
+        )
 
     def restore(self, state: bytes) -> None:
         saved = msgspec.msgpack.decode(state, type=_Saved)
         self._settings, self._now, self._totals = saved.settings, saved.now, saved.totals
-        self._forgotten = saved.forgotten
+        self._forgotten, self._sampler = saved.forgotten, saved.sampler
         self._open, self._ended, self._closed = map(OrderedDict, saved.queues)
         self._bytes = sum(_size(*item) for queue in saved.queues for item in queue.items())
 
@@ -188,22 +202,24 @@ class DialogueJoiner(StatefulProcessor):
             outputs += _reward_retrievals(dialogue_id, dialogue, turns)
             if len(turns) >= REPEAT_LIMIT:
                 outputs += _new_limits(dialogue_id, earlier, turns)
-        has_ended = dialogue.revision >= 0 or any(turn.action in ENDINGS for turn in turns)
-        has_ended |= bool(turns) and any(map(_settles, dialogue.feedback))
-        if has_ended:
-            outputs += self._publish_episode(dialogue_id, dialogue)
+        if has_ended := dialogue.revision >= 0 or _ends(turns, dialogue.feedback):
+            outputs += self._publish_episode(dialogue_id, dialogue, turns)
         # Feedback that precedes all turns waits among the ended, for the whole feedback window.
         queue = self._open if dialogue.turns and not has_ended else self._ended
         self._put(queue, dialogue_id, dialogue, renew=has_new_turn)
         return outputs
 
-    def _publish_episode(self, dialogue_id: str, dialogue: _Dialogue) -> list[Output]:
-        turns, weights = dialogue.in_order(), self._settings.rewards
-        episode = to_episode(turns, dialogue.feedback, weights, dialogue.user)
+    def _publish_episode(
+        self, dialogue_id: str, dialogue: _Dialogue, turns: list[Turn]
+    ) -> list[Output]:
+        settings = self._settings
+        episode = to_episode(turns, dialogue.feedback, settings.rewards, dialogue.user)
         episode = add_model_label(episode, turns, dialogue.feedback)
+        before = dialogue.use if dialogue.revision >= 0 else None
+        dialogue.use = self._sampler.use_of(episode, before, self._now, settings.sample_per_second)
         dialogue.revision += 1
         self._totals["episodes"] += dialogue.revision == 0
-        entry = EpisodeEntry(dialogue_id, dialogue.revision, episode)
+        entry = EpisodeEntry(dialogue_id, dialogue.revision, episode, use=dialogue.use)
         reward = _reward(dialogue_id, None, episode.reward, dialogue.revision)
         return [reward, Output(Topic.LEARNING_LOG, dialogue_id, entry)]
 
@@ -231,9 +247,8 @@ class DialogueJoiner(StatefulProcessor):
         dialogue = _DIALOGUE.decode(slot[1])
         if queue is self._open:
             try:
-                outputs = (
-                    self._publish_episode(dialogue_id, dialogue) if dialogue.in_order() else []
-                )
+                turns = dialogue.in_order()
+                outputs = self._publish_episode(dialogue_id, dialogue, turns) if turns else []
             except Exception as error:  # time, and no entry of this record, has brought it about
                 letters.set_aside(dialogue_id, dialogue, cause_of(error))
                 return []
@@ -300,17 +315,20 @@ class _DeadLetters:
 def _add(dialogue: _Dialogue, entry: TurnEntry | FeedbackEntry) -> str | None:
     """Add an entry unless it is a duplicate. Return the reason if it is refused."""
     if isinstance(entry, FeedbackEntry):
-        if any(known.stamp.id == entry.feedback.stamp.id for known in dialogue.feedback):
-            return None
+        for known in dialogue.feedback:
+            if known.stamp.id == entry.feedback.stamp.id:
+                return None
         if len(dialogue.feedback) == MAX_FEEDBACK:
             return f"its dialogue already has {MAX_FEEDBACK} feedback events"
         dialogue.feedback.append(entry.feedback)
     elif entry.id not in dialogue.turn_ids:
-        stock = dialogue.in_order(is_stock=True) if entry.turn.is_stock else []
-        if stock and stock[0].domain != entry.turn.domain:
-            return f"its dialogue is in the domain {stock[0].domain}"
-        if dialogue.turns.setdefault(entry.turn.turn, entry.turn) != entry.turn:
-            return f"its dialogue already has a different turn {entry.turn.turn}"
+        turn = entry.turn
+        if turn.domain is not None and turn.is_stock:
+            stock = dialogue.in_order(is_stock=True)
+            if stock and stock[0].domain != turn.domain:
+                return f"its dialogue is in the domain {stock[0].domain}"
+        if dialogue.turns.setdefault(turn.turn, turn) != turn:
+            return f"its dialogue already has a different turn {turn.turn}"
         dialogue.user = dialogue.user or entry.user
         if entry.id:
             dialogue.turn_ids.append(entry.id)

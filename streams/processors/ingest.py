@@ -1,7 +1,6 @@
 """Validating input events, and routing each to the topic of the processor that needs it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import tzinfo
 from typing import Protocol
 
@@ -55,13 +54,14 @@ class Ingest(Processor):
     def _convert_typed(self, record: Record) -> list[Output] | None:
         """The fast path. On any error it returns None, and the slow path finds the event."""
         topic, zone = record.partition.topic, self._zone
-        with suppress(Exception):
-            if events := decode_typed(topic, record.value):
-                return [
-                    validate_event(topic, event, _stamp(record, index), zone).output
-                    for index, event in enumerate(events)
-                ]
-        return None
+        try:
+            events = decode_typed(topic, record.value)
+            outputs = []
+            for index, event in enumerate(events or ()):
+                outputs.append(validate_event(topic, event, _stamp(record, index), zone).output)
+        except Exception:
+            return None
+        return outputs or None
 
     def _convert(self, topic: str, event: object, stamp: Stamp) -> list[Output]:
         if self._feed is None:

@@ -78,7 +78,7 @@ class PartitionTask:
         self.offset = record.offset + 1
         self._unsaved_bytes += len(record.value)
         self._unsaved_since = self._unsaved_since or record.time
-        if letters := [output for output in outputs if is_set_aside(output)]:
+        if letters := list(filter(is_set_aside, outputs)):
             self._note_failure(record)
         # A replay sends its letters too, as the code that first ran may not have had the bug.
         return outputs if record.offset >= self.delivered else letters

@@ -4,9 +4,11 @@ The embedded or the Kafka runtime assigns its partitions, and calls it from one 
 """
 
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from operator import itemgetter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import structlog
@@ -71,6 +73,8 @@ class Worker:
         self.partition_tasks: dict[Partition, PartitionTask] = {}
         self.records_read: Counter[str] = Counter()
         self.events_written: Counter[str] = Counter()
+        self.cpu_seconds: defaultdict[str, float] = defaultdict(float)
+        """Spent in applying records and saving snapshots, by the name of the processor."""
         self.tally = FailureTally()
         self.on_job: Callable[[str, float], None] = lambda kind, seconds: None
         self.after_timer: Callable[[], None] = lambda: None
@@ -112,8 +116,7 @@ class Worker:
 
     def feed(self, records: Sequence[Record]) -> None:
         """Apply the records that come next in this worker's partitions, and ignore all others."""
-        owned = [record for record in records if record.partition in self.partition_tasks]
-        self._process(owned, only_next=True)
+        self._process(records, only_next=True)
 
     def catch_up(self, partitions: Collection[Partition], wait: float) -> bool:
         """Read and apply one batch from these partitions. Return whether any offset advanced."""
@@ -181,27 +184,57 @@ class Worker:
     def _process(self, records: Sequence[Record], only_next: bool) -> None:
         touched: dict[Partition, PartitionTask] = {}
         outputs: list[Output] = []
-        size = 0
-        for record in records:
-            task = self.partition_tasks[record.partition]
-            if only_next and record.offset != task.offset:
-                continue
-            touched[record.partition] = task
-            outputs += (made := task.apply(record))
-            if record.offset in task.recent_failures:
-                self.tally.set_aside[processor_name(record.partition)] += log_set_aside(made)
-            self.records_read[record.partition.topic] += 1
-            size += len(record.value)
-            if size >= _MAX_COMMIT_BYTES or task.fails_as_a_rule:
-                self._commit(list(touched.values()), outputs)
-                touched, outputs, size = {}, [], 0
-            if task.fails_as_a_rule:
-                raise PliantError(
-                    f"over half of the last {FAILURE_WINDOW} records of {task.partition} hit a "
-                    "bug, so the worker stops. `pliant dead-letters --failures` lists them"
-                )
+        room = _MAX_COMMIT_BYTES
+        for partition, group in groupby(records, attrgetter("partition")):
+            task, run = self.partition_tasks.get(partition), iter(list(group))
+            while task:
+                with self._timed(partition):
+                    size = self._apply(task, run, only_next, room, outputs)
+                if size is None:
+                    break
+                touched[partition], room = task, room - size
+                if room <= 0 or task.fails_as_a_rule:
+                    self._commit(list(touched.values()), outputs)
+                    touched, outputs, room = {}, [], _MAX_COMMIT_BYTES
+                if task.fails_as_a_rule:
+                    raise PliantError(
+                        f"over half of the last {FAILURE_WINDOW} records of {partition} hit a "
+                        "bug, so the worker stops. `pliant dead-letters --failures` lists them"
+                    )
         if touched:
             self._commit(list(touched.values()), outputs)
+
+    def _apply(
+        self,
+        task: PartitionTask,
+        records: Iterator[Record],
+        only_next: bool,
+        room: int,
+        outputs: list[Output],
+    ) -> int | None:
+        """Apply records until `room` bytes are used or one hits a bug, and extend `outputs`.
+
+        Return the bytes used, or None if no record was left.
+        """
+        count = size = 0
+        for record in records:
+            if only_next and record.offset != task.offset:
+                continue
+            outputs += (made := task.apply(record))
+            count, size = count + 1, size + len(record.value)
+            if record.offset in task.recent_failures:
+                self.tally.set_aside[processor_name(task.partition)] += log_set_aside(made)
+                break
+            if size >= room:
+                break
+        self.records_read[task.partition.topic] += count
+        return size if count else None
+
+    @contextmanager
+    def _timed(self, partition: Partition) -> Iterator[None]:
+        started = time.thread_time()
+        yield
+        self.cpu_seconds[processor_name(partition)] += time.thread_time() - started
 
     def _commit(self, tasks: Sequence[PartitionTask], outputs: Sequence[Output]) -> None:
         """Write outputs, snapshots and offsets in order, so that a crash can only repeat work.
@@ -214,7 +247,8 @@ class Worker:
             # 2. Snapshots. Recovery replays no record from before a snapshot.
             for task in tasks:
                 if task.needs_snapshot(self._ageing_before()):
-                    task.save()
+                    with self._timed(task.partition):
+                        task.save()
             # 3. Offsets, which tell a replay which outputs it need not send again.
             caught_up = [task for task in tasks if task.offset >= task.delivered]
             self.log.commit_offsets({task.partition: self._progress(task) for task in caught_up})

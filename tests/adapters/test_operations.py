@@ -1,8 +1,9 @@
 import json
 import re
+import threading
 import urllib.error
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 import yaml
@@ -10,7 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pliant.adapters.settings import Settings, load_settings
 from pliant.streams.log.records import Message
-from pliant.streams.log.topics import Partition, Topic
+from pliant.streams.log.topics import LEARNING, Partition, Topic
+from pliant.streams.runtime.graph_replica import GraphReplica
 from tests.harness.processes import ROOT, free_port, wait_for
 from tests.harness.processor_driver import add
 
@@ -47,8 +49,20 @@ def test_a_worker_serves_health_and_every_metric_that_the_dashboard_uses(either)
     used = set(re.findall(r"pliant_\w+", (INFRA / "grafana" / "dashboard.json").read_text()))
     assert len(used) > 5
     assert used <= {sample.name for sample in samples}
+    assert values["pliant_agent_cpu_seconds_total", "steward"] > 0
     assert fetch(port, "/healthz") == fetch(port, "/readyz") == "200 OK\n"
     assert Settings().metrics.host == "127.0.0.1"
+
+
+def test_the_controllers_worker_is_ready_only_when_its_trainer_is_warm(system, monkeypatch):
+    may_load = threading.Event()
+    monkeypatch.setattr(GraphReplica, "catch_up", lambda _: may_load.wait())
+    with closing(system.make_worker(until_idle=False)) as worker:
+        assert worker.is_warm
+        worker.own([LEARNING])
+        assert not worker.is_warm
+        may_load.set()
+        wait_for(lambda: worker.is_warm, "the trainer")
 
 
 def test_a_dead_letter_is_listed_fixed_and_sent(system):
