@@ -150,7 +150,7 @@ def measure(scratch: Path, quix_python: str, is_quick: bool) -> list[Target]:
 
 def _controller_seconds(port: int) -> float:
     time.sleep(2)  # the worker samples its metrics about once a second
-    text = httpx.get(f"http://127.0.0.1:{port}/metrics", trust_env=False).text
+    text = httpx.get(f"http://127.0.0.1:{port}/metrics", trust_env=False, timeout=120).text
     found = re.search(r'pliant_agent_cpu_seconds_total{agent="steward"} (\S+)', text)
     assert found
     return float(found[1])

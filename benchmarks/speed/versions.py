@@ -5,6 +5,7 @@ real classifier's size, so that 10,000 versions take minutes.
 """
 
 import random
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -23,10 +24,12 @@ from pliant.streams.events.internal import ClassifiersFitted, FittedClassifier
 from pliant.streams.log.interface import read_until
 from pliant.streams.log.topics import LEARNING
 from pliant.streams.runtime.training_runner import submit
+from pliant.streams.runtime.version_expiry import InUse, expire_versions
 from pliant.streams.runtime.worker import Mode, Worker
 
 _RELATIONS = 1000
 _KEPT = 100
+_VERSIONS_PER_SECOND = 25  # steady, since the last seconds' records are kept however many they are
 _UNEXPIRED = 50
 _RETENTION_DAYS = 0.0002  # 17 s, so that the labels behind the versions expire too
 
@@ -55,7 +58,7 @@ def measure(scratch: Path, count: int) -> list[Target]:
     """Compare the folder's largest size in the last third of the versions with the second's."""
     with_relations(folder := scratch / "versions", _RELATIONS)
     run_worker(folder)
-    settings = Settings(encoder="ngram", kept_versions=_KEPT, retention_days=_RETENTION_DAYS)
+    settings = Settings(encoder="ngram", retention_days=_RETENTION_DAYS)
     with closing(make_worker(str(folder), settings, Mode(until_idle=True))) as worker:
         log, sizes = worker.log, []
         assert isinstance(log, SqliteLog)
@@ -67,15 +70,18 @@ def measure(scratch: Path, count: int) -> list[Target]:
         real = next(iter(versions.manifest.classifiers.values()))
         size, first = len(fetch_artifacts(log, {real})[real]), versions.next_number
         publish_version(worker, 0, size)  # which stores the whole manifest once
-        before = log.ends([ARTIFACTS, VERSIONS])
+        before, started = log.ends([ARTIFACTS, VERSIONS]), time.monotonic()
         for number in range(1, count + 1):
+            time.sleep(max(0, started + number / _VERSIONS_PER_SECOND - time.monotonic()))
             publish_version(worker, number, size)
             if number == _UNEXPIRED:
                 written = sum(len(r.value) for r in read_until(log, before, log.ends(before)))
                 print(f"A version: {written / number:,.0f} bytes, {size:,} of them its classifier")
             if number % _KEPT == 0:
-                worker.on_timer()
-                worker.finish()
+                in_use = InUse(
+                    worker.controller.state.artifacts(), log.ends([ARTIFACTS])[ARTIFACTS]
+                )
+                expire_versions(log, _KEPT, in_use)
                 expire_records(worker, log)
                 sizes.append(folder_bytes(folder) / 2**20)
         if versions.next_number - first < count:

@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 
 from pliant.models.dialogue.episodes import Episode
+from pliant.models.online.episode_sampling import Use
 from pliant.models.time import Instant
 from pliant.streams.client.model_store import entries_of
 from pliant.streams.events.internal import EpisodeEntry
@@ -28,15 +29,22 @@ class EpisodeReader:
     """
 
     def __init__(
-        self, log: Log, *, skip_taught: bool = False, records_back: int | None = None
+        self,
+        log: Log,
+        *,
+        skip_taught: bool = False,
+        records_back: int | None = None,
+        sample: bool = False,
     ) -> None:
         """With `skip_taught`, the labels from `teach` and `review` are treated as absent.
 
-        With `records_back`, a read begins at most that many records before the log's end.
+        With `records_back`, a read begins at most that many records before the log's end. With
+        `sample`, it yields only the uniform sample that the controller gets under heavy traffic.
         """
         self._records_back = records_back
         self._log = log
         self._skip_taught = skip_taught
+        self._uses = {Use.ALL} if sample else set(Use)
         self._positions = {LEARNING: 0}
         self._revisions: OrderedDict[str, int] = OrderedDict()
 
@@ -54,7 +62,9 @@ class EpisodeReader:
     def episodes_in(self, record: Record) -> Iterator[EpisodeEntry]:
         """Yield one record's episodes, for a caller that reads the log itself."""
         for entry in entries_of(record):
-            if not isinstance(entry, EpisodeEntry) or (entry.taught and self._skip_taught):
+            if not isinstance(entry, EpisodeEntry) or entry.use not in self._uses:
+                continue
+            if entry.taught and self._skip_taught:
                 continue
             if entry.revision > self._revisions.get(entry.dialogue, -1):
                 self._revisions[entry.dialogue] = entry.revision

@@ -5,7 +5,7 @@ from pliant.models.online import episode_sampling
 from pliant.models.online.episode_sampling import EpisodeSampler, Use
 from pliant.models.time import SECOND
 from pliant.streams.client.admin import AdminClient
-from pliant.streams.client.episodes import latest_episodes
+from pliant.streams.client.episodes import EpisodeReader, latest_episodes
 from pliant.streams.log.topics import Topic
 
 UNRATED, FAILED = Episode("answer"), Episode("hand_off", success=False)
@@ -64,6 +64,10 @@ def test_under_load_every_dialogue_is_scored_and_a_withdrawn_label_is_dropped(sy
     assert len(store.tasks["price"].monitor.success.outcomes) == 10
     assert not store.tasks["weight"].monitor.success.outcomes
     assert latest_episodes(system.log, lambda entry: entry.episode.success).keys() == names.keys()
+    assert (
+        len(dict.fromkeys(e.dialogue for e, _ in EpisodeReader(system.log, sample=True).catch_up()))
+        == 10
+    )
     assert sum(event["revision"] == 1 for event in system.tail(Topic.REWARDS)) == len(names)
 
     system.send(Topic.FEEDBACK, [rate("rare", False)])
