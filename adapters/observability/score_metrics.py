@@ -20,10 +20,7 @@ _logger = structlog.get_logger()
 
 
 class ScoreMetrics:
-    """Reads the log when it is scraped, through a connection of its own, so no worker waits.
-
-    It shares a process with the controller, so under heavy traffic it scores only the same sample.
-    """
+    """Reads the log when it is scraped, through a connection of its own, so no worker waits."""
 
     def __init__(self, open_log: Callable[[], Log]) -> None:
         self._open_log = open_log
@@ -35,7 +32,7 @@ class ScoreMetrics:
         """Return fresh metrics, or the last ones if another scrape is reading or the log fails."""
         if self._lock.acquire(blocking=False):
             try:
-                self._scoreboard = self._scoreboard or Scoreboard(self._open_log(), sample=True)
+                self._scoreboard = self._scoreboard or Scoreboard(self._open_log())
                 self._scoreboard.catch_up(ignored)
                 self._metrics = _metrics(self._scoreboard)
             except PliantError as error:

@@ -9,6 +9,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,6 @@ from benchmarks.speed.usage import cpu_seconds
 from benchmarks.targets import Target, at_least, at_most
 from pliant.adapters.log_factory import open_log
 from pliant.adapters.settings import load_settings
-from pliant.models.online.episode_sampling import DIALOGUE_BURST, LABEL_BURST
 from pliant.streams.client.inspection import tail
 from pliant.streams.client.lag import is_drained, read_progress
 from pliant.streams.kafka.batch_producer import BatchProducer
@@ -32,7 +32,7 @@ from pliant.streams.log.topics import Topic, partition_for
 from tests.harness.processes import PLIANT, ROOT, Broker, free_port, wait_for
 
 _DIALOGUES = 50_000
-_RELATIONS = 20
+_WARM_UP = 10_000
 _ROUNDS = 3
 _OUTPUTS = (Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
 
@@ -43,7 +43,7 @@ def make_dialogues(numbers: Iterable[int]) -> tuple[list[Event], list[Event]]:
     for number in numbers:
         rng = random.Random(number)
         about = {"dialogue": f"dialogue-{number}", "user": f"user-{rng.randrange(10**5)}"}
-        pair = {"entity": f"item{rng.randrange(1000)}", "relation": f"r{rng.randrange(_RELATIONS)}"}
+        pair = {"entity": f"item{rng.randrange(1000)}", "relation": f"r{rng.randrange(20)}"}
         retrievals = 1 + (rng.random() < 0.2)
         for turn in range(retrievals):
             said = {} if turn else {"text": "what is the {relation} of {entity}".format(**pair)}
@@ -68,11 +68,17 @@ class Run(NamedTuple):
 
 
 def run_system(
-    broker: Broker, scratch: Path, system: str, stages: Sequence[int], python: str = sys.executable
+    broker: Broker,
+    scratch: Path,
+    system: str,
+    stages: Sequence[int],
+    python: str = sys.executable,
+    sample: str = "",
 ) -> list[Run]:
     """Measure each stage of so many dialogues. Raise if the system's outputs are wrong."""
     prefix, config, port = f"{uuid.uuid4().hex[:8]}.", scratch / "scoring.yaml", free_port()
-    config.write_text(f"{{encoder: ngram, kafka: {{prefix: {prefix}, partitions: {PARTITIONS}}}}}")
+    kafka = f"prefix: {prefix}, partitions: {PARTITIONS}"
+    config.write_text(f"encoder: ngram\nkafka: {{{kafka}}}\njoiner: {{sample: {{{sample}}}}}")
     command = [python, "-m", "benchmarks.speed.peers", system, broker.server, prefix]
     if system == "pliant":
         flags = ("--log", broker.url, "--config", str(config), "--metrics-port", str(port))
@@ -120,26 +126,27 @@ def run_system(
 
 
 def measure(scratch: Path, quix_python: str, is_quick: bool) -> list[Target]:
-    """Compare sustained rates. Pliant's first two stages use up the bursts of its sampling."""
-    dialogues, rounds = _DIALOGUES, 1 if is_quick else _ROUNDS
-    to_use_bursts = int(1.3 * PARTITIONS * (DIALOGUE_BURST + _RELATIONS * LABEL_BURST))
+    """Compare sustained rates. A small burst lets Pliant's first stage use it up."""
+    stages = [_DIALOGUES] * (1 if is_quick else _ROUNDS)
     with Broker(scratch / "kafka") as broker:
-        stages = [dialogues, to_use_bursts - dialogues, *[dialogues] * rounds]
-        burst, _, *own_runs = run_system(broker, scratch, "pliant", stages)
-        quix_runs = run_system(broker, scratch, "quix", [dialogues] * rounds, quix_python)
-        faust_runs = run_system(broker, scratch, "faust", [dialogues // 10])
+        run = partial(run_system, broker, scratch)
+        _, *own_runs = run("pliant", [_WARM_UP, *stages], sample="burst: 1000")
+        _, *quix_runs = run("quix", [_WARM_UP, *stages], quix_python)
+        [unsampled] = run("pliant", [_DIALOGUES], sample="per_second: 0")
+        faust_runs = run("faust", [_DIALOGUES // 10])
     own, quix, faust = (
         Run(*map(sum, zip(*r, strict=True))) for r in (own_runs, quix_runs, faust_runs)
     )
     share = own.controller_seconds / own.seconds
-    for name, run in (
+    for name, result in (
         ("Pliant, sustained", own),
-        ("Pliant, while the controller gets every dialogue", burst),
+        ("Pliant, without sampling", unsampled),
         ("Quix Streams", quix),
         ("plain Faust", faust),
     ):
-        note = f", {run.controller_seconds / run.seconds:.1%} of it in the controller"
-        print(f"{name}: {run.rate:,.0f} events a CPU-second{note * bool(run.controller_seconds)}")
+        part = result.controller_seconds / result.seconds
+        note = f", {part:.1%} of it in the controller" if part else ""
+        print(f"{name}: {result.rate:,.0f} events a CPU-second{note}")
     print(f"The controller fills a core at {own.rate / share:,.0f} events a second", flush=True)
     return [
         at_least("scoring, times Quix Streams' rate", own.rate / quix.rate, 1.5),

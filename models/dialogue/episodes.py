@@ -292,6 +292,11 @@ def to_episode(
     )
 
 
+def answered_key(turns: Sequence[Turn]) -> str | None:
+    """Return `Episode.answered` for turns whose last one is the answer."""
+    return _what_was_answered(turns[-1], turns)[0].key
+
+
 def _is_staff(event: Feedback | None) -> bool:
     return event is not None and event.source == "agent"
 

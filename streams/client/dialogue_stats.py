@@ -38,7 +38,7 @@ class DialogueStats:
     """Summarises the latest dialogues that `learning-log` still has. It is not thread-safe."""
 
     def __init__(self, log: Log) -> None:
-        self._reader = EpisodeReader(log, skip_taught=True)
+        self._reader = EpisodeReader(log, skip_taught=True, sample=True)
         self._dialogues: OrderedDict[str, _Dialogue] = OrderedDict()
         self._asked_by_staff: LRUCache[str, str | None] = LRUCache(_STAFF_QUESTIONS_KEPT)
 

@@ -39,12 +39,12 @@ class EpisodeReader:
         """With `skip_taught`, the labels from `teach` and `review` are treated as absent.
 
         With `records_back`, a read begins at most that many records before the log's end. With
-        `sample`, it yields only the uniform sample that the controller gets under heavy traffic.
+        `sample`, it yields only the uniform sample of heavy traffic, as any rate must.
         """
         self._records_back = records_back
         self._log = log
         self._skip_taught = skip_taught
-        self._uses = {Use.ALL} if sample else set(Use)
+        self._sample = sample
         self._positions = {LEARNING: 0}
         self._revisions: OrderedDict[str, int] = OrderedDict()
 
@@ -62,9 +62,9 @@ class EpisodeReader:
     def episodes_in(self, record: Record) -> Iterator[EpisodeEntry]:
         """Yield one record's episodes, for a caller that reads the log itself."""
         for entry in entries_of(record):
-            if not isinstance(entry, EpisodeEntry) or entry.use not in self._uses:
+            if not isinstance(entry, EpisodeEntry) or (entry.taught and self._skip_taught):
                 continue
-            if entry.taught and self._skip_taught:
+            if self._sample and entry.use is not Use.ALL and entry.episode.user != CONSOLE_USER:
                 continue
             if entry.revision > self._revisions.get(entry.dialogue, -1):
                 self._revisions[entry.dialogue] = entry.revision

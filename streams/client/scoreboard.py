@@ -66,10 +66,10 @@ class Scoreboard:
         unversioned: The number of other dialogues. They may be another bot's, and are not scored.
     """
 
-    def __init__(self, log: Log, *, sample: bool = False) -> None:
+    def __init__(self, log: Log) -> None:
         self.dialogues: dict[str, Scored] = {}
         self.unversioned = 0
-        self._reader = EpisodeReader(log, records_back=_RECORDS_READ_BACK, sample=sample)
+        self._reader = EpisodeReader(log, records_back=_RECORDS_READ_BACK, sample=True)
         self._read: OrderedDict[str, Scored] = OrderedDict()
         self._wordings: OrderedDict[int, None] = OrderedDict()  # hashes, least recently seen first
         self._model = RatingModel()

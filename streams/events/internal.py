@@ -12,7 +12,7 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.dialogue.turns import Feedback, Turn
 from pliant.models.graph.elements import Element, Relation, StockReply
-from pliant.models.online.episode_sampling import Use
+from pliant.models.online.episode_sampling import SampleSettings, Use
 from pliant.models.online.examples import ShiftSettings
 from pliant.models.online.schedule import ScheduleSettings
 from pliant.models.registry.manifest import Digest, Manifest
@@ -42,7 +42,7 @@ class JoinerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     feedback_hours: Duration = 24
     memory_mb: Annotated[float, Meta(gt=0)] = 512
     rewards: RewardWeights = RewardWeights()
-    sample_per_second: Annotated[float, Meta(ge=0)] = 10
+    sample: SampleSettings = SampleSettings()
 
 
 class ControllerSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -127,7 +127,7 @@ class EpisodeEntry(Entry, frozen=True, tag="episode"):
     taught: bool = False
     """Whether staff labelled it with `teach` or `review`, and so expect a refit at once."""
     use: Use = Use.ALL
-    """What the controller takes from it. Statistics and review read every episode."""
+    """What the controller takes from it. Statistics read only those that it takes all from."""
 
 
 class ReplyEntry(Entry, frozen=True, tag="reply"):

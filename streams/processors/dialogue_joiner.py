@@ -17,10 +17,10 @@ from msgspec import Struct, field
 
 from pliant.models.dialogue.episodes import to_episode
 from pliant.models.dialogue.model_labels import add_model_label
-from pliant.models.dialogue.rewards import exhausted_pairs, process_rewards
+from pliant.models.dialogue.rewards import dialogue_reward, exhausted_pairs, process_rewards
 from pliant.models.dialogue.transcription import is_staff_verified, transcribe
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
-from pliant.models.online.episode_sampling import EpisodeSampler, Use
+from pliant.models.online.episode_sampling import EpisodeSampler, Use, is_routine
 from pliant.models.online.user_quotas import user_key
 from pliant.models.time import HOUR, MINUTE, Instant, advanced, format_instant
 from pliant.streams.events.internal import (
@@ -53,12 +53,12 @@ class _Dialogue(Struct, array_like=True):
     rewards: dict[int, tuple[int, float]] = {}
     """The revision and reward last published for each retrieval."""
     revision: int = -1
-    """The revision of the last episode published, or -1."""
+    """The revision of the last reward published for the whole dialogue, or -1."""
     user: str | None = None
     transcripts: int = 0
     """The number of transcripts published."""
-    use: Use = Use.ALL
-    """That of the last episode published."""
+    use: Use | None = Use.ALL
+    """That of its episodes. None while it is outside the sample, and only rewards are published."""
 
     def in_order(self, is_stock: bool = False) -> list[Turn]:
         """Return the turns about the graph, or with `is_stock` the turns of stock replies."""
@@ -200,7 +200,7 @@ class DialogueJoiner(StatefulProcessor):
         outputs = _transcribe(dialogue_id, dialogue) if len(turns) < len(dialogue.turns) else []
         if has_new_turn:
             outputs += _reward_retrievals(dialogue_id, dialogue, turns)
-            if len(turns) >= REPEAT_LIMIT:
+            if len(dialogue.rewards) >= REPEAT_LIMIT:  # there is one for each retrieval
                 outputs += _new_limits(dialogue_id, earlier, turns)
         if has_ended := dialogue.revision >= 0 or _ends(turns, dialogue.feedback):
             outputs += self._publish_episode(dialogue_id, dialogue, turns)
@@ -212,16 +212,31 @@ class DialogueJoiner(StatefulProcessor):
     def _publish_episode(
         self, dialogue_id: str, dialogue: _Dialogue, turns: list[Turn]
     ) -> list[Output]:
-        settings = self._settings
-        episode = to_episode(turns, dialogue.feedback, settings.rewards, dialogue.user)
-        episode = add_model_label(episode, turns, dialogue.feedback)
-        before = dialogue.use if dialogue.revision >= 0 else None
-        dialogue.use = self._sampler.use_of(episode, before, self._now, settings.sample_per_second)
+        """Publish an ended dialogue's reward, and its episode unless that is of no use.
+
+        Once one episode is published, so is every revision, since it may withdraw a label.
+        """
+        sampler, feedback = self._sampler, dialogue.feedback
+        weights, sample = self._settings.rewards, self._settings.sample
         dialogue.revision += 1
-        self._totals["episodes"] += dialogue.revision == 0
+        if dialogue.revision == 0:
+            self._totals["episodes"] += 1
+            dialogue.use = Use.ALL if sampler.draws(self._now, sample) else None
+        if dialogue.use is None and is_routine(turns, feedback):
+            if not (feedback and sampler.wants_thumb(turns, self._now, sample)):
+                reward = dialogue_reward(turns, "answer", 1.0 if feedback else None, weights)
+                return [_reward(dialogue_id, None, reward, dialogue.revision)]
+            dialogue.use = Use.LABELS
+        episode = to_episode(turns, feedback, weights, dialogue.user)
+        episode = add_model_label(episode, turns, feedback)
+        if dialogue.use is None or dialogue.use is Use.NOTHING:
+            is_wanted = sampler.wants_label(episode, self._now, sample)
+            dialogue.use = Use.LABELS if is_wanted else Use.NOTHING
         entry = EpisodeEntry(dialogue_id, dialogue.revision, episode, use=dialogue.use)
-        reward = _reward(dialogue_id, None, episode.reward, dialogue.revision)
-        return [reward, Output(Topic.LEARNING_LOG, dialogue_id, entry)]
+        return [
+            _reward(dialogue_id, None, episode.reward, dialogue.revision),
+            Output(Topic.LEARNING_LOG, dialogue_id, entry),
+        ]
 
     def _expire(self, letters: "_DeadLetters") -> Iterator[Output]:
         """Advance overdue dialogues, up to a limit. If some are left, another tick will come."""
