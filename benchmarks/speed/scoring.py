@@ -26,7 +26,6 @@ from pliant.streams.client.inspection import tail
 from pliant.streams.client.lag import is_drained, read_progress
 from pliant.streams.kafka.batch_producer import BatchProducer
 from pliant.streams.kafka.log import KafkaLog
-from pliant.streams.log.interface import Log
 from pliant.streams.log.records import Message
 from pliant.streams.log.topics import Topic, partition_for
 from tests.harness.processes import PLIANT, ROOT, Broker, free_port, wait_for
@@ -34,6 +33,7 @@ from tests.harness.processes import PLIANT, ROOT, Broker, free_port, wait_for
 _DIALOGUES = 50_000
 _WARM_UP = 10_000
 _ROUNDS = 3
+_INPUTS = (Topic.DIALOGUE_TURNS, Topic.FEEDBACK)
 _OUTPUTS = (Topic.REWARDS, Topic.RETRIEVAL_LIMITS)
 
 
@@ -85,21 +85,30 @@ def run_system(
         command = [*PLIANT, "run", *flags]
     expected: list[Event] = []
 
-    def work_through(numbers: range) -> int:
-        batches, states = make_dialogues(numbers), defaultdict[str, Event](dict)
-        for topic, events in zip((Topic.DIALOGUE_TURNS, Topic.FEEDBACK), batches, strict=True):
+    def prepare(numbers: range) -> list[tuple[list[Message], int]]:
+        """Return the turns and the feedback, each with the number of outputs once it is read."""
+        states, batches = defaultdict[str, Event](dict), []
+        for topic, events in zip(_INPUTS, make_dialogues(numbers), strict=True):
             expected.extend(out for e in events for out in step(states[e["dialogue"]], e))
-            _write(log, topic, events)
-            wait_for(lambda: sum(log.ends(outputs).values()) >= len(expected), system, 900, 0.2)
+            batches.append(([_message(topic, event) for event in events], len(expected)))
+        return batches
+
+    def work_through(batches: list[tuple[list[Message], int]]) -> None:
+        def has_written(count: int) -> bool:
+            return sum(log.ends(outputs).values()) >= count
+
+        for messages, count in batches:
+            log.append(messages)
+            wait_for(partial(has_written, count), system, 900, 0.2)
         if system == "pliant":
             wait_for(lambda: is_drained(read_progress(log)), "the controller", 900, 0.2)
-        return sum(map(len, batches))
 
     def measured(numbers: range) -> Run:
+        batches, controller = prepare(numbers), controller_seconds()
         wait_for(lambda: _is_quiet(worker.pid), f"{system} to come to rest", 300)
-        controller, before = controller_seconds(), cpu_seconds(worker.pid)
-        events = work_through(numbers)
-        seconds = cpu_seconds(worker.pid) - before
+        before = cpu_seconds(worker.pid)
+        work_through(batches)
+        seconds, events = cpu_seconds(worker.pid) - before, sum(len(b[0]) for b in batches)
         return Run(events, seconds, controller_seconds() - controller)
 
     def controller_seconds() -> float:
@@ -115,7 +124,7 @@ def run_system(
         ):
             log.write = writer.write  # so fast that every worker meets a backlog
             try:
-                work_through(range(-200, 0))
+                work_through(prepare(range(-200, 0)))
                 runs = [measured(range(*ends)) for ends in pairwise(accumulate([0, *stages]))]
             finally:
                 worker.kill()
@@ -137,6 +146,8 @@ def measure(scratch: Path, quix_python: str, is_quick: bool) -> list[Target]:
     own, quix, faust = (
         Run(*map(sum, zip(*r, strict=True))) for r in (own_runs, quix_runs, faust_runs)
     )
+    for name, runs in (("Pliant", own_runs), ("Quix Streams", quix_runs)):
+        print(f"{name}, by round: {', '.join(f'{result.rate:,.0f}' for result in runs)}")
     share = own.controller_seconds / own.seconds
     for name, result in (
         ("Pliant, sustained", own),
@@ -169,14 +180,9 @@ def _is_quiet(pid: int) -> bool:
     return cpu_seconds(pid) - before < 0.3
 
 
-def _write(log: Log, topic: Topic, events: Sequence[Event]) -> None:
-    partitions = (partition_for(topic, event["dialogue"], PARTITIONS) for event in events)
-    log.append(
-        [
-            Message(partition, msgspec.json.encode(event), event["dialogue"].encode())
-            for partition, event in zip(partitions, events, strict=True)
-        ]
-    )
+def _message(topic: Topic, event: Event) -> Message:
+    partition = partition_for(topic, event["dialogue"], PARTITIONS)
+    return Message(partition, msgspec.json.encode(event), event["dialogue"].encode())
 
 
 def _comparable(events: Iterable[Event]) -> set[tuple[object, ...]]:
