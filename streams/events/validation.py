@@ -31,13 +31,17 @@ SCHEMAS: dict[str, Any] = {
     Topic.FEEDBACK: inputs.FeedbackEvent,
 }
 
+NO_STAMP = Stamp(0, 0, "")
+"""A default for an event whose entry is not kept, or for a turn, which takes nothing from it."""
+
 _GRAPH_EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(inputs.GraphEvent)}
 _SINGLE_ID_FIELDS = ("relation", "parent", "domain", "reply")
 _ENTITY_FIELDS = ("name", "aliases", "type", "former_names")
 _RELATION_FIELDS = ("label", "parent", "examples", "replaces", "merges")
 _RARER_TURN_FIELDS = attrgetter("options", "path", "domain", "reply", "query", "topic")
 _ALL_ABSENT = (None,) * 6
-_PATH_SEPARATOR = path_key(["", ""]).encode()
+_ENCODER = msgspec.msgpack.Encoder()
+_PATH_SEPARATOR = ord(path_key(["", ""]))
 _MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
 _MAX_GROWTH = 8  # of an event, when its numbers, booleans and queries are turned into text
 
@@ -59,7 +63,7 @@ def validate_event(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Val
         else:
             check_depth(raw)
             event = msgspec.convert(raw, _schema_of(topic, raw))
-        encoded = msgspec.msgpack.encode(event)
+        encoded = _ENCODER.encode(event)
     except msgspec.ValidationError as error:
         raise InputError(_explain(error)) from None
     except UnicodeError:
@@ -76,7 +80,8 @@ def validate_event(topic: str, raw: object, default: Stamp, zone: tzinfo) -> Val
         raise InputError(
             "the id of a relation, domain or reply may not hold the control character U+001F"
         )
-    output = _entry(event, _stamp(event, encoded, default, zone), zone)
+    is_stamped = event.id is not None or event.time is not None or event.seq is not None
+    output = _entry(event, _stamp(event, encoded, default, zone) if is_stamped else default, zone)
     may_be_too_large = len(encoded) * _MAX_GROWTH > _MAX_ENTRY_BYTES
     if may_be_too_large and len(msgspec.msgpack.encode(output.event)) > _MAX_ENTRY_BYTES:
         raise InputError(f"larger than the limit of {_MAX_ENTRY_BYTES:,} bytes, written as text")
@@ -126,8 +131,6 @@ def _explain(error: msgspec.ValidationError) -> str:
 
 
 def _stamp(event: inputs.Event, encoded: bytes, default: Stamp, zone: tzinfo) -> Stamp:
-    if event.id is None and event.time is None and event.seq is None:
-        return default
     time = _time(event, "time", zone)
     if event.id is not None:
         event_id = str(event.id)

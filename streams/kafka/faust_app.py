@@ -2,18 +2,35 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import faust
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka.consumer import fetcher
 from aiokafka.errors import GroupAuthorizationFailedError, InvalidSessionTimeoutError, KafkaError
 from faust.auth import OAuthCredentials
 from faust.transport.drivers import aiokafka as driver
 
 from pliant.streams.kafka.connection import Connection
 from pliant.streams.log.interface import LogError
+
+
+def _undecoded(key: bytes | None) -> bytes | None:
+    """A key deserializer that only marks a worker's consumer, for `_PartitionRecords`."""
+    return key
+
+
+class _PartitionRecords(fetcher.PartitionRecords):
+    """Gives a worker the decoder's own records. Copying each takes a tenth of its time."""
+
+    def _consumer_record(self, tp: TopicPartition, record: Any) -> Any:
+        if self._key_deserializer is _undecoded:
+            return record
+        return super()._consumer_record(tp, record)
+
+
+fetcher.PartitionRecords = _PartitionRecords
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -23,6 +40,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         consumer._fetch_max_bytes = 4_000_000
         consumer._fetch_max_wait_ms = 200
+        consumer._key_deserializer = _undecoded
         return consumer
 
 
@@ -40,7 +58,7 @@ class _Consumer(driver.Consumer):
 
     async def _wait_next_records(self, timeout: float) -> Any:
         fetched, active = await super()._wait_next_records(timeout)
-        return fetched and {at: [_as_one(batch)] for at, batch in fetched.items() if batch}, active
+        return fetched and {at: [_as_one(at, got)] for at, got in fetched.items() if got}, active
 
     async def _add_gap(self, *_: Any, **__: Any) -> None:
         """Do nothing. Faust would track the offsets between two fetches as if they were missing."""
@@ -49,10 +67,11 @@ class _Consumer(driver.Consumer):
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
 
-def _as_one(records: list[Any]) -> Any:
-    value = Fetch(b"fetch")
+def _as_one(at: TopicPartition, records: list[Any]) -> Any:
+    value, last = Fetch(b"fetch"), records[-1]
     value.records = records
-    return replace(records[-1], key=None, value=value, headers=())
+    about = (at.topic, at.partition, last.offset, last.timestamp, last.timestamp_type)
+    return ConsumerRecord(*about, None, value, None, -1, len(value), ())
 
 
 async def commit(app: faust.App, offsets: Mapping[tuple[str, int], int]) -> None:

@@ -8,16 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from pliant.models.graph.deltas import Stamp
 from pliant.streams.events.codec import Codec, join_encoded
 from pliant.streams.events.envelopes import envelope, in_batches, to_messages
 from pliant.streams.events.internal import ConversationEvent
-from pliant.streams.events.validation import validate_event
+from pliant.streams.events.validation import NO_STAMP, validate_event
 from pliant.streams.log.interface import Log
 from pliant.streams.log.records import Message, Output
 from pliant.streams.log.topics import PACKED, Partition, Topic, partition_for
-
-_NO_STAMP = Stamp(0, 0, "")
 
 
 def publish(log: Log, outputs: Sequence[Output], codec: Codec = "msgpack") -> list[int]:
@@ -42,7 +39,7 @@ class Checked(NamedTuple):
 
 def check(topic: Topic, event: object, zone: tzinfo) -> Checked:
     """Validate and encode an event. Raises `InputError` if ingest would refuse it."""
-    valid = validate_event(topic, event, _NO_STAMP, zone)
+    valid = validate_event(topic, event, NO_STAMP, zone)
     return Checked(topic, valid.output.key, valid.encoded)
 
 

@@ -7,9 +7,10 @@ from typing import Protocol
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Stamp
 from pliant.streams.events import codec
+from pliant.streams.events.inputs import TurnEvent
 from pliant.streams.events.internal import ConversationEvent
 from pliant.streams.events.outputs import dead_letter
-from pliant.streams.events.validation import decode_typed, validate_event
+from pliant.streams.events.validation import NO_STAMP, decode_typed, validate_event
 from pliant.streams.log.records import Output, Record
 from pliant.streams.log.topics import Topic
 from pliant.streams.processors.base import Processor
@@ -55,10 +56,10 @@ class Ingest(Processor):
         """The fast path. On any error it returns None, and the slow path finds the event."""
         topic, zone = record.partition.topic, self._zone
         try:
-            events = decode_typed(topic, record.value)
             outputs = []
-            for index, event in enumerate(events or ()):
-                outputs.append(validate_event(topic, event, _stamp(record, index), zone).output)
+            for index, event in enumerate(decode_typed(topic, record.value) or ()):
+                stamp = NO_STAMP if isinstance(event, TurnEvent) else _stamp(record, index)
+                outputs.append(validate_event(topic, event, stamp, zone).output)
         except Exception:
             return None
         return outputs or None
