@@ -64,6 +64,7 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
         timezone: The zone of times that name none.
         codec: The encoding of the events that Pliant publishes.
         retention_days: How long the topics that hold users' words are kept.
+        kept_versions: How many of the latest version events are kept. With 0, all are.
         head: The dialogue policy. `rule` uses the rule even if a version has a learned policy.
         rule: The rule's thresholds for answering, clarifying and handing off.
         templates: The text of the replies.

@@ -165,6 +165,7 @@ def status(
         "damaged_records": audit.damaged[:_DAMAGED_SHOWN],
         "dated_ahead": format_instant(audit.latest) if audit.latest > now() + MAX_SKEW else None,
         "agents": processors,
+        "is_sampled": scoreboard.is_sampled,
         "learning": scoreboard.report(_PERIODS),
     }
     if as_json:
@@ -198,6 +199,8 @@ def _print_status(report: dict[str, Any]) -> None:
     print_rows(rows, ("processor", "lag", "state"), as_json=False)
     if any(row["lag"] for row in rows):
         note("Lag counts records that wait for a worker (`pliant run`).")
+    if report["is_sampled"]:
+        note("Traffic was heavy, so the scores count a sample of the dialogues (`joiner.sample`).")
     print_scores(report["learning"], report["agents"]["scorer"]["open_dialogues"])
 
 

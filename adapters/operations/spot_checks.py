@@ -44,7 +44,7 @@ def record_checks(
     for dialogue in verdicts:
         scored = scoreboard.dialogues.get(dialogue)
         if scored is None or scored.mark.reply != "answer":
-            raise InputError(f"{dialogue!r:.100} is no recent dialogue that was answered at once")
+            raise InputError(f"{dialogue!r:.100} is no scored dialogue that was answered at once")
     return annotation.publish_checks(log, verdicts.items())
 
 

@@ -14,8 +14,7 @@ from pliant.models.graph.paths import shown
 from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
 from pliant.models.registry.manifest import PARSER_KEY
-from pliant.streams.client.model_store import fetch_manifest
-from pliant.streams.client.rollback_targets import rollback_target
+from pliant.streams.client.rollback_targets import KnownVersions, rollback_target
 from pliant.streams.controller.commands import STATE_CHANGED, state_digest
 from pliant.streams.controller.controller import Controller
 from pliant.streams.controller.publishing import shown_task
@@ -133,8 +132,8 @@ class AdminClient:
             if challenger and not task and version in (None, *challenger.numbers):
                 version = challenger.version  # with no manifest, it only withdraws the challenger
             else:
-                version, digest = rollback_target(self.log, state, version, task)
-                manifest = fetch_manifest(self.log, digest)
+                version, digest = rollback_target(self._versions, state, version, task)
+                manifest = self._versions.manifest(digest)
         if command == "forget" and user:
             user = user_key(user)
         about = (user, task, dialogue, version, manifest, alias)
@@ -162,6 +161,8 @@ class AdminClient:
         self._replica = recover(self.log, LEARNING, None, Ingest(UTC, None), accept_loss=False)
         self._statuses = deque([(self.offset, release_status(self._controller.state))])
         self._records: dict[int, list[ControlRecord]] = {}
+        self._versions = KnownVersions(self.log)
+        self._versions.note(self._controller.state)
 
     @property
     def _controller(self) -> Controller:
@@ -172,7 +173,8 @@ class AdminClient:
         """Apply the new records to the replica, and note what each will make a worker publish."""
         try:
             for record in read_until(self.log, {LEARNING: self.offset}, self.log.ends([LEARNING])):
-                events = (output.event for output in self._replica.apply(record))
+                events = [output.event for output in self._replica.apply(record)]
+                self._versions.note(self._controller.state)
                 if commands := [event for event in events if isinstance(event, ControlRecord)]:
                     self._records[record.offset] = commands
                 if (status := release_status(self._controller.state)) != self._statuses[-1][1]:

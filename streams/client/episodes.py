@@ -45,6 +45,8 @@ class EpisodeReader:
         self._log = log
         self._skip_taught = skip_taught
         self._sample = sample
+        self.has_left_out = False
+        """Whether it has met traffic that was sampled."""
         self._positions = {LEARNING: 0}
         self._revisions: OrderedDict[str, int] = OrderedDict()
 
@@ -65,6 +67,7 @@ class EpisodeReader:
             if not isinstance(entry, EpisodeEntry) or (entry.taught and self._skip_taught):
                 continue
             if self._sample and entry.use is not Use.ALL and entry.episode.user != CONSOLE_USER:
+                self.has_left_out = True
                 continue
             if entry.revision > self._revisions.get(entry.dialogue, -1):
                 self._revisions[entry.dialogue] = entry.revision

@@ -98,7 +98,9 @@ def lineage(versions: Iterable[PolicyVersion]) -> dict[int, Digest | None]:
     known: dict[int, tuple[int, Digest | None]] = {0: (0, None)}  # each one's parent and manifest
     live = 0
     for version in versions:
-        known.setdefault(version.live, (live, version.live_manifest))
+        # A rollback may be the first event that is left of a version, whose parent has expired.
+        parent = live if live < version.live else 0
+        known.setdefault(version.live, (parent, version.live_manifest))
         live = version.live
     ancestors = [live]
     while ancestors[-1]:

@@ -1,10 +1,11 @@
 """Choosing the version that a rollback restores, from the published versions."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import pairwise
 
 from pliant.models.errors import InputError
+from pliant.models.registry.manifest import Manifest
 from pliant.streams.client.model_store import (
     fetch_manifest,
     has_expired,
@@ -17,15 +18,39 @@ from pliant.streams.controller.state import ControllerState
 from pliant.streams.events.outputs import PolicyVersion
 from pliant.streams.log.interface import Log
 
+_REPLAYED_KEPT = 100
 _Version = tuple[int, str | None]
 """A version's number, and its manifest's hash."""
 
 
+class KnownVersions:
+    """The published versions, and after them those of a replica, which wait for a worker."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._replayed: deque[tuple[PolicyVersion, Manifest]] = deque(maxlen=_REPLAYED_KEPT)
+
+    def note(self, state: ControllerState) -> None:
+        """Remember a replica's latest event and live manifest, if the event is new."""
+        latest = state.versions.latest
+        if latest and not (self._replayed and self._replayed[-1][0] is latest):
+            self._replayed.append((latest, state.versions.manifest))
+
+    def events(self) -> list[PolicyVersion]:
+        published = published_versions(self._log)
+        last = published[-1].sequence if published else 0
+        return published + [event for event, _ in self._replayed if event.sequence > last]
+
+    def manifest(self, digest: str | None) -> Manifest:
+        replayed = (manifest for event, manifest in self._replayed if event.live_manifest == digest)
+        return next(replayed, None) or fetch_manifest(self._log, digest)
+
+
 def rollback_target(
-    log: Log, state: ControllerState, version: int | None, task: str | None
+    versions: KnownVersions, state: ControllerState, version: int | None, task: str | None
 ) -> _Version:
     """Return the version to restore: by default the previous one, of the task if given."""
-    published = [*published_versions(log), *filter(None, [state.versions.latest])]
+    published = versions.events()
     if version is not None:
         known = {0: None} | {event.live: event.live_manifest for event in published}
         if version not in known:
@@ -35,7 +60,7 @@ def rollback_target(
     if has_expired(published):
         del history[0]  # version 0 is no longer the one before the oldest
     if task:
-        target = next(_earlier_for_task(log, state, task, history, published), None)
+        target = next(_earlier_for_task(versions, state, task, history, published), None)
     else:
         target = next(_earlier_versions(history, published), None)
     if target is None:
@@ -44,7 +69,7 @@ def rollback_target(
 
 
 def _earlier_for_task(
-    log: Log,
+    versions: KnownVersions,
     state: ControllerState,
     task: str,
     history: list[_Version],
@@ -56,7 +81,7 @@ def _earlier_for_task(
     excluded = {state.versions.manifest.part_for(task)}
     for (number, _), before in pairwise(reversed(history)):
         if number in stages:
-            model = fetch_manifest(log, before[1]).part_for(task)
+            model = versions.manifest(before[1]).part_for(task)
             if stages[number] == "live" and model not in excluded:
                 yield before
             excluded.add(model)

@@ -74,6 +74,10 @@ class Scoreboard:
         self._wordings: OrderedDict[int, None] = OrderedDict()  # hashes, least recently seen first
         self._model = RatingModel()
 
+    @property
+    def is_sampled(self) -> bool:
+        return self._reader.has_left_out
+
     def catch_up(self, ignored: Container[str]) -> None:
         """Read the new episodes. The dialogues of ignored and forgotten users are left out."""
         for entry, logged_at in self._reader.catch_up():

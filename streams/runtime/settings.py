@@ -20,12 +20,17 @@ class TrainerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """The probability that a simulated user leaves when the bot asks a question."""
 
 
-class WorkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
+class _KeywordOnly(Struct, frozen=True, kw_only=True):
+    """Settings that were added later, and so may not move the released positional arguments."""
+
+    kept_versions: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    """How many of the latest events of `policy-versions` are kept. With 0, all are."""
+
+
+class WorkerSettings(_KeywordOnly, frozen=True, forbid_unknown_fields=True):
     timezone: str = "UTC"
     codec: Codec = "msgpack"
     retention_days: Annotated[float, Meta(ge=0.001, le=100_000)] = 30
-    kept_versions: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
-    """How many of the latest events of `policy-versions` are kept. With 0, all are."""
     scorer: JoinerSettings = JoinerSettings()
     steward: ControllerSettings = ControllerSettings()
     trainer: TrainerSettings = TrainerSettings()

@@ -132,7 +132,7 @@ def test_an_answer_that_fails_a_spot_check_goes_to_review(complaining):
     system, (keyboard, terminal) = complaining, pty.openpty()
     call(system, spot_check, wrong=["30"])
     assert "who makes it" in str(call(system, review))
-    with pytest.raises(InputError, match="'nobody' is no recent dialogue"):
+    with pytest.raises(InputError, match="'nobody' is no scored dialogue"):
         call(system, spot_check, right=["nobody"])
 
     os.write(keyboard, b"\ny\nn\n")

@@ -104,7 +104,10 @@ def _scalar(kind, number, default):
         case inspect.BoolType():
             return default is not True
         case inspect.IntType():
+            number += kind.ge if (kind.ge or 0) > number else 0
             return min(number + (number == default), kind.le or number + 1)
+        case inspect.EnumType():
+            return next(member for member in kind.cls if member != default)
         case inspect.FloatType():
             return 0.125 + number / 4096
         case inspect.BytesType():

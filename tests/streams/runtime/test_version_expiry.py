@@ -108,6 +108,25 @@ def test_a_rollback_does_not_take_version_0_for_the_one_before_the_oldest(system
         AdminClient(system.log).command("rollback")
 
 
+def test_a_rollback_never_goes_forward_from_a_version_whose_event_has_expired(system):
+    system.open_shop()
+    teach(system, 3)
+    admin, older = AdminClient(system.log), system.versions()[-3].live
+    admin.command("rollback", version=older)
+    system.settle()
+    expire_versions(system.log, 2, InUse(admin.controller.state.artifacts(), 0))
+    for task in (None, "price"):
+        with pytest.raises(InputError, match="no earlier version"):
+            AdminClient(system.log).command("rollback", task=task)
+
+
+def test_rollbacks_of_a_task_that_wait_for_a_worker_go_ever_further_back(system):
+    system.open_shop()
+    teach(system, 4)
+    targets = [AdminClient(system.log).command("rollback", task="price").outcome for _ in range(3)]
+    assert len(set(targets)) == 3
+
+
 @pytest.mark.kafka
 def test_versions_expire_on_kafka(on_kafka):
     on_kafka.open_shop()
