@@ -25,4 +25,6 @@ _SELECTIONS = {
 }
 
 if __name__ == "__main__":
-    report([tests_pass(name, *selection) for name, selection in _SELECTIONS.items()])
+    report(
+        [tests_pass(name, *selection, "--exhaustive") for name, selection in _SELECTIONS.items()]
+    )

@@ -28,7 +28,7 @@ def main() -> None:
         "large-graph": lambda: large_graph.measure(scratch, int(10_000_000 * scale)),
         "queries": lambda: queries.measure(scratch, int(1_000_000 * scale)),
         "scoring": lambda: scoring.measure(scratch, args.quix_python, args.quick),
-        "versions": lambda: versions.measure(scratch, 3000 if args.quick else 10_000),
+        "versions": lambda: versions.measure(scratch, 1800 if args.quick else 10_000),
         "growth": lambda: growth.measure(scratch, scale),
         "stores": lambda: stores.measure(int(1_000_000 * scale)),
         "serving": lambda: serving.measure(args.data / TEST, scratch),

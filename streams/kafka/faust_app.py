@@ -21,7 +21,7 @@ def _undecoded(key: bytes | None) -> bytes | None:
     return key
 
 
-class _PartitionRecords(fetcher.PartitionRecords):
+class _PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
     """Gives a worker the decoder's own records. Copying each takes a tenth of its time."""
 
     def _consumer_record(self, tp: TopicPartition, record: Any) -> Any:

@@ -7,6 +7,7 @@ import pytest
 from pliant import Bot, InputError, PliantError
 from pliant.streams.log.topics import Topic
 from tests.adapters.agents.library import COPIES, OPERATOR, READER, lookup
+from tests.harness.marks import kafka_if_exhaustive
 from tests.harness.processes import free_port, wait_for
 from tests.harness.processor_driver import add
 from tests.harness.serving import TOKEN, serving
@@ -15,6 +16,7 @@ from tests.models.nlu.library import DELTAS
 AUTHOR = "who is the author of Salt Roads?"
 
 
+@kafka_if_exhaustive
 def test_it_follows_facts_and_versions_and_outlasts_the_server(either):
     either.send_graph(*DELTAS)
     either.start_worker()

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.harness.challenger import send_base
 from tests.harness.console import MARKUP, opened, propose, send_answer, served
+from tests.harness.marks import kafka_if_exhaustive
 from tests.harness.processes import free_port, running_worker, wait_for
 
 pytestmark = [pytest.mark.fault, pytest.mark.xdist_group("console commands")]
@@ -35,6 +36,7 @@ def served_version(system):
     return system.client.get("/healthz").json()["version"]
 
 
+@kafka_if_exhaustive
 def test_with_no_worker_every_command_waits_and_the_screen_agrees_with_healthz(either, browser):
     system, live = either, open_shop_with_canary(either)
     propose(system, "birch-3", "Birch 3 is made by Acme")

@@ -245,7 +245,12 @@ def test_a_second_database_with_the_same_tables_is_refused_or_kept_apart(system,
     ):
         send_graph(system, other)
     send_graph(system, other, prefix="hr/")
-    assert graph_of(system).members("user") == ["users/1", "users/2", "hr/users/1", "hr/users/2"]
+    assert list(graph_of(system).members("user")) == [
+        "users/1",
+        "users/2",
+        "hr/users/1",
+        "hr/users/2",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_a_snapshot_can_cover_one_table(system, send):
     send(PRODUCTS, table=["product"])
     send("id,name,price\nx,Delivery,4\n", type_="service")
     send("id,name,price\n1,Oat Tea,18\n2,Plum Syrup,\n", table=["product"], snapshot=True)
-    assert graph_of(system).members("product") == ["1", "2"]
+    assert list(graph_of(system).members("product")) == ["1", "2"]
     assert [facts_of(system, id_) for id_ in "123x"] == [{"price 18"}, set(), set(), {"price 4"}]
 
 

@@ -48,6 +48,7 @@ def test_a_storm_of_faults_ends_as_a_clean_run_does(kafka_jars, tmp_path):
     assert min(found.versions, found.bot_turns) >= 2
 
 
+@pytest.mark.exhaustive
 def test_the_comparison_catches_a_broken_commit_order(on_kafka, tmp_path):
     traffic = make_traffic(1000, seed=0)
     send(on_kafka.log, traffic)
