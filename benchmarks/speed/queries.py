@@ -272,7 +272,7 @@ def time_replies(shop: Shop, bot: Bot) -> Target:
         answered += reply.action == "answer"
     median, p99 = np.percentile(millis, [50, 99])
     print(f"Replies: median {median:.0f} ms, p99 {p99:.0f} ms; {answered} of {number + 1} answered")
-    return under("a whole reply, p99 ms", p99, 250)
+    return under("a whole reply, p99 ms", float(p99), 250)
 
 
 def measure(scratch: Path, entities: int) -> list[Target]:

@@ -153,7 +153,7 @@ class SchemaInference:
             self._type_of_group, self._dated = self._types(), len(dated_relations)
             types = sorted(set(self._type_of_group.values()), key=str)
             dated = set(map(self.succession.current, dated_relations))
-            self._schema = Schema(types, self._fields(dated))
+            self._schema = Schema(types, self._fields(types, dated))
         return self._schema
 
     def types_of(self, terms: Numbers) -> list[EntityType]:
@@ -188,22 +188,27 @@ class SchemaInference:
     def _relation(self, number: int) -> str | None:
         return self.succession.current(str(self._terms.at(number)))
 
-    def _fields(self, dated_relations: Container[str | None]) -> Iterable[Field]:
-        types = self._type_of_group
-        parts: defaultdict[tuple[EntityType, str], list[_Observed]] = defaultdict(list)
+    def _fields(
+        self, types: Sequence[EntityType], dated_relations: Container[str | None]
+    ) -> Iterable[Field]:
+        """Yield the fields in order. Types go by place, as one may list thousands of relations."""
+        places = {type_: place for place, type_ in enumerate(types)}
+        place_of = {group: places[type_] for group, type_ in self._type_of_group.items()}
+        parts: defaultdict[tuple[int, str], list[_Observed]] = defaultdict(list)
         for (group, number), seen in self._observed.items():
-            if group in types and (current := self._relation(number)):
-                parts[types[group], current].append(seen)
-        for source, relation in sorted(parts, key=str):
-            targets: Counter[EntityType] = Counter()
+            if group in place_of and (current := self._relation(number)):
+                parts[place_of[group], current].append(seen)
+        for source, relation in sorted(parts, key=lambda part: (part[0], repr(part[1]))):
+            targets: Counter[int] = Counter()
             sample: dict[int, None] = {}
             for seen in parts[source, relation]:
                 sample |= seen.sample
-                for group in seen.target_groups.keys() & types.keys():
-                    targets[types[group]] += seen.target_groups[group]
-            target = max(sorted(targets, key=str), key=targets.__getitem__, default=None)
+                for group, count in seen.target_groups.items():
+                    if group in place_of:
+                        targets[place_of[group]] += count
+            target = types[max(sorted(targets), key=targets.__getitem__)] if targets else None
             objects = tuple(self._terms.at(term) for term in list(sample)[:SAMPLE_SIZE])
-            yield Field(source, relation, target, objects, relation in dated_relations)
+            yield Field(types[source], relation, target, objects, relation in dated_relations)
 
     def _group(self, name: str | int) -> int:
         return self._groups.setdefault(name, len(self._groups) + 1)
