@@ -388,7 +388,7 @@ def _what_was_answered(answer: Turn, turns: Sequence[Turn]) -> tuple[_Meaning, S
         if len(chain) > 1 and answer.entity in (None, *(turn.entity for turn in chain)):
             path = path_key([turn.relation or "" for turn in chain])
             return _Meaning(chain[0].entity, path), results
-    key = (path_key(answer.path) if answer.path else answer.relation) or _Meaning.of(last).key
+    key = _Meaning.of(answer).key or _Meaning.of(last).key
     return _Meaning(answer.entity or last.entity, key), results
 
 

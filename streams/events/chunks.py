@@ -24,7 +24,7 @@ class Chunk(Struct, frozen=True, array_like=True, tag="chunk"):
 
 
 class Pages(Struct, frozen=True, array_like=True, tag="pages"):
-    """Says that a blob is other blobs, one after another. Those are shared by similar blobs."""
+    """Lists the pages that make up a blob, in order. Similar blobs share most of their pages."""
 
     digest: Digest
     pages: tuple[Digest, ...]

@@ -61,10 +61,6 @@ def check_depth(event: object) -> None:
     raise InputError(_TOO_DEEP)
 
 
-def encode(event: object, codec: Codec) -> bytes:
-    return encoder_of(codec)(event)
-
-
 def encoder_of(codec: Codec) -> Callable[[object], bytes]:
     return msgspec.json.encode if codec == "json" else msgspec.msgpack.encode
 

@@ -127,7 +127,7 @@ class EpisodeEntry(Entry, frozen=True, tag="episode"):
     taught: bool = False
     """Whether staff labelled it with `teach` or `review`, and so expect a refit at once."""
     use: Use = Use.ALL
-    """What the controller takes from it. Statistics read only those that it takes all from."""
+    """What the controller takes from the episode. Statistics count it only if that is `ALL`."""
 
 
 class ReplyEntry(Entry, frozen=True, tag="reply"):

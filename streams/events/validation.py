@@ -5,12 +5,11 @@ import math
 from collections.abc import Callable
 from datetime import tzinfo
 from functools import cache, reduce
-from operator import attrgetter, or_
+from operator import or_
 from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import UNSET, Struct
-from msgspec.structs import replace
 
 from pliant.models.dialogue.turns import Feedback, Offer, Turn
 from pliant.models.errors import InputError
@@ -38,8 +37,6 @@ _GRAPH_EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(inputs.Gr
 _SINGLE_ID_FIELDS = ("relation", "parent", "domain", "reply")
 _ENTITY_FIELDS = ("name", "aliases", "type", "former_names")
 _RELATION_FIELDS = ("label", "parent", "examples", "replaces", "merges")
-_RARER_TURN_FIELDS = attrgetter("options", "path", "domain", "reply", "query", "topic")
-_ALL_ABSENT = (None,) * 6
 _ENCODER = msgspec.msgpack.Encoder()
 _PATH_SEPARATOR = ord(path_key(["", ""]))
 _MAX_ENTRY_BYTES = 600_000  # leaves room in a record for the rest of the dialogue's episode
@@ -233,7 +230,11 @@ def _object(event: inputs.FactEvent) -> Object | None:
 def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
     if event.domain is None and (event.action == "reply" or event.reply is not None):
         raise InputError("a stock reply needs its `domain`")
-    turn = Turn(
+    offers = [
+        Offer(_id(option.entity), _id(option.relation), _path(option.path), _query(option.query))
+        for option in event.options or ()
+    ]
+    return Turn(
         turn=event.turn,
         action=event.action,
         text=event.text,
@@ -241,29 +242,20 @@ def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
         entity=_id(event.entity),
         relation=_id(event.relation),
         results=_answers(event.results),
+        options=tuple(offers) if offers else None,
         chosen=event.chosen,
         probability=event.probability,
         version=event.version,
-        time=time,
-        parsed=event.parsed,
-        previous=event.previous and dump_previous(load_previous(event.previous)),
-        unknown_name=event.unknown_name,
-        labelled_by=event.labelled_by,
-    )
-    if _RARER_TURN_FIELDS(event) == _ALL_ABSENT:
-        return turn
-    offers = [
-        Offer(_id(option.entity), _id(option.relation), _path(option.path), _query(option.query))
-        for option in event.options or ()
-    ]
-    return replace(
-        turn,
-        options=tuple(offers) if offers else None,
         path=_path(event.path),
+        time=time,
         domain=_id(event.domain),
         reply=_id(event.reply),
         query=_query(event.query),
         topic=_id(event.topic),
+        parsed=event.parsed,
+        previous=event.previous and dump_previous(load_previous(event.previous)),
+        unknown_name=event.unknown_name,
+        labelled_by=event.labelled_by,
     )
 
 

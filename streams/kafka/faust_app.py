@@ -22,7 +22,7 @@ def _undecoded(key: bytes | None) -> bytes | None:
 
 
 class _PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Gives a worker the decoder's own records. Copying each takes a tenth of its time."""
+    """Skips aiokafka's copy of each record into a `ConsumerRecord`, for workers only."""
 
     def _consumer_record(self, tp: TopicPartition, record: Any) -> Any:
         if self._key_deserializer is _undecoded:

@@ -5,7 +5,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.conftest import skip_unless_ci
+from tests.harness.console import opened, served
 from tests.harness.processes import ROOT
+from tests.harness.system import System
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +18,23 @@ def browser():
         skip_unless_ci("the console's tests need Chromium")
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path) as opened,
+        playwright.chromium.launch(executable_path=path) as launched,
     ):
-        yield opened
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    with System(tmp_path_factory.mktemp("shop")) as system:
+        system.open_shop()
+        with system.running(), served(system):
+            yield system
+
+
+@pytest.fixture
+def console(shop, browser):
+    with opened(browser, shop, "History") as console:
+        yield console
 
 
 @pytest.fixture(scope="session")

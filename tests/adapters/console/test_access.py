@@ -7,26 +7,16 @@ import pytest
 from playwright.sync_api import expect
 
 from pliant.streams.log.topics import Topic
-from tests.harness.console import OPERATOR, bearer, opened, served
+from tests.harness.console import OPERATOR, bearer
 from tests.harness.processes import wait_for
 from tests.harness.serving import TOKEN
-from tests.harness.system import System
 
 pytestmark = pytest.mark.xdist_group("console access")
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    with System(tmp_path_factory.mktemp("shop")) as system:
-        system.open_shop()
-        with system.running(), served(system):
-            yield system
-
-
 @pytest.fixture
-def page(shop, browser):
-    with opened(browser, shop, "History") as console:
-        yield console.page
+def page(console):
+    return console.page
 
 
 def test_without_the_token_the_page_asks_for_it(shop, browser):

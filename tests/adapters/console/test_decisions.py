@@ -8,25 +8,10 @@ from playwright.sync_api import expect
 from pliant.streams.client.admin import read_controller
 from pliant.streams.client.proposals import decide, read_proposals
 from pliant.streams.log.topics import Topic
-from tests.harness.console import MARKUP, opened, propose, send_answer, send_hand_offs, served
+from tests.harness.console import MARKUP, propose, send_answer, send_hand_offs
 from tests.harness.processes import wait_for
-from tests.harness.system import System
 
 pytestmark = [pytest.mark.fault, pytest.mark.xdist_group("console decisions")]
-
-
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    with System(tmp_path_factory.mktemp("shop")) as system:
-        system.open_shop()
-        with system.running(), served(system):
-            yield system
-
-
-@pytest.fixture
-def console(shop, browser):
-    with opened(browser, shop, "History") as console:
-        yield console
 
 
 def status_of(system, proposal):

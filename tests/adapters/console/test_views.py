@@ -62,12 +62,6 @@ def shop(tmp_path_factory):
             yield system
 
 
-@pytest.fixture
-def console(shop, browser):
-    with opened(browser, shop, "History") as console:
-        yield console
-
-
 def test_overview_s_figures_are_of_the_stated_period_and_its_axis_has_dates(shop, console):
     console.page.evaluate("""() => {
       const draw = CanvasRenderingContext2D.prototype.fillText;
