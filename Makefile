@@ -57,6 +57,8 @@ base: $(READY) data
 	$(BIN)/python -m benchmarks.default_base "$(DATA)"
 	$(BIN)/python -m benchmarks.replies.default_network "$(DATA)"
 	$(BIN)/python -m benchmarks.parser "$(DATA)"
+	$(BIN)/python -m benchmarks.query_policy "$(DATA)"
+	$(BIN)/python -m benchmarks.replies.default_switch "$(DATA)"
 
 bench-loop: $(READY) data
 	$(BIN)/python -m benchmarks.loop "$(DATA)" $(ARGS)

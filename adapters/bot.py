@@ -11,18 +11,21 @@ from pliant.adapters.conversation_store import ConversationStore
 from pliant.adapters.dialogue import Dialogue
 from pliant.adapters.log_factory import DEFAULT_LOG, LOG_VARIABLE, Address
 from pliant.adapters.log_follower import LogFollower
+from pliant.adapters.model_provider import shipped_switch
 from pliant.adapters.observability.logging_setup import keep_logs_off_stdout
 from pliant.adapters.role_views import RoleViews
 from pliant.adapters.settings import Settings, load_settings
 from pliant.adapters.teacher.settings import TeacherSettings
 from pliant.models.dialogue.context import DialogueContext, Teacher
-from pliant.models.dialogue.conversation import load_context
+from pliant.models.dialogue.conversation import Conversation, load_context
 from pliant.models.dialogue.direct_queries import answer_query
 from pliant.models.dialogue.manager import DialogueManager
+from pliant.models.dialogue.mixed_manager import MixedManager
 from pliant.models.dialogue.nlg.templates import in_language
 from pliant.models.dialogue.readings import Question, likeliest_readings
 from pliant.models.dialogue.reply import Reply
 from pliant.models.dialogue.response_manager import ResponseManager
+from pliant.models.dialogue.stock_replies import StockDomain
 from pliant.models.dialogue.suggestions import Suggestion, suggest
 from pliant.models.dialogue.turns import checked_text
 from pliant.models.errors import InputError
@@ -176,7 +179,8 @@ class Bot:
             entity: The id of a topic to carry over, for questions like "who wrote it?".
             conversation: An id that groups dialogues. This bot reads each as a follow-up to the
                 last answer under that id. Without a `user`, the id also decides the canary.
-            domain: Choose among this domain's stock replies, and do not answer from the graph.
+            domain: Choose only among this domain's stock replies. By default, the switch chooses
+                between the graph and the domains for each utterance.
             context: The last `Reply.context`, in place of what this bot remembers of the
                 conversation. It may be from another bot. The empty string starts a new topic.
             role: One of the settings' `roles`. The dialogue then sees only what the role allows
@@ -195,7 +199,8 @@ class Bot:
         }
         models = self._context(str(user or conversation or dialogue_id))
         if domain is not None:
-            return Dialogue(self._response_manager(models, str(domain)), self._record, about)
+            manager = ResponseManager(self._stock_domain(models, str(domain)))
+            return Dialogue(manager, self._record, about)
         models = self._restricted(models, role, user)
         keep_context = None
         if conversation:
@@ -208,10 +213,12 @@ class Bot:
         models = replace(
             models, teacher=self._teacher, check_below=self.settings.teacher.check_below
         )
-        manager = DialogueManager(models, topic, earlier, dialogue_id)
+        engine = self._with_stock_replies(
+            DialogueManager(models, topic, earlier, dialogue_id), models, earlier
+        )
         read_query = partial(_read_query, models.graph)
         return Dialogue(
-            manager, self._record, about, read_query, keep_context, self._follower.may_resolve
+            engine, self._record, about, read_query, keep_context, self._follower.may_resolve
         )
 
     def query(
@@ -345,7 +352,19 @@ class Bot:
         graph = visible()
         return replace(context, graph=graph, taxonomy=graph.taxonomy, visible_graph=visible)
 
-    def _response_manager(self, context: DialogueContext, domain: str) -> ResponseManager:
+    def _with_stock_replies(
+        self, manager: DialogueManager, context: DialogueContext, earlier: Conversation
+    ) -> DialogueManager | MixedManager:
+        """Put the switch in front of the graph, if the version has domains that may join."""
+        joining = self.settings.replies.domains
+        names = (task.partition(":")[2] for task in context.bundle.domains)
+        domains = [self._stock_domain(context, n) for n in names if joining is None or n in joining]
+        if not (served := {domain.name: domain for domain in domains if domain.library}):
+            return manager
+        switch = shipped_switch(next(iter(served.values())).selector.encoder.name)
+        return MixedManager(manager, served, switch, earlier)
+
+    def _stock_domain(self, context: DialogueContext, domain: str) -> StockDomain:
         bundle = context.bundle
         if (selector := bundle.domains.get(domain_task(domain))) is None:
             known = ", ".join(task.partition(":")[2] for task in bundle.domains) or "none"
@@ -353,9 +372,9 @@ class Bot:
                 f"version {bundle.version} has no domain {domain!r:.100} (it has {known:.300}). "
                 "A worker publishes one once its replies are declared"
             )
-        return ResponseManager(
-            domain, selector, bundle.version, self._hand_off_budget, context.templates.hand_off
-        )
+        revised = self.subscription.revised_replies.get(domain_task(domain), {})
+        hand_off = (self._hand_off_budget, context.templates.hand_off)
+        return StockDomain(domain, selector, bundle.version, *hand_off, revised)
 
     def _record(self, topic: Topic, events: list[dict[str, Any]]) -> None:
         self._require_open()

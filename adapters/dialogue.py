@@ -10,9 +10,11 @@ import msgspec
 
 from pliant.models.dialogue.conversation import dump_context
 from pliant.models.dialogue.manager import DialogueManager
+from pliant.models.dialogue.mixed_manager import MixedManager
 from pliant.models.dialogue.reply import Option, Reply
+from pliant.models.dialogue.rerouting import Routed
 from pliant.models.dialogue.response_manager import ResponseManager
-from pliant.models.dialogue.turns import ENDINGS
+from pliant.models.dialogue.turns import ENDINGS, Turn
 from pliant.models.errors import InputError
 from pliant.models.query.query import Query
 from pliant.models.query.validation import convert_query, query_data
@@ -20,6 +22,7 @@ from pliant.streams.log.topics import Topic
 from pliant.streams.runtime.clock import now
 
 _Record = Callable[[Topic, list[dict[str, Any]]], None]
+_Manager = DialogueManager | MixedManager | ResponseManager
 
 
 class Dialogue:
@@ -33,7 +36,7 @@ class Dialogue:
 
     def __init__(
         self,
-        engine: DialogueManager | ResponseManager,
+        engine: _Manager,
         record: _Record,
         about: dict[str, Any],
         read_query: Callable[[object], Query] = convert_query,
@@ -43,8 +46,9 @@ class Dialogue:
         self.id: str = about["dialogue"]
         # The manager holds query results, so it is dropped after the last reply. A server keeps
         # thousands of ended dialogues for their feedback.
-        self._manager: DialogueManager | ResponseManager | None = engine
+        self._manager: _Manager | None = engine
         self._turn_count = 0
+        self._routed: Routed | None = None
         self._read_query = read_query
         self._keep_context = keep_context
         self._record = record
@@ -145,8 +149,12 @@ class Dialogue:
         if isinstance(self._manager, ResponseManager):
             with self._lock:
                 turn = self._manager.resolve(reply, turn)
+        elif self._routed:
+            is_about_graph = any(x is not None for x in (relation, path, answers, rows, query))
+            with self._lock:
+                turn = self._reroute(self._routed, reply, is_about_graph)
         elif reply is not None:
-            raise InputError("a stock reply needs a dialogue that was started with its `domain`")
+            raise InputError("a stock reply needs a dialogue of a version that has its `domain`")
         event = {
             "dialogue": self.id,
             "success": success,
@@ -167,7 +175,7 @@ class Dialogue:
         is_small_talk = self._manager is None and not self._turn_count
         self._record(Topic.FEEDBACK, [] if is_small_talk else [event])
 
-    def _step(self, step: Callable[[DialogueManager | ResponseManager], Reply]) -> Reply:
+    def _step(self, step: Callable[[_Manager], Reply]) -> Reply:
         """Run the manager to its next reply, and record the turns that it took."""
         with self._lock:
             if (manager := self._manager) is None:
@@ -177,15 +185,34 @@ class Dialogue:
             self._turn_count = len(manager.turns)
             if reply.action in ENDINGS and not isinstance(manager, ResponseManager):
                 self._manager = None
-            turns = msgspec.to_builtins(manager.turns[taken:])
-            self._record(Topic.DIALOGUE_TURNS, [self._about | turn for turn in turns])
+            self._routed = manager.routed if isinstance(manager, MixedManager) else None
+            self._record_turns(manager.turns[taken:])
             return (
                 reply
                 if isinstance(manager, ResponseManager)
                 else self._with_context(reply, manager)
             )
 
-    def _with_context(self, reply: Reply, manager: DialogueManager) -> Reply:
+    def _record_turns(self, turns: Sequence[Turn]) -> None:
+        self._record(Topic.DIALOGUE_TURNS, [self._about | t for t in msgspec.to_builtins(turns)])
+
+    def _reroute(self, routed: Routed, reply: str | None, is_about_graph: bool) -> int | None:
+        """Record the turns that feedback needs to teach, and return the stock reply's turn."""
+        if reply is None and not is_about_graph:
+            return None
+        if (
+            self._manager is not None
+        ):  # the feedback settles it, and its turns take the next numbers
+            if reply is None:
+                return None
+            self._manager = None
+        count = self._turn_count
+        added = routed.for_query(count) if reply is None else routed.for_reply(reply, count)
+        self._turn_count += len(added)
+        self._record_turns(added)
+        return routed.stock_turn.turn if routed.stock_turn and reply else None
+
+    def _with_context(self, reply: Reply, manager: DialogueManager | MixedManager) -> Reply:
         """Pass the conversation on, and send the feedback that a correction amounts to."""
         if manager.correction:
             dialogue, meant = manager.correction

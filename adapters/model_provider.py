@@ -6,10 +6,11 @@ from importlib.resources import files
 from pliant.adapters.cache_folder import graph_cache
 from pliant.adapters.encoders.loading import ALIASES, full_name, load_encoder
 from pliant.adapters.files.source import Source
-from pliant.models.embeddings import NGRAM, Encoder
+from pliant.models.embeddings import NGRAM, Encoder, Vectors
 from pliant.models.nlu.parser import Parser
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.responses.selector import ResponseNetwork
+from pliant.models.serialization import load_tensors
 from pliant.streams.client.subscription import Subscription
 from pliant.streams.log.interface import Log
 
@@ -46,6 +47,9 @@ class BundledModels:
     def parser(self) -> Parser:
         return _shipped_parser()
 
+    def query_policy(self) -> Vectors:
+        return _shipped_query_policy()
+
     def _shipped(self, pattern: str) -> bytes | None:
         """Read the file whose name is `pattern` with the encoder's alias, if there is one."""
         for alias in SHIPPED:
@@ -61,6 +65,19 @@ def _shipped_parser() -> Parser:
     network, vectors = folder / "parser.safetensors", folder / "word-vectors.safetensors"
     replay = folder / "parser-replay.xz"
     return Parser.from_bytes(network.read_bytes(), vectors.read_bytes(), replay.read_bytes)
+
+
+@cache
+def _shipped_query_policy() -> Vectors:
+    stored = (files("pliant.adapters") / "bases" / "query-policy.safetensors").read_bytes()
+    return load_tensors(stored, "the query policy")[0]["weights"]
+
+
+@cache
+def shipped_switch(encoder: str) -> Vectors:
+    """Return the switch for domains that use this encoder. All but `ngram` share one."""
+    stored = (files("pliant.adapters") / "bases" / "switch.safetensors").read_bytes()
+    return load_tensors(stored, "the switch")[0][NGRAM if encoder == NGRAM else "english"]
 
 
 def subscribe(log: Log, encoder_setting: str) -> Subscription:

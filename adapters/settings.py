@@ -52,6 +52,8 @@ class ReplySettings(Struct, frozen=True, forbid_unknown_fields=True):
     """The share of stock-reply turns that staff can take over."""
     network: str | None = None
     """The path of a network from `pliant train --replies`, to use instead of the shipped one."""
+    domains: tuple[str, ...] | None = None
+    """The domains whose replies may be given in any dialogue. By default all."""
 
 
 class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):

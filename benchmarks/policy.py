@@ -9,6 +9,7 @@ from benchmarks.acceptance import arrivals_command, mean_of_seeds
 from benchmarks.fewshot import comparison
 from benchmarks.kinds import evaluation
 from benchmarks.loop import right_targets
+from benchmarks.query_policy import evaluation as query_policy
 from benchmarks.questions import TEST, VALIDATION
 from benchmarks.targets import Target, at_least, at_most, report
 from tests.harness.processes import ROOT
@@ -35,6 +36,7 @@ def main() -> None:
         return evaluation.measure(data, not args.validation, args.seeds[0])
 
     parts: dict[str, Callable[[], list[Target]]] = {
+        "queries": lambda: query_policy.measure(data, args.validation, args.quick),
         "arrivals": lambda: arrival_targets(data, questions, args.seeds),
         "methods": lambda: comparison.measure(data, questions, args.seeds, args.plot),
         "head": lambda: heads.measure(questions, args.seeds),
@@ -47,10 +49,13 @@ def main() -> None:
     parser.add_argument("--validation", action="store_true", help="use the data for tuning")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--plot", type=Path, default=ROOT / "build" / "few-shot.png")
+    parser.add_argument("--quick", action="store_true", help="a sample of `queries` alone")
     args = parser.parse_args()
     data = args.data.resolve()
     questions = data / (VALIDATION if args.validation else TEST)
-    report([target for name in args.only for target in parts[name]()])
+    report(
+        [target for name in (["queries"] if args.quick else args.only) for target in parts[name]()]
+    )
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ class _Conversation:
         self._unfinished = dialogue if self._domain or reply.action not in ENDINGS else None
         if self._teacher and reply.correction:
             self._teacher.after_correction(**reply.correction)
-        if reply.action == "answer" and reply.query is None:  # small talk
+        if reply.action == "answer" and reply.query is None and not reply.reply:  # small talk
             return
         self._latest = dialogue
         if self._teacher:

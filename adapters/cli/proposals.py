@@ -130,6 +130,8 @@ def _show(found: Sequence[FactProposal], as_json: bool) -> None:
             print_json(proposal)
             continue
         remarks = ["believed"] if proposal.is_believed else []
+        if proposal.belief_at_least is not None:
+            remarks.append(f"at least {proposal.belief_at_least:.2f}")
         if proposal.asked:
             remarks.append(f"asked by {proposal.asked}")
         line = f"{proposal.proposal}  {proposal.belief:.2f}  {proposal.text}  {', '.join(remarks)}"

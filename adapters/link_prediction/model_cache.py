@@ -8,19 +8,21 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pliant.adapters.link_prediction.encoder_loader import load_cross_encoder
 from pliant.adapters.training.checkpoints import write_atomically
 from pliant.models.embeddings import Encoder, Vectors
 from pliant.models.errors import FormatError
-from pliant.models.link_prediction.calibrator import untrained_calibrator
+from pliant.models.link_prediction.calibration import Calibrator
+from pliant.models.link_prediction.cross_encoder import CrossEncoder
+from pliant.models.link_prediction.maml_head import untrained_head
 from pliant.models.link_prediction.ranker import Ranker
+from pliant.models.link_prediction.reranker import Reranker
 from pliant.models.link_prediction.settings import ProposalSettings
 from pliant.models.link_prediction.sparse_graph import SparseGraph, embed_names
-from pliant.models.link_prediction.train import LinkPredictor, train
+from pliant.models.link_prediction.train import LinkPredictor, Scorer, train
 from pliant.models.serialization import dump_tensors, load_tensors
 from pliant.models.training.optimizer import Checkpointer
 
-_MODEL_VERSION = 1  # raise it whenever a stored model no longer fits the code
+_MODEL_VERSION = 2  # raise it whenever a stored model no longer fits the code
 _RETRAIN_GROWTH = 4  # retrain once the graph has this many times the facts that it had
 
 
@@ -54,15 +56,21 @@ class ModelCache:
         self, graph: SparseGraph, checkpointer: Checkpointer, retrain: bool
     ) -> LinkPredictor:
         """Return the stored model, unless the settings changed or the graph has outgrown it."""
-        settings, encoder = self._settings, load_cross_encoder(self._settings)
-        cache_key = [_MODEL_VERSION, self._encoder.name, settings.model, settings.layers]
-        cache_key += [settings.hub_degree, settings.training_facts]
+        settings, encoder = self._settings, self._cross_encoder()
+        cache_key = [
+            _MODEL_VERSION,
+            self._encoder.name,
+            settings.hub_degree,
+            settings.training_facts,
+        ]
+        cache_key += [settings.model, settings.layers] if encoder else []
         size = len(graph.facts)
         with suppress(FileNotFoundError, FormatError):
             stored, header = load_tensors(self._model_file.read_bytes(), "the link predictor")
             is_usable = not retrain and header["recipe"] == cache_key
             if is_usable and size < _RETRAIN_GROWTH * header["facts"]:
-                model = LinkPredictor(Ranker(), encoder, untrained_calibrator(encoder.width))
+                reranker = Reranker(encoder, untrained_head(encoder.width)) if encoder else None
+                model = LinkPredictor(Scorer(Ranker(), reranker), Calibrator())
                 for name, tensor in model.weights().items():
                     tensor.copy_(torch.from_numpy(stored[name]).reshape(tensor.shape))
                 return model
@@ -70,3 +78,10 @@ class ModelCache:
         weights = {name: tensor.cpu().numpy() for name, tensor in model.weights().items()}
         write_atomically(self._model_file, dump_tensors(weights, recipe=cache_key, facts=size))
         return model
+
+    def _cross_encoder(self) -> CrossEncoder | None:
+        if not self._settings.reranks:
+            return None
+        from pliant.adapters.link_prediction import encoder_loader  # transformers is slow to import
+
+        return encoder_loader.load_cross_encoder(self._settings)

@@ -1,6 +1,6 @@
 """One run of link prediction: it reads the graph from the log, and publishes proposals."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.special import logit
 
 from pliant.adapters.encoders.loading import full_name, load_encoder
 from pliant.adapters.link_prediction.model_cache import ModelCache
-from pliant.adapters.link_prediction.unanswered_questions import unanswered
+from pliant.adapters.link_prediction.unanswered_questions import Gap, unanswered
 from pliant.adapters.settings import Settings
 from pliant.models.errors import InputError
+from pliant.models.link_prediction.decisions import Decided, Shift, shift_of
 from pliant.models.link_prediction.predict import Prediction, PredictionRequest, predict_links
 from pliant.models.link_prediction.queries import RelationContext
 from pliant.models.link_prediction.settings import MIN_RELATION_FACTS
@@ -36,6 +38,8 @@ from pliant.streams.runtime.clock import now
 
 MAX_FACTS = 2_000_000
 
+_PATHS_SHOWN = 3
+
 
 class LinkPredictionService:
     """Translates between the graph's ids and the numbers that the model works with."""
@@ -49,7 +53,7 @@ class LinkPredictionService:
         checkpointer: Checkpointer,
         retrain: bool,
     ) -> None:
-        self._log, self._subscription, self._graph = log, subscription, subscription.graph
+        self._log, self._graph = log, subscription.graph
         self._settings = settings.proposals
         self._checkpointer, self._retrain = checkpointer, retrain
         self._cache = ModelCache(folder, self._settings, load_encoder(full_name(settings.encoder)))
@@ -63,7 +67,7 @@ class LinkPredictionService:
         return dict(zip(self._relations, np.bincount(self._facts[:, 1]).tolist(), strict=True))
 
     def unanswered_relations(self) -> set[str]:
-        return {relation for _, relation in self._unanswered}
+        return {gap.relation for gap in self._unanswered}
 
     def propose(self, relation: str) -> list[FactProposal]:
         """Publish and return the relation's proposals, and withdraw its other open ones."""
@@ -72,56 +76,64 @@ class LinkPredictionService:
                 f"link prediction needs {MIN_RELATION_FACTS} facts whose object is an entity, "
                 f"and {relation} has {size}"
             )
-        earlier = [old for old in read_proposals(self._log).values() if old.relation == relation]
+        known = read_proposals(self._log).values()
+        earlier = [old for old in known if old.relation == relation]
+        shift = shift_of(relation, (_as_decided(old) for old in known if old.is_decided))
         context = RelationContext(self._sparse_graph, self._relations[relation])
-        ids, proposals = list(self._entities), []
-        for prediction in predict_links(context, self._model, self._request(relation, earlier)):
-            subject, object_ = ids[prediction.subject], ids[prediction.object]
+        request, proposals = self._request(relation, earlier, shift), []
+        for prediction in predict_links(context, self._model, request):
+            proposal = self._proposal(relation, context, prediction, shift)
             # A fact that has ended, or is yet to begin, is not missing.
-            at_any_time = self._graph.neighbours(subject, relation, Period())
-            if all(fact.object != object_ for fact in at_any_time):
-                proposals.append(self._proposal(subject, relation, object_, prediction))
+            at_any_time = self._graph.neighbours(proposal.subject, relation, Period())
+            if all(fact.object != proposal.object for fact in at_any_time):
+                proposals.append(proposal)
         kept = {new.proposal for new in proposals}
         outdated = [old for old in by_urgency(earlier) if old.proposal not in kept]
         publish_proposals(self._log, (replace(old, status="withdrawn") for old in outdated))
         return publish_proposals(self._log, by_urgency(proposals))
 
-    def _request(self, relation: str, earlier: list[FactProposal]) -> PredictionRequest:
-        numbers, excluded, rejected = self._entities, defaultdict(list), []
-        for old in earlier:
-            if old.is_decided and old.subject in numbers and old.object in numbers:
-                excluded[numbers[old.subject]].append(numbers[old.object])
-                if old.status == "rejected":
-                    rejected.append((numbers[old.subject], numbers[old.object]))
-        subjects = (entity for entity, meant in self._unanswered if meant == relation)
-        asked, settings = {numbers[s] for s in subjects if s in numbers}, self._settings
-        return PredictionRequest(
-            settings.subjects, settings.least_belief, asked, excluded, rejected
-        )
+    def _request(
+        self, relation: str, earlier: list[FactProposal], shift: Shift
+    ) -> PredictionRequest:
+        numbers, settings = self._entities, self._settings
+        decided = {
+            (numbers[old.subject], numbers[old.object])
+            for old in earlier
+            if old.is_decided and old.subject in numbers and old.object in numbers
+        }
+        gaps = (gap for gap, _ in self._unanswered.most_common() if gap.relation == relation)
+        asked = [(numbers[gap.entity], gap.is_object) for gap in gaps if gap.entity in numbers]
+        limits = (settings.subjects, settings.least_belief, settings.missing_share)
+        return PredictionRequest(*limits, shift, asked[: settings.subjects], decided)
 
     def _proposal(
-        self, subject: str, relation: str, object_: str, link: Prediction
+        self, relation: str, context: RelationContext, link: Prediction, shift: Shift
     ) -> FactProposal:
-        fact = link.subject, self._relations[relation], link.object
+        subject, object_ = self._ids[link.subject], self._ids[link.object]
+        belief, asked = shift.belief(link.log_odds), self._unanswered
         return FactProposal(
             id="",
             proposal=proposal_id(subject, relation, object_),
             subject=subject,
             relation=relation,
             object=object_,
-            text=fact_text(self._sparse_graph, fact),
-            belief=min(0.99, round(link.confidence, 3)),
-            is_believed=link.confidence > self._settings.believed_above,
-            paths=tuple(link.paths),
-            asked=self._unanswered.get((subject, relation), 0),
+            text=fact_text(self._sparse_graph, (link.subject, context.relation, link.object)),
+            belief=min(0.99, round(belief, 3)),
+            belief_at_least=min(0.99, round(shift.lower_bound(link.log_odds), 3)),
+            log_odds=round(link.log_odds, 3),
+            is_believed=belief > self._settings.believed_above,
+            paths=tuple(context.explain(link.subject, link.object, _PATHS_SHOWN)),
+            asked=asked[Gap(subject, relation)] + asked[Gap(object_, relation, is_object=True)],
         )
 
     @cached_property
-    def _unanswered(self) -> dict[tuple[str, str], int]:
-        """By (entity, relation), how many users asked for a fact that the graph still lacks."""
-        ignored, at = read_controller(self._log).state.controls.ignored, Period.at(now())
-        counts = unanswered(self._log, self._subscription, ignored) if self._relations else {}
-        return {key: count for key, count in counts.items() if not self._graph.neighbours(*key, at)}
+    def _ids(self) -> list[str]:
+        return list(self._entities)
+
+    @cached_property
+    def _unanswered(self) -> Counter[Gap]:
+        ignored = read_controller(self._log).state.controls.ignored
+        return unanswered(self._log, self._graph, ignored, now()) if self._relations else Counter()
 
     @cached_property
     def _sparse_graph(self) -> SparseGraph:
@@ -149,3 +161,10 @@ class LinkPredictionService:
                 relations.setdefault(relation, len(relations)),
                 entities.setdefault(object_, len(entities)),
             )
+
+
+def _as_decided(proposal: FactProposal) -> Decided:
+    """Read a decision. The proposals of the first release have only their `belief`."""
+    of_belief = float(logit(min(max(proposal.belief, 0.01), 0.99)))
+    log_odds = of_belief if proposal.log_odds is None else proposal.log_odds
+    return Decided(proposal.relation, log_odds, proposal.status == "confirmed")

@@ -24,7 +24,8 @@ _STAGE_TITLES = {
     "ranker": "Training the candidate ranker",
     "scorer": "Fine-tuning the language model",
     "shortlists": "Shortlisting candidates",
-    "beliefs": "Meta-training the confidence calibrator",
+    "beliefs": "Meta-training the reranker's head",
+    "calibration": "Calibrating the beliefs",
 }
 
 

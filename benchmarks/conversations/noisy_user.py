@@ -27,11 +27,12 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from benchmarks.conversations.local_deployment import LocalDeployment
-from benchmarks.conversations.option_reader import read_options
 from benchmarks.queries.graphs import QuestionSet, question_sets
 from benchmarks.queries.scripts import acceptance, in_parallel
 from benchmarks.targets import Target, at_least, at_most
 from pliant import Bot
+from pliant.models.training.query_policy.dialogue_tree import whole_labels
+from pliant.models.training.query_policy.option_reader import read_options
 from pliant.streams.log.topics import Topic
 
 ROUNDS = (8, 32, 100, 200)
@@ -70,7 +71,7 @@ class NoisyUser:
             self.counts["changed the subject in a dialogue"] += is_asked_back
         reply = talk.move([turn["question"]] if is_asked_back else turn["question"])
         if reply.action == "clarify":
-            choice = self._choose(turn["canonical"], [option.label for option in reply.options])
+            choice = self._choose(turn["canonical"], list(whole_labels(reply)))
             reply, has_picked = talk.move(choice), choice is not None
         if has_picked:
             is_right = self._script.is_right(reply, turn["rows"], self._names)

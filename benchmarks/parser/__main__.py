@@ -13,12 +13,13 @@ from benchmarks import ROOT
 from benchmarks.parser import pretraining
 from benchmarks.parser.calibration import calibrated
 from benchmarks.parser.corpora import generated_sources, spider_sources
-from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.pretraining import Mixture
+from benchmarks.parser.samples import NOW
 from benchmarks.parser.word_vectors import distil
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
 from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.training.parser.example_maker import ExampleMaker
 from pliant.models.training.parser.examples import Example
 from pliant.models.training.parser.pretraining import Plan
 from pliant.models.training.parser.replay import dump_examples
@@ -69,7 +70,7 @@ def replayed(parser: Parser, data: Path) -> list[Example]:
     ]
     rng, examples = random.Random(0), list[Example]()
     for corpus in (source.in_conversations().load(data, _REPLAYED_PER_GRAPH) for source in sources):
-        maker = ExampleMaker(corpus, parser.vectors, parser.vocabulary, rng)
+        maker = ExampleMaker(corpus.graph, NOW, parser.vectors, parser.vocabulary, rng)
         examples += maker.examples(corpus.samples)
     return [example for example in examples if len(example.tags) <= _MAX_NODES_REPLAYED]
 

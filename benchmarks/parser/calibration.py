@@ -7,11 +7,12 @@ from datetime import UTC
 import numpy as np
 
 from benchmarks.parser.corpora import domain_of
-from benchmarks.parser.samples import NOW, Corpus, Sample
+from benchmarks.parser.samples import NOW, Corpus
 from pliant.models.nlu.parser import RANKING_BUDGET, Parser, answer_key, run_candidate
 from pliant.models.nlu.reranking import SIGNALS, UNTRAINED
 from pliant.models.query.executor import Executor
 from pliant.models.training.parser.calibration import Outcome, fit_reranker
+from pliant.models.training.questions.sample import Sample
 
 _FOREIGN_SHARE = 0.05
 _WEIGHT_OF_REAL = 2  # generated questions are in styles that the network knows, and so flatter it

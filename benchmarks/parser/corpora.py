@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from benchmarks.parser import spider
 from benchmarks.parser.generated import generate
-from benchmarks.parser.generated.lexicon import lexicon_of
 from benchmarks.parser.samples import Corpus
+from pliant.adapters.wordings import lexicon_of
 
 QUESTIONS_PER_GRAPH = 80
 

@@ -5,7 +5,7 @@ import os
 import random
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -17,18 +17,21 @@ import torch
 
 from benchmarks.parser import spider
 from benchmarks.parser.corpora import Source, domain_of, generated_sources, spider_sources
-from benchmarks.parser.dataset import ExampleMaker, common_words
-from benchmarks.parser.samples import Sample
+from benchmarks.parser.samples import NOW
 from pliant.models.embeddings import Vectors
 from pliant.models.nlu.parser import Parser
 from pliant.models.nlu.reranking import UNTRAINED
+from pliant.models.nlu.tokens import tokenize
 from pliant.models.nlu.word_vectors import WordVectors
+from pliant.models.training.parser.example_maker import ExampleMaker
 from pliant.models.training.parser.examples import Batch, Example, collate
 from pliant.models.training.parser.pretraining import Plan, initial_weights, pretrain
+from pliant.models.training.questions.sample import Sample
 
 _VARIANTS = 3  # of each Spider question
 _FOREIGN_SHARE = 0.04
 _BUCKETS = 96  # parts of batches that are drawn together and sorted by size, to save padding
+_MIN_GRAPHS = 5
 
 
 class Mixture(NamedTuple):
@@ -138,7 +141,9 @@ def _examples(
     foreign: Sequence[tuple[str, str]],
 ) -> tuple[list[Example], Counter[str]]:
     corpus, rows = source.load(data), {word: row for row, word in enumerate(vocabulary, 1)}
-    maker = ExampleMaker(corpus, _vectors(vectors_file), rows, random.Random(corpus.name))
+    answers = [sample.previous for sample in corpus.samples if sample.previous]
+    rng = random.Random(corpus.name)
+    maker = ExampleMaker(corpus.graph, NOW, _vectors(vectors_file), rows, rng, answers)
     samples = corpus.samples
     if source.kind == "spider":
         samples += [sample for sample in samples if sample.previous]  # they are few
@@ -169,3 +174,16 @@ class _Batches(torch.utils.data.IterableDataset[list[Batch]]):
             parts = (collate(drawn[first : first + size]) for first in firsts)
             while batch := list(itertools.islice(parts, self._mixture.parts_per_batch)):
                 yield batch
+
+
+def common_words(questions: Iterable[tuple[str, str]]) -> list[str]:
+    """Return the tokens that occur in questions about several graphs, given (graph, question).
+
+    Only these get an embedding of their own, so that the network cannot memorise one graph's words.
+    """
+    graphs: defaultdict[str, set[str]] = defaultdict(set)
+    for graph, question in questions:
+        for token in tokenize(question):
+            graphs[token.folded].add(graph)
+    kept = (word for word, found in graphs.items() if len(found) >= _MIN_GRAPHS)
+    return sorted(word for word in kept if not word.isdigit())

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from benchmarks.parser.databases import Database, read_database, to_graph
 from benchmarks.parser.joins import UntranslatableError
-from benchmarks.parser.samples import NOW, Corpus, Sample
+from benchmarks.parser.samples import NOW, Corpus
 from benchmarks.parser.sql import translations
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.parser import run_candidate
@@ -30,6 +30,7 @@ from pliant.models.query.executor import Executor
 from pliant.models.query.matching import normalise
 from pliant.models.query.query import Has, Query, all_of, columns_of
 from pliant.models.query.results import BudgetError, Cell
+from pliant.models.training.questions.sample import Sample
 
 _MAX_TRANSLATIONS = 8  # later ones are seldom right, and then often by chance
 

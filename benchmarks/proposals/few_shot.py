@@ -8,21 +8,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.proposals.links import outcomes_of, show_outcomes
+from benchmarks.proposals.open_graph import outcomes_of, show_reliability
 from benchmarks.proposals.ranking import FilteredTests, ranks, reranked
 from benchmarks.targets import Target, under
-from pliant.models.link_prediction.calibrator import (
+from pliant.models.link_prediction.maml_head import (
     INNER_STEPS,
-    CalibrationTask,
+    HeadTask,
     adapt,
-    calibrated_logits,
-    calibration_loss,
+    head_logits,
+    head_loss,
     inner_rates,
     meta_train,
 )
 from pliant.models.link_prediction.queries import RelationContext
+from pliant.models.link_prediction.reranker import Reranker, label_shortlists
 from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
-from pliant.models.link_prediction.train import LinkPredictor, label_shortlists
+from pliant.models.link_prediction.train import LinkPredictor
 from pliant.models.link_prediction.training_episodes import keep_few_facts, leave_one_out, triples
 from pliant.models.link_prediction.verbalization import Triple
 from pliant.models.training.optimizer import Checkpointer, Tensors
@@ -33,7 +34,6 @@ _OVERLAP = 0.3
 _FACTS_TESTED = 25
 _STEPS = (0, 1, INNER_STEPS, 10, 30, 100)
 _RATES = (0.003, 0.01, 0.03, 0.1, 0.3)
-_RELATIONS_TIMED = 6
 
 
 def choose_held_out(graph: SparseGraph, seed: int) -> tuple[list[int], list[int]]:
@@ -63,13 +63,15 @@ def measure(
     unseen: Ints,
     relations: Sequence[int],
     model: LinkPredictor,
-    tasks: Sequence[CalibrationTask],
+    reranker: Reranker | None,
+    tasks: Sequence[HeadTask],
 ) -> list[Target]:
     """`graph` has all training facts of the relations, and `unseen` those of the other splits."""
     reduced, everything = keep_few_facts(graph, relations, 0), np.concatenate([graph.facts, unseen])
     supports = leave_one_out(reduced, relations)
     filtered, true = FilteredTests(everything), triples(everything)
-    methods = {"With MAML": model.calibrator, "Without": _without_maml(tasks)}
+    ranker = model.scorer.ranker
+    methods = {"With MAML": reranker.head, "Without": _without_maml(tasks)} if reranker else {}
     reciprocals: dict[tuple[str, int], list[float]] = {(n, s): [] for n in methods for s in _STEPS}
     converged: dict[str, list[int]] = {name: [] for name in methods}
     ranker_alone = []
@@ -79,19 +81,21 @@ def measure(
         context = RelationContext(reduced, relation)
         tests = [test for test, _ in filtered.make(context, missing[:_FACTS_TESTED])]
         sets = [test.candidates for test in tests]
-        support = label_shortlists(supports[relation], model.ranker, model.encoder)
-        query = label_shortlists(sets, model.ranker, model.encoder, true)
-        before = ranks(tests, model.ranker.score(sets).numpy())
+        before = ranks(tests, ranker.score(sets).numpy())
         ranker_alone += [*1 / before]
-        for name, calibrator in methods.items():
-            by_step = [calibrator]
+        if reranker is None:
+            continue
+        support = label_shortlists(supports[relation], ranker, reranker.encoder)
+        query = label_shortlists(sets, ranker, reranker.encoder, true)
+        for name, head in methods.items():
+            by_step = [head]
             for _ in range(_STEPS[-1]):
                 by_step.append(adapt(by_step[-1], support, 1))
             for steps in _STEPS:
-                logits = calibrated_logits(by_step[steps], query.shortlists).numpy()
+                logits = head_logits(by_step[steps], query.shortlists).numpy()
                 after = reranked(tests, before, query.shortlists.targets.numpy(), logits)
                 reciprocals[name, steps] += [*1 / after]
-            losses = np.array([float(calibration_loss(weights, query)) for weights in by_step])
+            losses = np.array([float(head_loss(weights, query)) for weights in by_step])
             converged[name].append(int((losses <= 1.02 * losses.min()).argmax()))
     print(f"\n| MRR after steps | {' | '.join(map(str, _STEPS))} | Median steps to converge |")
     for name in methods:
@@ -102,15 +106,13 @@ def measure(
     return [under("proposals for one new relation, slowest s", seconds, 60)]
 
 
-def _without_maml(tasks: Sequence[CalibrationTask]) -> Tensors:
+def _without_maml(tasks: Sequence[HeadTask]) -> Tensors:
     """Train on the same tasks with no inner loop, and pick the best step size on held-out ones."""
     plain = meta_train(tasks, Checkpointer(), inner_steps=0)
     held_out = [task for task in tasks[::5] if task.support]
 
     def loss(weights: Tensors) -> float:
-        return sum(
-            float(calibration_loss(adapt(weights, t.support, 10), t.query)) for t in held_out
-        )
+        return sum(float(head_loss(adapt(weights, t.support, 10), t.query)) for t in held_out)
 
     return min((plain | {"rates": inner_rates(rate)} for rate in _RATES), key=loss)
 
@@ -119,10 +121,10 @@ def _slowest_prediction(
     graph: SparseGraph, relations: Sequence[int], model: LinkPredictor, true: set[Triple]
 ) -> float:
     seconds, outcomes = [], []
-    for relation in relations[:_RELATIONS_TIMED]:
+    for relation in relations:
         started = time.monotonic()
         uncached = replace(graph, facts=np.roll(graph.facts, -1, axis=0))  # has no matrices yet
         outcomes += outcomes_of(RelationContext(uncached, relation), model, true)
         seconds.append(time.monotonic() - started)
-    show_outcomes(outcomes)
+    show_reliability(outcomes)
     return max(seconds)

@@ -75,12 +75,6 @@ def summary(found: Ranks) -> str:
     return f"{(1 / found).mean():.3f} ± {error:.3f} | {found.mean():.0f} | {hits}"
 
 
-def average_precision(is_true: NDArray[np.bool], scores: Vectors) -> float:
-    """Ties are broken pessimistically: false candidates come first."""
-    ordered = is_true[np.lexsort((is_true, -scores))]
-    return float((ordered.cumsum() / np.arange(1, len(ordered) + 1))[ordered].mean())
-
-
 def _tests(
     context: RelationContext, queries: Sequence[LinkQuery], batch: FeatureBatch
 ) -> Iterator[RankingTest]:

@@ -17,12 +17,14 @@ def deployed(deltas: Iterable[dict[str, Any]], settings: str) -> Iterator[tuple[
         address, config = str(Path(scratch, "log")), Path(scratch, "pliant.yaml")
         config.write_text(settings)
         flags = ("--log", address, "--config", str(config))
-        _pliant("send", "graph", "-", *flags, stdin="".join(json.dumps(d) + "\n" for d in deltas))
-        _pliant("run", "--until-idle", *flags)
+        run_command(
+            "send", "graph", "-", *flags, stdin="".join(json.dumps(d) + "\n" for d in deltas)
+        )
+        run_command("run", "--until-idle", *flags)
         yield address, config
 
 
-def _pliant(*words: str, stdin: str = "") -> None:
+def run_command(*words: str, stdin: str = "") -> None:
     command = [sys.executable, "-m", "pliant", *words]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=900)
     if done.returncode:

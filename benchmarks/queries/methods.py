@@ -103,7 +103,7 @@ def _settings_to_try(size: int) -> dict[str, Learner]:
 def first_guesses(parser: Parser, adaptation: Adaptation | None, domain: Domain) -> list[bool]:
     """Return whether the likeliest query of each probe gives the right answer."""
     executor, marks = Executor(domain.graph, NOW, budget=RANKING_BUDGET), []
-    for question, label in domain.probes:
+    for question, label, _ in domain.probes:
         encoded = parser.encode(question, None, domain.graph, NOW, UTC)
         guesses = parser.parse(encoded, executor, adaptation).hypotheses[:1] if encoded else []
         judge = Judge(label, executor)
@@ -155,7 +155,7 @@ def _compared(size: int, marks: Mapping[str, Sequence[float]]) -> list[Target]:
 def _examples(parser: Parser, graph: Graph, labelled: tuple[Asked, ...]) -> list[Example]:
     """Return each question with the likeliest derivation that gives its answer, if one does."""
     executor, examples = Executor(graph, NOW, budget=RANKING_BUDGET), []
-    for question, label in labelled:
+    for question, label, _ in labelled:
         if encoded := parser.encode(question, None, graph, NOW, UTC):
             right = right_among(parser.derive(encoded, beam=WIDE_BEAM), Judge(label, executor))
             examples += [example_of(encoded.question, a, parser.vocabulary) for a in right[:1]]

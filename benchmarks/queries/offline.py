@@ -25,6 +25,8 @@ class Asked(NamedTuple):
 
     question: str
     label: ParserLabel
+    canonical: str = ""
+    """On Overnight, the sentence that the question's author was given."""
 
 
 class Domain(NamedTuple):
@@ -57,14 +59,18 @@ def adapted(
     parser: Parser, trainer: AdaptationTrainer, labelled: Sequence[Asked]
 ) -> Adaptation | None:
     """Return what a trainer fits to these questions in one job. No gate checks it."""
-    examples = [LabelledExample(question, label, is_fresh=True) for question, label in labelled]
+    examples = [LabelledExample(question, label, is_fresh=True) for question, label, _ in labelled]
     return trainer.fit(parser, examples, None, NOW)[0] if examples else None
 
 
 def _asked(conversations: Sequence[dict[str, Any]], use: str) -> list[Asked]:
     turns = [talk["turns"][0] for talk in conversations if talk["use"] == use]
     return [
-        Asked(turn["question"], ParserLabel(rows=tuple(tuple(map(str, r)) for r in turn["rows"])))
+        Asked(
+            turn["question"],
+            ParserLabel(rows=tuple(tuple(map(str, r)) for r in turn["rows"])),
+            turn.get("canonical", ""),
+        )
         for turn in turns
         if turn["rows"]
     ]

@@ -1,20 +1,17 @@
 import argparse
 import random
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
 import torch
 
-from benchmarks.questions import TEST
-from benchmarks.replies import corpora, graph_questions, tables
+from benchmarks.replies import corpora, faq, mixed, tables
 from benchmarks.replies.corpora import VALIDATION, Service, all_dialogues
 from benchmarks.replies.experiment import Experiment, run
-from benchmarks.targets import report
+from benchmarks.targets import Target, report
 from pliant.adapters.encoders.loading import full_name, load_encoder
 from pliant.models.embeddings import CachingEncoder, Encoder
 from pliant.models.training.responses.meta_learning import STEPS
@@ -57,6 +54,18 @@ def experiments(data: Path, encoder: Encoder, args: argparse.Namespace) -> Itera
         yield experiment._replace(shots=_SHOTS[-1:])
 
 
+def domain_targets(args: argparse.Namespace) -> list[Target]:
+    encoder = CachingEncoder(load_encoder(full_name(args.encoder)))
+    with ProcessPoolExecutor(
+        args.processes, get_context("spawn"), torch.set_num_threads, (1,)
+    ) as pool:
+        results = list(chain.from_iterable(pool.map(run, experiments(args.data, encoder, args))))
+    targets = tables.show(results)
+    if args.plot:
+        tables.plot(results, args.plot)
+    return [*targets, tests_pass("from ten dialogues to a running bot, tests", *_TESTS)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks.replies")
     parser.add_argument("data", type=Path)
@@ -66,20 +75,15 @@ def main() -> None:
     parser.add_argument("--validation", action="store_true", help="test on validation data")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--plot", type=Path, help="draw the curves into this file")
+    parser.add_argument("--only", choices=("mixed", "domains"), help="run one part")
+    parser.add_argument("--quick", action="store_true", help="a sample of `mixed` alone")
     args = parser.parse_args()
-    encoder = CachingEncoder(load_encoder(full_name(args.encoder)))
-    with ProcessPoolExecutor(
-        args.processes, get_context("spawn"), torch.set_num_threads, (1,)
-    ) as pool:
-        results = list(chain.from_iterable(pool.map(run, experiments(args.data, encoder, args))))
-    targets = tables.show(results)
-    if args.plot:
-        tables.plot(results, args.plot)
-    with tempfile.TemporaryDirectory() as folder:
-        runs = [graph_questions.measure(args.data / TEST, Path(folder), n) for n in args.seeds]
-    means = {name: np.mean([curves[name] for curves in runs], axis=0) for name in runs[0]}
-    tables.print_table("Graph questions, the first reading", means)
-    report([*targets, tests_pass("from ten dialogues to a running bot, tests", *_TESTS)])
+    targets = [] if args.only == "domains" else mixed.measure(args.data, args.quick)
+    if args.only != "domains":
+        faq.show(args.data)
+    if not (args.quick or args.only == "mixed"):
+        targets += domain_targets(args)
+    report(targets)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from pliant.models.query.query import (
     relations_in,
     with_subqueries,
 )
+from pliant.models.responses.transcripts import MAX_UTTERANCE_LENGTH, StockHistory
 
 MAX_CONTEXT_LENGTH = 100_000
 
@@ -38,6 +39,7 @@ class Conversation(NamedTuple):
 
     previous: Previous | None = None
     origin: Origin = Origin()
+    stock: StockHistory = StockHistory()
 
 
 class Correction(NamedTuple):
@@ -50,18 +52,19 @@ class Correction(NamedTuple):
 class _Token(Struct, array_like=True):
     previous: str
     origin: Origin
+    stock: StockHistory = StockHistory()
 
 
 def dump_context(conversation: Conversation) -> str:
-    """Return a conversation as an opaque string. It is empty if the last query is too large."""
-    if conversation.previous is None:
+    """Return a conversation as an opaque string. It leaves out a last query that is too large."""
+    previous = dump_previous(conversation.previous) if conversation.previous else ""
+    if len(previous.encode()) > MAX_PREVIOUS_BYTES // 2:
+        previous = ""
+    if not (previous or conversation.stock.domain):
         return ""
-    previous = dump_previous(conversation.previous)
-    token = base64.urlsafe_b64encode(msgspec.msgpack.encode(_Token(previous, conversation.origin)))
-    is_small = (
-        len(previous.encode()) <= MAX_PREVIOUS_BYTES // 2 and len(token) <= MAX_CONTEXT_LENGTH
-    )
-    return token.decode() if is_small else ""
+    packed = msgspec.msgpack.encode(_Token(previous, conversation.origin, conversation.stock))
+    token = base64.urlsafe_b64encode(packed)
+    return token.decode() if len(token) <= MAX_CONTEXT_LENGTH else ""
 
 
 def load_context(context: object) -> Conversation:
@@ -72,7 +75,11 @@ def load_context(context: object) -> Conversation:
         return Conversation()
     try:
         token = msgspec.msgpack.decode(base64.urlsafe_b64decode(context), type=_Token)
-        return Conversation(load_previous(token.previous), token.origin)
+        if any(len(exchange.said) > MAX_UTTERANCE_LENGTH for exchange in token.stock.exchanges):
+            raise ValueError
+        is_only_stock = token.stock.domain and not token.previous
+        previous = None if is_only_stock else load_previous(token.previous)
+        return Conversation(previous, token.origin, token.stock)
     except (ValueError, RecursionError, InputError):
         raise InputError("`context` is not the `context` of a reply, or was changed") from None
 
@@ -84,7 +91,7 @@ def correction_of(conversation: Conversation, meant: Query) -> Correction | None
     weight" must not teach that "price" means weight. The new query becomes the old question's
     label only if it needs no name or value that the old query lacked.
     """
-    previous, origin = conversation
+    previous, origin, _ = conversation
     if previous is None or not origin.dialogue or meant == previous.query:
         return None
     dropped = relations_in(previous.query) - relations_in(meant)

@@ -24,6 +24,8 @@ from pliant.models.nlu.previous import Previous
 from pliant.models.policy.actions import ActionKind
 from pliant.models.query.matching import normalise
 from pliant.models.query.query import main_path
+from pliant.models.query.sought import Sought, sought_by
+from pliant.models.query.validation import load_query
 from pliant.models.time import Instant
 
 _QUESTION_WORDS = re.compile(
@@ -107,6 +109,8 @@ class Episode(Struct, frozen=True, omit_defaults=True):
     """Set only if no person gave a label."""
     is_teacher_answer: bool = False
     """Whether the teacher model, and not the version, chose the query that was answered."""
+    sought: Sought | None = None
+    """With `is_empty`, the path that led nowhere, unless `answered` already gives it."""
 
     @property
     def is_disputed(self) -> bool:
@@ -286,6 +290,7 @@ def to_episode(
         is_lookup=parse.is_lookup,
         is_parse_inferred=parse.is_inferred,
         is_empty=is_empty,
+        sought=_sought(ending) if is_empty and not answered else None,
         is_staff_correction=is_correction and (is_by_staff or parse.is_by_staff),
         unknown_name=renamed.unknown_name if renamed else None,
         named_entity=renamed.entity if renamed else None,
@@ -295,6 +300,10 @@ def to_episode(
 def answered_key(turns: Sequence[Turn]) -> str | None:
     """Return `Episode.answered` for turns whose last one is the answer."""
     return _what_was_answered(turns[-1], turns)[0].key
+
+
+def _sought(answer: Turn | None) -> Sought | None:
+    return sought_by(load_query(answer.query)) if answer and answer.query else None
 
 
 def _is_staff(event: Feedback | None) -> bool:

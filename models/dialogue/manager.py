@@ -13,7 +13,7 @@ from pliant.models.dialogue.conversation import Conversation, Correction, Origin
 from pliant.models.dialogue.nlg.answers import write_answer
 from pliant.models.dialogue.nlg.descriptions import describe
 from pliant.models.dialogue.option_matching import NONE_OF_THESE, read_choice, read_denial
-from pliant.models.dialogue.options import MAX_OPTIONS, OfferedOption, OptionWriter
+from pliant.models.dialogue.options import OfferedOption, OptionWriter
 from pliant.models.dialogue.reply import Option, Reply
 from pliant.models.dialogue.small_talk import reply_to
 from pliant.models.dialogue.teacher import Consultation
@@ -34,6 +34,8 @@ from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.nlu.parser import RANKING_BUDGET, run_candidate
 from pliant.models.nlu.previous import Previous, dump_previous, previous_of
 from pliant.models.policy.actions import Action, ActionKind, Retrieval, Situation, Tag
+from pliant.models.policy.clarifications import clarifications
+from pliant.models.policy.query_policy import QueryHead
 from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.policy.state_features import SUBGRAPHS
 from pliant.models.query.executor import Executor
@@ -69,12 +71,15 @@ class DialogueManager:
         """What the next dialogue may refer to: the answer, or else the first option offered."""
         self.correction: Correction | None = None
         """The feedback on an earlier dialogue that this one has turned out to give."""
+        self.text = ""
+        """The user's last text that picked no option."""
+        self.has_heard_choice = False
+        """Whether the last utterance picked or refused an option."""
         self._earlier = conversation or Conversation()
         self._id = dialogue_id
         self._context = context
         self._topic = topic
         self._first_question: Interpretation | None = None
-        self._text = ""
         self._reply: Reply | None = None
         self._offered: Sequence[OfferedOption] = ()
         self._refused: tuple[OfferedOption, ...] = ()
@@ -100,10 +105,21 @@ class DialogueManager:
     def options(self) -> list[Option]:
         return list(self._reply.options) if self._reply else []
 
+    @property
+    def interpretation(self) -> Interpretation:
+        return self._interpretation
+
     def say(self, text: str, at: Instant, limit: int | None = None) -> Reply:
         self.hear(text, at)
+        return self.reply(limit)
+
+    def reply(self, limit: int | None = None, hands_off: bool = False) -> Reply:
+        """Reply to what was heard. With `hands_off`, give no answer and offer no option."""
         if kind := self._interpretation.small_talk:
             return self._small_talk(kind)
+        if hands_off:
+            belief = self._interpretation.belief.without(lambda _: True)
+            self._interpretation = self._interpretation._replace(belief=belief)
         return self._act(limit)
 
     def choose(self, option: Option | None, at: Instant, limit: int | None = None) -> Reply:
@@ -126,7 +142,7 @@ class DialogueManager:
         else:
             if self._first_question is None and self._utterances > 1:
                 self._first_question = self._interpretation
-            self._text = text
+            self.text = text
             found = self._interpret(loose=False)
             if options and found.small_talk == Keyword.COMPLAINT:
                 self._apply_choice(NONE_OF_THESE, self._offered)
@@ -173,7 +189,8 @@ class DialogueManager:
         if self._retrieved:
             possible.append(Action("answer", (self._retrieved[0],)))
         if readings:
-            possible.append(Action("clarify", readings[:MAX_OPTIONS]))
+            offers = clarifications(readings)[: 1 if self._context.needs_paths else None]
+            possible += [Action("clarify", offered) for offered in offers]
         possible += [Action("ask_slot"), Action("hand_off")]
         tags, templates = self._tags(), self._context.templates
         return [action for action in possible if templates.allows(action.kind, tags)]
@@ -194,10 +211,12 @@ class DialogueManager:
     def _act(self, limit: int | None) -> Reply:
         """Let the policy act until it replies. If it is unsure of the question, try the teacher."""
         teacher = self._context.teacher if self._utterances == 1 else None
-        subgraphs = 0 if type(self._context.head) is RuleHead else SUBGRAPHS  # the rule reads none
+        head = self._context.head
+        reader = head.otherwise if isinstance(head, QueryHead) else head
+        subgraphs = 0 if type(reader) is RuleHead else SUBGRAPHS  # the rule reads none
         while True:
             allowed = self.allowed()
-            action, probability = self._context.head.choose(self.situation(subgraphs), allowed)
+            action, probability = head.choose(self.situation(subgraphs), allowed)
             if action not in allowed:
                 raise ValueError(f"the head chose a masked action: {action.kind}")
             if teacher and self._is_unsure(action) and (reply := self._ask_teacher(teacher, limit)):
@@ -245,10 +264,11 @@ class DialogueManager:
         if not self._utterances or at != self._interpreter.at:
             self._interpreter = Interpreter(self._context, at)
         self._user_input, self._utterances = fields, self._utterances + 1
+        self.has_heard_choice = False
 
     def _apply_choice(self, chosen: int, offered: Sequence[OfferedOption]) -> None:
         """Condition the belief on the option that the user picked, or on the refusal of all."""
-        self._user_input = self._user_input | {"chosen": chosen}
+        self._user_input, self.has_heard_choice = self._user_input | {"chosen": chosen}, True
         belief = self._interpretation.belief
         if chosen == NONE_OF_THESE:
             self._refused += tuple(offered)
@@ -267,11 +287,11 @@ class DialogueManager:
         noted: dict[str, str | None] = {"topic": self._topic}
         if first := self._first_question:
             guess = self.conversation.previous
-            found = self._interpreter.second_utterance(first, self._text, self._topic, loose, guess)
+            found = self._interpreter.second_utterance(first, self.text, self._topic, loose, guess)
             noted["parsed"] = found.text[:MAX_TEXT_LENGTH]
         else:
             previous = self._earlier.previous
-            found = self._interpreter.question(self._text, self._topic, loose, previous)
+            found = self._interpreter.question(self.text, self._topic, loose, previous)
         if found.previous:
             noted["previous"] = dump_previous(found.previous)
             found = self._as_follow_up(found, found.previous)
@@ -375,7 +395,7 @@ class DialogueManager:
             return self._answer(*retrieved, probability, limit)
         if action.kind == "clarify":
             writer = OptionWriter(names, templates, self._interpreter.traverser, self._now)
-            self._offered = writer.write(action.readings, self._interpretation.belief)
+            self._offered, text = writer.write(action.readings, self._interpretation.belief)
             offers = tuple(map(offer_of, self._offered))
             entity = named_entity(action.readings[0])
             self._record("clarify", probability, entity=entity, options=offers)
@@ -383,7 +403,6 @@ class DialogueManager:
             if not self._refused and len(starts) <= 1:  # a guess must not favour one namesake
                 self._remember_guess(action.readings[0].query)
             options = [offered.option for offered in self._offered]
-            text = templates.say_clarification([option.label for option in options])
             return Reply("clarify", text, version, options=options)
         self._record(action.kind, probability)
         reason = self._explain_failure()

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pliant.models.dialogue.nlg.contrast import contrast
 from pliant.models.dialogue.nlg.descriptions import Names
 from pliant.models.dialogue.nlg.labels import option_labels
 from pliant.models.dialogue.nlg.templates import Templates
 from pliant.models.dialogue.reply import Option
 from pliant.models.graph.traversal import Traverser
 from pliant.models.nlu.belief import Belief, Reading
+from pliant.models.policy.clarifications import is_about_one_part
 from pliant.models.query.validation import query_data
 from pliant.models.time import Period
-
-MAX_OPTIONS = 3
 
 _DOUBT = 0.1  # if other entities are less likely than this, the options do not ask about the entity
 
@@ -41,7 +41,8 @@ class OptionWriter:
     traverser: Traverser
     now: Period
 
-    def write(self, offered: Sequence[Reading], belief: Belief) -> list[OfferedOption]:
+    def write(self, offered: Sequence[Reading], belief: Belief) -> tuple[list[OfferedOption], str]:
+        """Return the options and the question. If one part is in doubt, it asks only about that."""
         entities, paths = {r.entity for r in offered}, {r.path for r in offered}
         doubt = belief.unknown_entity
         doubt += sum(r.probability for r in belief.readings if r.entity not in entities)
@@ -51,7 +52,10 @@ class OptionWriter:
         titles = {r.entity: self._entity_title(r, offered) for r in offered if r.query.entities}
         names = replace(self.names, title=lambda id_: titles.get(id_) or self.names.title(id_))
         labels = option_labels([reading.query for reading in offered], names, self.templates)
-        return [
+        text = self.templates.say_clarification(labels)
+        if is_about_one_part(offered) and (shortened := contrast(labels)):
+            labels, text = shortened.parts, self.templates.say_part(*shortened)
+        options = [
             OfferedOption(
                 Option(
                     label,
@@ -64,6 +68,7 @@ class OptionWriter:
             )
             for label, reading in zip(labels, offered, strict=True)
         ]
+        return options, text
 
     def _entity_title(self, reading: Reading, offered: Sequence[Reading]) -> str:
         """Return an entity's name, with its type, a fact or its id if a namesake is offered."""

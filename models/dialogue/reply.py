@@ -52,8 +52,8 @@ class Reply:
 
     Attributes:
         action: `answer` and `hand_off` end the dialogue. `clarify` offers `options`, and `ask_slot`
-            asks for a name. A dialogue of stock replies has only `reply` and `hand_off`, and goes
-            on after both.
+            asks for a name. A dialogue that was started with a `domain` has only `reply` and
+            `hand_off`, and goes on after both. In any other, a stock reply is an `answer`.
         text: The words to show.
         version: The policy version that replied.
         answers: Ids and values, or one bool for a yes or no. With several columns, the first.
@@ -74,6 +74,7 @@ class Reply:
             that answer's `dialogue`, and the `query` that was meant, or None if it is not known.
         confidence: For the bot's own answer to a question, its probability that `query` was meant.
         teacher: The name of the teacher model, if that model chose `query`.
+        domain: The domain of the stock reply, or of the turn that was handed off in its place.
     """
 
     action: Literal["answer", "clarify", "ask_slot", "hand_off", "reply"]
@@ -96,3 +97,4 @@ class Reply:
     correction: dict[str, Any] | None = field(default=None, compare=False)
     confidence: float | None = field(default=None, compare=False)
     teacher: str | None = field(default=None, compare=False)
+    domain: str | None = field(default=None, compare=False)

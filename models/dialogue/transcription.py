@@ -7,6 +7,7 @@ from pliant.models.responses.transcripts import (
     MAX_EXCHANGES,
     MAX_UTTERANCE_LENGTH,
     Exchange,
+    ServedTurn,
     Transcript,
 )
 
@@ -17,13 +18,7 @@ def transcribe(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> Transcrip
     A turn's label is the reply that feedback names for it. Failing that, it is the reply that was
     given, if the turn was rated a success, or the turn has no rating and the dialogue was.
     """
-    ratings: dict[int | None, bool] = {}  # the key None stands for the whole dialogue
-    named: dict[int, str] = {}
-    for event in by_authority(feedback):
-        if event.reply:
-            named[turns[-1].turn if event.turn is None else event.turn] = event.reply
-        elif event.success is not None:
-            ratings[event.turn] = event.success
+    ratings, named = _verdicts(turns, feedback)
 
     def exchange(turn: Turn) -> Exchange:
         label = named.get(turn.turn)
@@ -32,10 +27,48 @@ def transcribe(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> Transcrip
         text = (turn.text or "")[:MAX_UTTERANCE_LENGTH]
         return Exchange(text, given, label or (given if is_success else None))
 
-    exchanges = list(map(exchange, turns))
+    earlier = (Exchange(e.text[:MAX_UTTERANCE_LENGTH], e.reply) for e in turns[0].earlier or ())
+    exchanges = [*earlier, *map(exchange, turns)]
     while exchanges and not exchanges[-1].right:
         exchanges.pop()
     return tuple(exchanges[-MAX_EXCHANGES:])
+
+
+def served_turns(turns: Sequence[Turn], feedback: Sequence[Feedback]) -> tuple[ServedTurn, ...]:
+    """Return what became of the turns that name the version that served them.
+
+    A thumb down on a whole dialogue counts against its last reply alone.
+    """
+    ratings, named = _verdicts(turns, feedback)
+    last = next((turn for turn in reversed(turns) if turn.reply), None)
+
+    def is_right(turn: Turn) -> bool | None:
+        if turn.turn in named:
+            return named[turn.turn] == turn.reply
+        overall = ratings.get(None) if turn is last else ratings.get(None) or None
+        return ratings.get(turn.turn, overall)
+
+    return tuple(
+        ServedTurn(turn.version, not turn.reply, is_right(turn) if turn.reply else None)
+        for turn in turns
+        if turn.version is not None
+    )
+
+
+def _verdicts(
+    turns: Sequence[Turn], feedback: Sequence[Feedback]
+) -> tuple[dict[int | None, bool], dict[int, str]]:
+    """Return the ratings and the named replies, by turn. The key None is the whole dialogue."""
+    ratings: dict[int | None, bool] = {}
+    named: dict[int, str] = {}
+    for event in by_authority(feedback):
+        if event.reply:
+            named[turns[-1].turn if event.turn is None else event.turn] = event.reply
+        elif event.query or event.answers or event.rows:  # the graph should have answered
+            ratings[event.turn] = False
+        elif event.success is not None:
+            ratings[event.turn] = event.success
+    return ratings, named
 
 
 def is_staff_verified(feedback: Sequence[Feedback]) -> bool:

@@ -9,6 +9,7 @@ from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Stamp
 from pliant.models.graph.paths import Path
 from pliant.models.policy.actions import ActionKind
+from pliant.models.responses.transcripts import Transcript
 from pliant.models.time import Instant
 
 TurnAction = Literal[ActionKind, "reply"]
@@ -38,6 +39,17 @@ class Offer(Struct, frozen=True, omit_defaults=True):
     path: Path | None = None
     query: str | None = None
     """The JSON text of the typed query that the option stands for."""
+
+
+class Earlier(Struct, frozen=True, omit_defaults=True):
+    """An exchange before a stock reply's dialogue, as recorded."""
+
+    text: str
+    reply: str | None = None
+
+
+def as_recorded(exchanges: Transcript) -> tuple[Earlier, ...] | None:
+    return tuple(Earlier(exchange.said, exchange.reply) for exchange in exchanges) or None
 
 
 class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -71,6 +83,8 @@ class Turn(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The user's earlier words for `entity`, if those did not find it and this turn's did."""
     labelled_by: str | None = None
     """On an answer, the language model that chose its query in the bot's place."""
+    earlier: tuple[Earlier, ...] | None = None
+    """On a stock reply, the conversation's exchanges in the domain before this dialogue."""
 
     @property
     def is_stock(self) -> bool:

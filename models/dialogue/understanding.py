@@ -19,7 +19,14 @@ from pliant.models.nlu.actions import Keyword
 from pliant.models.nlu.annotation import Constant
 from pliant.models.nlu.belief import Belief, Reading
 from pliant.models.nlu.carried import Carried
-from pliant.models.nlu.fusion import Fusion, foreignness, readings_of, spelt_out, unfused
+from pliant.models.nlu.fusion import (
+    Fusion,
+    foreignness,
+    readings_of,
+    schema_share,
+    spelt_out,
+    unfused,
+)
 from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.parser import RANKING_BUDGET, Parse
 from pliant.models.nlu.previous import Previous
@@ -62,6 +69,8 @@ class Interpretation(NamedTuple):
     """The relations that the text names outright, or that it keeps from the last query."""
     unknown_name: str = ""
     """The words of the first question that a name, which was given later, has replaced."""
+    schema_share: float = 0.0
+    """The share of the text's content words that spell a type, a relation or a name."""
 
     @property
     def mention(self) -> tuple[int, int]:
@@ -227,6 +236,7 @@ class Interpreter:
             previous=earlier.previous,
             refers_back=any(operand.first < 0 for operand in parse.operands),
             stated=frozenset(hop.field.relation for hop in hops if isinstance(hop, Hop)),
+            schema_share=schema_share(parse.question),
         )
 
     def _with_referent(

@@ -16,6 +16,8 @@ CANDIDATES = 100
 FEATURES = 29
 NAME_FEATURES = [8, 9, 10, 24]
 """The indices of the features that depend on the names' embeddings."""
+QUERY_FEATURES = list(range(16, 27))
+"""The indices of the features that describe the source and the relation, and no candidate."""
 
 _CELLS_PER_BATCH = 2_000_000  # queries times entities
 _SMOOTHING = 4

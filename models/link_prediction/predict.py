@@ -1,96 +1,88 @@
 """Predicting the missing facts of one relation, with a trained `LinkPredictor`."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from pliant.models.link_prediction.calibrator import adapt, calibrated_logits
+from pliant.models.link_prediction.decisions import Shift
 from pliant.models.link_prediction.paths import NONE
 from pliant.models.link_prediction.queries import CandidateSet, LinkQuery, RelationContext
 from pliant.models.link_prediction.settings import COLD_START_FACTS
-from pliant.models.link_prediction.shortlists import shortlist
-from pliant.models.link_prediction.train import LinkPredictor, label_shortlists
+from pliant.models.link_prediction.train import HIDDEN_SHARE, LinkPredictor, Scorer
 from pliant.models.link_prediction.training_episodes import leave_one_out
-from pliant.models.training.optimizer import Tensors
 
-_SCREENING_FACTOR = 4  # subjects that the ranker scores, for each that the cross-encoder does
-_REJECTIONS_LEARNED = 10
-_PATHS_SHOWN = 3
+_SCREENING_FACTOR = 4  # subjects that the ranker scores, for each that may get proposals
 
 
 class Prediction(NamedTuple):
     subject: int
     object: int
-    confidence: float
-    paths: list[str]
+    log_odds: float
+    """Before the shift that people's decisions give."""
 
 
 class PredictionRequest(NamedTuple):
     max_subjects: int
-    min_confidence: float
-    asked: Collection[int] = ()
-    """Subjects that are presumed to lack a fact. Each gets its best candidate, however unlikely."""
-    excluded: Mapping[int, list[int]] = {}
-    """By subject, the objects that must not be predicted."""
-    rejected: Sequence[tuple[int, int]] = ()
-    """The (subject, object) pairs that a person has rejected, oldest first."""
+    min_belief: float
+    missing_share: float = HIDDEN_SHARE
+    """How many facts the graph is taken to lack, as a share of those that it has."""
+    shift: Shift = Shift(0.0, 0.0)
+    asked: Collection[tuple[int, bool]] = ()
+    """Entities that each get their best candidate, however unlikely. True marks an object."""
+    excluded: Collection[tuple[int, int]] = ()
+    """The (subject, object) pairs that must not be predicted."""
 
 
 def predict_links(
     context: RelationContext, model: LinkPredictor, request: PredictionRequest
 ) -> list[Prediction]:
-    """Return the predictions, the most confident first."""
-    sets = _screen_subjects(context, model, request)
-    if not sets:
-        return []
-    shortlists = shortlist(sets, model.ranker, model.encoder)
-    logits = calibrated_logits(_adapt_calibrator(context, model, request), shortlists)
-    predictions = []
-    rows = zip(sets, shortlists.targets.tolist(), logits.sigmoid().tolist(), strict=True)
-    for found, targets, confidences in rows:
-        subject = found.query.source
-        threshold = min(request.min_confidence, max(confidences) if subject in request.asked else 1)
-        predictions += [
-            Prediction(subject, target, confidence, context.explain(subject, target, _PATHS_SHOWN))
-            for target, confidence in zip(targets, confidences, strict=True)
-            if target != NONE and confidence >= threshold
-        ]
-    return sorted(predictions, key=lambda prediction: -prediction.confidence)
-
-
-def _adapt_calibrator(
-    context: RelationContext, model: LinkPredictor, request: PredictionRequest
-) -> Tensors:
-    """Adapt to the latest rejections and, if the relation is new, to its own facts."""
+    """Return the predictions, the likeliest first."""
     graph, relation = context.graph, context.relation
-    is_new = len(graph.facts_of(relation)) <= COLD_START_FACTS
-    sets = leave_one_out(graph, [relation])[relation] if is_new else []
-    true = {found.query.fact(found.query.required) for found in sets}
-    rejected = request.rejected[-_REJECTIONS_LEARNED:]
-    sets += context.candidate_sets([LinkQuery(2 * relation, s, required=o) for s, o in rejected])
-    if not sets:
-        return model.calibrator
-    support = label_shortlists(sets, model.ranker, model.encoder, true)
-    # A rejected object leads its shortlist. Mask the other candidates, of which nothing is known.
-    support.shortlists.targets[len(sets) - len(rejected) :, 1:] = NONE
-    return adapt(model.calibrator, support)
-
-
-def _screen_subjects(
-    context: RelationContext, model: LinkPredictor, request: PredictionRequest
-) -> list[CandidateSet]:
-    """Keep the subjects that users asked about, and then those with the best ranker score."""
-    likely = context.likely_subjects(_SCREENING_FACTOR * request.max_subjects)
-    hop, asked = 2 * context.relation, request.asked
-    queries = [
-        LinkQuery(hop, subject, request.excluded.get(subject, ()), has_answer=subject in asked)
-        for subject in dict.fromkeys([*asked, *likely])
-    ]
-    sets = list(context.candidate_sets(queries))
-    if not sets:
+    if not (sets := _screened(context, model.scorer, request)):
         return []
-    is_asked = torch.tensor([found.query.source in asked for found in sets])
-    priority = (model.ranker.score(sets).amax(1) + 1000 * is_asked).numpy()
-    return [sets[n] for n in np.argsort(-priority, kind="stable")[: request.max_subjects]]
+    is_new = len(graph.facts_of(relation)) <= COLD_START_FACTS
+    adapts = is_new and model.scorer.reranker
+    scored = model.scorer(sets, leave_one_out(graph, [relation])[relation] if adapts else ())
+    # A new relation lacks most of its facts, and the calibrator has learned that.
+    prior = 0.0 if is_new else math.log(request.missing_share / HIDDEN_SHARE)
+    rows = zip(
+        sets, scored.targets.tolist(), (model.calibrator(scored) + prior).tolist(), strict=True
+    )
+    found: dict[tuple[int, int], float] = {}
+    for (_, query, *_), targets, row in rows:
+        for target, log_odds in zip(targets, row, strict=True):
+            is_wanted = _is_asked(query, request) and log_odds == max(row)
+            is_likely = request.shift.belief(log_odds) >= request.min_belief
+            if target != NONE and (is_wanted or is_likely):
+                subject, _, object_ = query.fact(target)
+                found.setdefault((subject, object_), log_odds)
+    predictions = (Prediction(*pair, log_odds) for pair, log_odds in found.items())
+    return sorted(predictions, key=lambda prediction: -prediction.log_odds)
+
+
+def _is_asked(query: LinkQuery, request: PredictionRequest) -> bool:
+    return (query.source, bool(query.hop % 2)) in request.asked
+
+
+def _screened(
+    context: RelationContext, scorer: Scorer, request: PredictionRequest
+) -> list[CandidateSet]:
+    """Return all the queries that users asked, and the others with the best ranker scores."""
+    excluded = defaultdict(list)
+    for subject, object_ in request.excluded:
+        excluded[subject, False].append(object_)
+        excluded[object_, True].append(subject)
+    likely = context.likely_sources(_SCREENING_FACTOR * request.max_subjects)
+    queries = [
+        LinkQuery(2 * context.relation + is_object, source, excluded[source, is_object])
+        for source, is_object in dict.fromkeys([*request.asked, *((n, False) for n in likely)])
+    ]
+    if not (sets := list(context.candidate_sets(queries))):
+        return []
+    order = np.argsort(-scorer.ranker.score(sets).amax(1).numpy(), kind="stable").tolist()
+    asked = [sets[n] for n in order if _is_asked(sets[n].query, request)]
+    others = [sets[n] for n in order if not _is_asked(sets[n].query, request)]
+    return asked + others[: request.max_subjects]

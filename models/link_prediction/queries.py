@@ -14,7 +14,7 @@ from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
 from pliant.models.link_prediction.verbalization import FactText, Triple, fact_text, path_text
 
 _PATHS_READ = 2  # by the cross-encoder
-_FUNCTIONAL_BELOW = 1.2  # objects per subject
+_FUNCTIONAL_BELOW = 1.2  # targets per source
 
 
 class LinkQuery(NamedTuple):
@@ -64,17 +64,18 @@ class RelationContext:
                 yield remaining[:count], features
                 remaining = remaining[count:]
 
-    def likely_subjects(self, count: int) -> list[int]:
-        """Return the entities most like the relation's subjects, in type and in traits.
+    def likely_sources(self, count: int, is_backward: bool = False) -> list[int]:
+        """Return the entities most like the relation's subjects, or objects, in type and traits.
 
-        If the relation is functional (one object per subject), its subjects are left out.
+        If the hop is functional (one target per source), its sources are left out.
         """
-        graph, known = self.graph, self.graph.adjacency(2 * self.relation)
-        is_subject = np.diff(known.indptr) > 0
-        by_traits = graph.profiles @ graph.profiles[np.flatnonzero(is_subject)].sum(0)
-        score = graph.type_similarity(2 * self.relation) + by_traits / (2 * by_traits.max() + 1e-9)
-        if known.nnz < _FUNCTIONAL_BELOW * is_subject.sum():
-            score[is_subject] = 0
+        graph, hop = self.graph, 2 * self.relation + is_backward
+        known = graph.adjacency(hop)
+        is_source = np.diff(known.indptr) > 0
+        by_traits = graph.profiles @ graph.profiles[np.flatnonzero(is_source)].sum(0)
+        score = graph.type_similarity(hop) + by_traits / (2 * by_traits.max() + 1e-9)
+        if known.nnz < _FUNCTIONAL_BELOW * is_source.sum():
+            score[is_source] = 0
         return [n for n in np.argsort(-score, kind="stable")[:count].tolist() if score[n] > 0]
 
     def explain(self, subject: int, object_: int, count: int, shorten: bool = False) -> list[str]:

@@ -1,4 +1,4 @@
-"""A small MLP that scores candidates by their features, so that few reach the cross-encoder."""
+"""A small MLP that scores candidates by their features, whatever the relation."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,8 @@ MASKED_LOGIT = -30.0
 
 _HIDDEN = 64
 _BATCH = 64
-_EPOCHS = 20
+_MAX_EPOCHS = 50
+_MAX_STEPS = 2500  # with more, it learns the relations of a large graph by heart
 
 
 class Ranker(nn.Module):
@@ -46,7 +47,7 @@ def train_ranker(
 ) -> Ranker:
     """Learn which candidate is true (a softmax loss), and whether any is (binary cross-entropy)."""
     ranker, (features, targets) = Ranker(), stack_candidates(sets)
-    steps = max(100, _EPOCHS * len(sets) // _BATCH)
+    steps = min(_MAX_STEPS, max(100, _MAX_EPOCHS * len(sets) // _BATCH))
     loop = TrainingLoop("ranker", dict(ranker.named_parameters()), 0.005, steps, checkpointer, {})
     for _ in loop:
         batch = torch.randint(len(sets), (_BATCH,))

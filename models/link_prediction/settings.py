@@ -8,7 +8,7 @@ from pliant.models.policy.rule_policy import Share
 
 MIN_RELATION_FACTS = 2
 COLD_START_FACTS = 32
-"""A relation with at most this many facts counts as new, and the calibrator adapts to them."""
+"""A relation with at most this many facts counts as new, and is taken to lack most of its facts."""
 
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 
@@ -24,3 +24,5 @@ class ProposalSettings(Struct, frozen=True, forbid_unknown_fields=True):
     subjects: Count = 100
     least_belief: Share = 0.1
     believed_above: Share = 0.92
+    missing_share: Annotated[float, Meta(gt=0, le=10)] = 0.05
+    reranks: bool = False

@@ -13,13 +13,13 @@ from pliant.models.link_prediction.queries import CandidateSet
 from pliant.models.link_prediction.ranker import Ranker, stack_candidates
 
 SHORTLISTED = 8
-CALIBRATOR_INPUTS = 6 + FEATURES
+HEAD_INPUTS = 6 + FEATURES
 """Six scores, led by the ranker's logit and the cross-encoder's, and then the features."""
 
 
 class Shortlists(NamedTuple):
     targets: Tensor  # (queries, SHORTLISTED) padded with NONE; a required target comes first
-    inputs: Tensor  # (queries, SHORTLISTED, CALIBRATOR_INPUTS)
+    inputs: Tensor  # (queries, SHORTLISTED, HEAD_INPUTS)
     pooled: Tensor  # (queries, SHORTLISTED, CrossEncoder.width)
 
 

@@ -1,148 +1,111 @@
-"""Training the ranker, the cross-encoder and the calibrator, on facts hidden from the graph.
+"""Training a link predictor on facts that are hidden from the graph.
 
-None of them has parameters for a particular relation, so one training serves later relations too.
+No part of it has parameters for a particular relation, so one training serves later relations too.
 """
 
-import random
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from pliant.models.errors import InputError
-from pliant.models.link_prediction.calibrator import CalibrationTask, LabelledShortlists, meta_train
-from pliant.models.link_prediction.cross_encoder import CrossEncoder, fine_tune
-from pliant.models.link_prediction.paths import NONE
-from pliant.models.link_prediction.queries import CandidateSet, RelationContext
-from pliant.models.link_prediction.ranker import Ranker, train_ranker
-from pliant.models.link_prediction.shortlists import SHORTLISTED, shortlist
-from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
-from pliant.models.link_prediction.training_episodes import (
-    RelationEpisode,
-    few_shot_episodes,
-    label_targets,
-    query_hidden,
-    triples,
+from pliant.models.link_prediction.calibration import (
+    CalibrationData,
+    Calibrator,
+    Scored,
+    train_calibrator,
 )
-from pliant.models.link_prediction.verbalization import FactText, Triple, corrupt, fact_text
+from pliant.models.link_prediction.cross_encoder import CrossEncoder
+from pliant.models.link_prediction.maml_head import meta_train
+from pliant.models.link_prediction.queries import CandidateSet
+from pliant.models.link_prediction.ranker import Ranker, stack_candidates, train_ranker
+from pliant.models.link_prediction.reranker import Reranker, train_encoder
+from pliant.models.link_prediction.shortlists import SHORTLISTED
+from pliant.models.link_prediction.sparse_graph import SparseGraph
+from pliant.models.link_prediction.training_episodes import (
+    TrainingQueries,
+    label_targets,
+    training_queries,
+)
 from pliant.models.training.optimizer import Checkpointer, Tensors
 
+HIDDEN_SHARE = 0.1
+
 _MIN_GRAPH_FACTS = 200
-_MAX_HIDDEN_SHARE = 0.1
-_FACTS_PER_EPISODE = 60
-_MIN_EPISODES = 12
-_CALIBRATION_SHARE = 0.15
-_QUERIES_PER_TASK = 24
+_RERANKED_ONE_IN = 4  # of the open queries, since the cross-encoder is slow
+
+
+@dataclass(frozen=True)
+class Scorer:
+    ranker: Ranker
+    reranker: Reranker | None = None
+
+    def __call__(
+        self, sets: Sequence[CandidateSet], support: Sequence[CandidateSet] = ()
+    ) -> Scored:
+        """Score each query's best candidates. Only a reranker learns from `support`."""
+        if self.reranker:
+            return Scored.of(sets, *self.reranker.score(sets, self.ranker, support))
+        logits, best = self.ranker.score(sets).topk(SHORTLISTED)
+        return Scored.of(sets, stack_candidates(sets)[1].gather(1, best), logits)
 
 
 @dataclass(frozen=True)
 class LinkPredictor:
-    ranker: Ranker
-    encoder: CrossEncoder
-    calibrator: Tensors
+    scorer: Scorer
+    calibrator: Calibrator
 
     def weights(self) -> Tensors:
         """Return the trained tensors by their stored names. They share memory with the models."""
         parts: dict[str, Mapping[str, torch.Tensor]] = {
-            "ranker": dict(self.ranker.named_parameters()),
-            "scorer": self.encoder.trainable(),
-            "head": self.calibrator,
+            "ranker": self.scorer.ranker.state_dict(),
+            "calibrator": self.calibrator.state_dict(),
         }
+        if reranker := self.scorer.reranker:
+            parts |= {"encoder": reranker.encoder.trainable(), "head": reranker.head}
         return {
             f"{part}.{name}": parts[part][name].detach() for part in parts for name in parts[part]
         }
 
 
 def train(
-    graph: SparseGraph, max_hidden: int, encoder: CrossEncoder, checkpointer: Checkpointer
+    graph: SparseGraph, max_queried: int, encoder: CrossEncoder | None, checkpointer: Checkpointer
 ) -> LinkPredictor:
+    """Hide a tenth of the facts, and learn to find up to `max_queried` of those again."""
     if len(graph.facts) < _MIN_GRAPH_FACTS:
         raise InputError(
             f"training a link predictor needs {_MIN_GRAPH_FACTS} facts between entities, "
             f"and the graph has {len(graph.facts)}"
         )
-    count = min(max_hidden, int(_MAX_HIDDEN_SHARE * len(graph.facts)))
-    hidden = np.random.default_rng(0).permutation(graph.facts)[:count]
-    ranker, _, tasks = train_scorers(graph.without(hidden), hidden, count, encoder, checkpointer)
-    return LinkPredictor(ranker, encoder, meta_train(tasks, checkpointer))
+    hidden = np.random.default_rng(0).permutation(graph.facts)
+    hidden = hidden[: int(HIDDEN_SHARE * len(hidden))]
+    queries = training_queries(graph.without(hidden), hidden, max_queried, checkpointer)
+    ranker, reranker = fit_ranker(queries, checkpointer), None
+    if encoder:
+        tasks = train_encoder(queries, ranker, encoder, checkpointer)
+        reranker = Reranker(encoder, meta_train(tasks, checkpointer))
+    return calibrated(Scorer(ranker, reranker), queries, checkpointer)
 
 
-def train_scorers(
-    graph: SparseGraph,
-    hidden: Ints,
-    count: int,
-    encoder: CrossEncoder,
-    checkpointer: Checkpointer,
-    seed: int = 0,
-) -> tuple[Ranker, list[CandidateSet], list[CalibrationTask]]:
-    """Train a ranker, and the cross-encoder in place, on `count` of the hidden facts.
-
-    Return the ranker, its training data, and the tasks for meta-training the calibrator.
-    """
-    rng, true = random.Random(seed), triples(graph.facts) | triples(hidden)
+def fit_ranker(queries: TrainingQueries, checkpointer: Checkpointer, seed: int = 0) -> Ranker:
     torch.manual_seed(seed)
-    queried = np.random.default_rng(seed).permutation(hidden)[:count]
-    relations, sets = np.intersect1d(queried[:, 1], graph.facts[:, 1]).tolist(), []
-    for done, relation in enumerate(relations, 1):
-        own = queried[queried[:, 1] == relation]
-        sets += query_hidden(RelationContext(graph, relation), own, 1 + len(own) // 3, rng)
-        checkpointer.advance("paths", done, len(relations))
-    rng.shuffle(sets)
-    episodes = list(few_shot_episodes(graph, max(_MIN_EPISODES, count // _FACTS_PER_EPISODE), rng))
-    ranker_data = sets + [found for episode in episodes for found in episode.query]
-    ranker = train_ranker(ranker_data, label_targets(ranker_data, true), checkpointer)
-
-    # The calibrator must see the cross-encoder's scores for facts that it was not trained on.
-    split = 1 + int(_CALIBRATION_SHARE * len(sets))
-    for first in range(0, split, _QUERIES_PER_TASK):
-        episodes.append(RelationEpisode([], sets[first:split][:_QUERIES_PER_TASK]))
-    rng.shuffle(episodes)
-    held_out = {found.query.fact(n) for found in sets[:split] for n in found.targets.tolist()}
-    facts = sorted(triples(queried[np.isin(queried[:, 1], relations)]))
-    examples = list(_encoder_examples(sets[split:], ranker, facts, held_out, true, rng))
-    fine_tune(encoder, examples, checkpointer)
-    tasks = []
-    for support, query in episodes:
-        labelled = label_shortlists(support, ranker, encoder) if support else None
-        tasks.append(CalibrationTask(labelled, label_shortlists(query, ranker, encoder, true)))
-        checkpointer.advance("shortlists", len(tasks), len(episodes))
-    return ranker, ranker_data, tasks
+    sets = queries.for_ranker
+    return train_ranker(sets, label_targets(sets, queries.true), checkpointer)
 
 
-def label_shortlists(
-    sets: Sequence[CandidateSet],
-    ranker: Ranker,
-    encoder: CrossEncoder,
-    true: Container[Triple] | None = None,
-) -> LabelledShortlists:
-    """Shortlist and label the candidates. By default, only the required targets are true."""
-    if true is None:
-        true = {found.query.fact(found.query.required) for found in sets}
-    shortlists = shortlist(sets, ranker, encoder)
-    return LabelledShortlists(shortlists, label_targets(sets, true, shortlists.targets))
-
-
-def _encoder_examples(
-    sets: Sequence[CandidateSet],
-    ranker: Ranker,
-    facts: Sequence[Triple],
-    held_out: Container[Triple],
-    true: Container[Triple],
-    rng: random.Random,
-) -> Iterator[tuple[FactText, bool]]:
-    """Yield for each query a true fact, a hard negative and, half of the time, a corrupted fact."""
-    orders = ranker.score(sets).argsort(descending=True).numpy()
-    for (context, query, targets, _), order in zip(sets, orders, strict=True):
-        ranked = [query.fact(target) for target in targets[order].tolist() if target != NONE]
-        positives = [fact for fact in ranked if fact in true and fact not in held_out]
-        negatives = [fact for fact in ranked[:SHORTLISTED] if fact not in true]
-        if not (positives and negatives):
-            continue
-        fact = rng.choice(positives)
-        yield context.verbalize(fact), True
-        yield context.verbalize(rng.choice(negatives)), False
-        if rng.random() < 0.5 and (corrupted := corrupt(fact, negatives, facts, true, rng)):
-            false, paths_from = corrupted
-            paths = context.verbalize(paths_from).paths
-            yield FactText(fact_text(context.graph, false), paths), False
+def calibrated(
+    scorer: Scorer, queries: TrainingQueries, checkpointer: Checkpointer
+) -> LinkPredictor:
+    """Add a calibrator, fitted on subjects that were picked without knowing what they lack."""
+    groups = [(queries.open[:: _RERANKED_ONE_IN if scorer.reranker else 1], list[CandidateSet]())]
+    groups += [
+        ([found for found in episode.query if not found.query.has_answer], episode.support)
+        for episode in queries.episodes
+    ]
+    parts = [scorer(sets, support) for sets, support in groups if sets]
+    scored = Scored(*map(torch.cat, zip(*parts, strict=True)))
+    is_true = label_targets([s for sets, _ in groups for s in sets], queries.true, scored.targets)
+    is_few_shot = torch.arange(len(is_true)) >= len(groups[0][0])
+    data = CalibrationData(scored, is_true, is_few_shot)
+    return LinkPredictor(scorer, train_calibrator(data, checkpointer))

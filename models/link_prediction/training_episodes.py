@@ -18,6 +18,7 @@ from pliant.models.link_prediction.queries import (
 )
 from pliant.models.link_prediction.sparse_graph import Ints, SparseGraph
 from pliant.models.link_prediction.verbalization import Triple
+from pliant.models.training.optimizer import Checkpointer
 
 SHOTS = 5
 
@@ -26,13 +27,76 @@ _DISTRACTORS = 12
 _DISTRACTOR_POOL = 300
 _RELATION_SHARE_PER_ROUND = 0.08
 _MAX_ROUNDS = 12
+_FACTS_PER_EPISODE = 60
+_MIN_EPISODES = 12
+_OPEN_QUERIES_PER_FACT = 3
+_OPEN_POOL = 400
+_MAX_OPEN_QUERIES = 1200  # for one relation
+_OBJECTS_ONE_IN = 6
+_LEAST_KEPT = 0.5
 
 
 class RelationEpisode(NamedTuple):
-    """A few-shot episode: the calibrator adapts on `support` and is evaluated on `query`."""
+    """A few-shot episode: the reranker adapts on `support` and is evaluated on `query`."""
 
     support: list[CandidateSet]
     query: list[CandidateSet]
+
+
+class TrainingQueries(NamedTuple):
+    """All that a link predictor is trained on."""
+
+    facts: list[Triple]
+    """The hidden facts that are asked for."""
+    for_hidden: list[CandidateSet]
+    open: list[CandidateSet]
+    """Queries about plausible entities, drawn as in prediction."""
+    episodes: list[RelationEpisode]
+    true: set[Triple]
+
+    @property
+    def for_ranker(self) -> list[CandidateSet]:
+        """The queries to train the ranker on. It would be too sure of open ones that it has seen.
+
+        In a small graph nearly every query is an open one, and then all are kept.
+        """
+        is_open = {(found.query.hop, found.query.source) for found in self.open}
+        unseen = [f for f in self.for_hidden if (f.query.hop, f.query.source) not in is_open]
+        kept = unseen if len(unseen) > _LEAST_KEPT * len(self.for_hidden) else self.for_hidden
+        return kept + [found for episode in self.episodes for found in episode.query]
+
+
+def training_queries(
+    graph: SparseGraph, hidden: Ints, max_queried: int, checkpointer: Checkpointer, seed: int = 0
+) -> TrainingQueries:
+    """Find the candidates for some of the `hidden` facts, which the graph must not have."""
+    rng, known = random.Random(seed), hidden[np.isin(hidden[:, 1], graph.facts[:, 1])]
+    queried = np.random.default_rng(seed).permutation(known)[:max_queried]
+    relations = np.unique(graph.facts[:, 1]).tolist()
+    open_count = 1 + _OPEN_QUERIES_PER_FACT * max_queried // len(relations)
+    for_hidden, open_sets = list[CandidateSet](), list[CandidateSet]()
+    for done, relation in enumerate(relations, 1):
+        context, own = RelationContext(graph, relation), queried[queried[:, 1] == relation]
+        for_hidden += query_hidden(context, own, 1 + len(own) // 3, rng)
+        open_sets += context.candidate_sets(_open_queries(context, open_count, rng))
+        checkpointer.advance("paths", done, len(relations))
+    rng.shuffle(for_hidden)
+    episodes = few_shot_episodes(graph, max(_MIN_EPISODES, len(queried) // _FACTS_PER_EPISODE), rng)
+    true = triples(graph.facts) | triples(hidden)
+    return TrainingQueries(sorted(triples(queried)), for_hidden, open_sets, list(episodes), true)
+
+
+def _open_queries(context: RelationContext, count: int, rng: random.Random) -> list[LinkQuery]:
+    """Draw plausible subjects, and a few objects, since users may ask about either."""
+    queries, count = [], min(count, _MAX_OPEN_QUERIES)
+    for is_backward, size in ((False, count), (True, count // _OBJECTS_ONE_IN)):
+        pool, hop = (
+            context.likely_sources(max(count, _OPEN_POOL), is_backward),
+            2 * context.relation,
+        )
+        drawn = rng.sample(pool, min(size, len(pool)))
+        queries += [LinkQuery(hop + is_backward, source) for source in drawn]
+    return queries
 
 
 def triples(facts: Ints) -> set[Triple]:
@@ -54,7 +118,7 @@ def query_hidden(
     context: RelationContext, hidden: Ints, distractors: int, rng: random.Random
 ) -> list[CandidateSet]:
     """Query for the hidden facts, and for some plausible subjects, most of which lack nothing."""
-    pool = context.likely_subjects(_DISTRACTOR_POOL)
+    pool = context.likely_sources(_DISTRACTOR_POOL)
     subjects = rng.sample(pool, min(distractors, len(pool)))
     queries = queries_for(hidden) + [LinkQuery(2 * context.relation, n) for n in subjects]
     return list(context.candidate_sets(queries))

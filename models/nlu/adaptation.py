@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant.models.embeddings import Vectors, unit
+from pliant.models.embeddings import Vectors, Weights, unit
 from pliant.models.graph.schema import EntityType
 from pliant.models.nlu.actions import KEYWORDS, Keyword, Slot
 from pliant.models.nlu.annotation import Annotated
@@ -76,6 +76,21 @@ def quantised(change: Vectors) -> tuple[NDArray[np.int8], np.float32]:
     return np.round(change / size).astype(np.int8), size
 
 
+class Sparring(NamedTuple):
+    """What adversarial training has learned of a graph. It holds nothing of any user."""
+
+    changes: Mapping[str, Vectors]
+    """What it adds to each of the network's weights."""
+    reranker: Vectors
+    """What it adds to the reranker, so that the trained network is not too sure."""
+    query_policy: Vectors | None = None
+    """The dialogue policy's weights, if those were trained too."""
+
+    def adaptation(self, network: str) -> "Adaptation":
+        """Return the adaptation that has learned nothing else."""
+        return Adaptation(network, {}, self.reranker, self.changes, sparred=self)
+
+
 @dataclass(frozen=True, eq=False)
 class Adaptation:
     """A row of weights for each named action, and corrections of the other weights."""
@@ -88,6 +103,8 @@ class Adaptation:
     """What fine-tuning adds to each of the network's weights. Empty before there was any."""
     tuned_on: frozenset[int] = frozenset()
     """The hashes of the labels behind `changes`. The rows are fitted to the other labels."""
+    sparred: Sparring | None = None
+    """Where every fit starts, if `pliant spar` has run. `changes` includes its changes."""
 
     @cached_property
     def tuning(self) -> int:
@@ -108,17 +125,40 @@ class Adaptation:
         tensors: dict[str, NDArray[Any]] = {
             f"row {n}": self.rows[name].astype(np.float16) for n, name in enumerate(names)
         }
-        sizes = {}
-        for name, change in self.changes.items():
-            tensors[f"change {name}"], size = quantised(change)
-            sizes[name] = float(size)
-        header = {"names": names, "sizes": sizes, "tuned_on": sorted(self.tuned_on)}
+        header: dict[str, Any] = {"names": names, "tuned_on": sorted(self.tuned_on)}
+        header["sizes"] = _put_changes(self.changes, "change", tensors)
+        if sparred := self.sparred:
+            tensors["sparred reranker"] = sparred.reranker
+            if sparred.query_policy is not None:
+                tensors["sparred policy"] = sparred.query_policy
+            if self.tuned_on:  # otherwise they are `changes`
+                header["sparred_sizes"] = _put_changes(sparred.changes, "sparred change", tensors)
         return dump_tensors(tensors | {"reranker": self.reranker}, network=self.network, **header)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         tensors, header = load_tensors(data, "the parser's adaptation")
         rows = {name: tensors[f"row {n}"] for n, name in enumerate(header["names"])}
-        changes = {name: tensors[f"change {name}"] * size for name, size in header["sizes"].items()}
+        changes, sparred = _get_changes(header["sizes"], "change", tensors), None
+        if "sparred reranker" in tensors:
+            own = _get_changes(header.get("sparred_sizes", {}), "sparred change", tensors)
+            sparred = Sparring(
+                own or changes, tensors["sparred reranker"], tensors.get("sparred policy")
+            )
         tuned_on = frozenset(header["tuned_on"])
-        return cls(header["network"], rows, tensors["reranker"], changes, tuned_on)
+        return cls(header["network"], rows, tensors["reranker"], changes, tuned_on, sparred)
+
+
+def _put_changes(
+    changes: Mapping[str, Vectors], prefix: str, tensors: dict[str, NDArray[Any]]
+) -> dict[str, float]:
+    """Add the changes to `tensors` as 8-bit levels, and return the size of each one's level."""
+    sizes = {}
+    for name, change in changes.items():
+        tensors[f"{prefix} {name}"], size = quantised(change)
+        sizes[name] = float(size)
+    return sizes
+
+
+def _get_changes(sizes: Mapping[str, float], prefix: str, tensors: Weights) -> Weights:
+    return {name: tensors[f"{prefix} {name}"] * size for name, size in sizes.items()}

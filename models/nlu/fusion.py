@@ -13,10 +13,11 @@ from pliant.models.graph.schema import Hop
 from pliant.models.graph.view import Candidate
 from pliant.models.nlu.annotation import Annotated
 from pliant.models.nlu.belief import Belief, Reading
-from pliant.models.nlu.lexicon import SPELT_IN_FULL, Item
+from pliant.models.nlu.lexicon import SPELT, SPELT_IN_FULL, Item
 from pliant.models.nlu.mentions import Mention
 from pliant.models.nlu.parser import Hypothesis, Parse, answer_key
 from pliant.models.query.query import Query, as_lookup, lookup, main_path
+from pliant.models.text import FUNCTION_WORDS
 
 _MANY_EXAMPLES = 1000  # given to a reading that uses no classifier, so that it is never cold-start
 _LEAST_SPELLING = 0.6
@@ -138,6 +139,15 @@ def spelt_out(question: Annotated) -> list[Item]:
     """Return the types and fields whose labels the question contains."""
     best = question.matches[..., SPELT_IN_FULL].max(axis=0)
     return [item for item, fit in zip(question.items, best, strict=True) if fit > _LEAST_SPELLING]
+
+
+def schema_share(question: Annotated) -> float:
+    """Return the share of the content words that are part of a label or of a linked name."""
+    is_known = question.matches[..., SPELT].max(axis=1, initial=0) > _LEAST_SPELLING
+    for mention in (operand for operand in question.sure_operands if isinstance(operand, Mention)):
+        is_known[mention.first : mention.last + 1] = True
+    is_content = [token.is_word and token.folded not in FUNCTION_WORDS for token in question.tokens]
+    return float(is_known[is_content].mean()) if any(is_content) else 0.0
 
 
 def readings_of(

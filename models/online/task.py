@@ -12,6 +12,7 @@ from pliant.models.time import Instant
 
 _MIN_NEW_EXAMPLES = 4
 _MAX_EVICTED_USERS = 1000
+_RELEASES_MONITORED = 4
 
 
 class FitProgress(Section):
@@ -28,7 +29,7 @@ class FitProgress(Section):
 
 
 class Release(Struct, array_like=True):
-    """A classifier that went live lately, and the one that a rollback would restore."""
+    """A model that went live lately, and the one that a rollback would restore."""
 
     version: int
     replaced: Digest | None
@@ -50,6 +51,9 @@ class TaskMonitor(Section):
     """The range of versions that held the classifier that was last rolled back."""
     cooldown: int = field(default=0, name="resting")
     """After a rollback, the number of outcomes to wait for before the next refit."""
+
+    def add_release(self, release: Release) -> None:
+        self.releases = [*self.releases, release][-_RELEASES_MONITORED:]
 
     def restart(self, next_serial: int) -> None:
         """Forget past outcomes, because the live model was replaced by another."""

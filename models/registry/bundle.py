@@ -10,6 +10,8 @@ from pliant.models.graph.paths import is_path
 from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.policy.actions import Head
 from pliant.models.policy.neural_policy import LearnedHead
+from pliant.models.policy.query_policy import QueryHead
+from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.relations.classifier import Classifier, initial_classifier, prior_of
 from pliant.models.relations.featurizer import Featurizer
@@ -35,6 +37,9 @@ class ModelProvider(Protocol):
 
     def parser(self) -> "Parser":
         """Return the shipped query parser, which is the same for every encoder."""
+
+    def query_policy(self) -> Vectors:
+        """Return the weights of the shipped dialogue policy for whole queries."""
 
 
 class ClassifierTable:
@@ -74,6 +79,7 @@ class ModelBundle:
         *,
         parser: "Parser | None" = None,
         adaptation: "Adaptation | None" = None,
+        query_policy: Vectors | None = None,
     ) -> None:
         self.version = version
         self.featurize = featurize
@@ -82,6 +88,7 @@ class ModelBundle:
         self.heads = heads or {}
         self.domains = domains or {}
         self.adaptation = adaptation
+        self.query_policy = query_policy
         self._parser = parser
         self._tables: tuple[ClassifierTable, ...] = ()  # each access role has its own taxonomy
 
@@ -109,11 +116,20 @@ class ModelBundle:
             self.domains,
             parser=self._parser,
             adaptation=self.adaptation if adaptation is None else adaptation,
+            query_policy=self.query_policy,
         )
 
     def head(self, fallback: Head) -> Head:
-        """Return the learned dialogue policy, or `fallback` if the base model has none."""
-        return LearnedHead(self.base.head, self.heads) if self.base.head else fallback
+        """Return the learned dialogue policies, with `fallback` for what they do not cover.
+
+        An operator who has set any of the rule's thresholds means them for whole queries too.
+        """
+        head = LearnedHead(self.base.head, self.heads) if self.base.head else fallback
+        if self.query_policy is None or fallback != RuleHead():
+            return head
+        sparred = self.adaptation.sparred if self.adaptation else None
+        own = sparred.query_policy if sparred else None
+        return QueryHead(self.query_policy if own is None else own, head)
 
     def table(self, taxonomy: Taxonomy, also: Sequence[str] = ()) -> ClassifierTable:
         """Return the classifiers of the taxonomy's relations, and of the relations in `also`.

@@ -28,7 +28,7 @@ _Weights = Mapping[str, Any]
 class ReplyClassifier(NamedTuple):
     """A cosine classifier over one domain's replies. The field names are stored as tensor names."""
 
-    directions: Any  # (replies, state width) of unit length
+    directions: Any  # (replies, state width) of equal length
     biases: Any  # (replies,)
     examples: Any  # (replies,) the number of labelled turns
 
@@ -85,6 +85,11 @@ def encode_histories(weights: _Weights, turns: Histories, replies: Any, xp: Modu
     parts = (unit(hidden @ weights["state"]), unit(turns.utterances), previous)
     shares = unit(xp.exp(weights["log_shares"]))
     return xp.concatenate([share * part for share, part in zip(shares, parts, strict=True)], -1)
+
+
+def utterance_part(states: Any, width: int) -> Any:
+    """Return the columns of states, or of a classifier's directions, that hold the utterance."""
+    return states[:, _STATE : _STATE + width]
 
 
 def encode_replies(weights: _Weights, replies: Any, xp: ModuleType) -> Any:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from pliant.models.embeddings import NGRAM_WIDTH, Encoder, Vectors, Weights
+from pliant.models.embeddings import NGRAM_WIDTH, Encoder, Vectors, Weights, unit
 from pliant.models.errors import FormatError
 from pliant.models.responses.histories import Histories, embed_texts
 from pliant.models.responses.network import (
@@ -16,9 +17,12 @@ from pliant.models.responses.network import (
     reply_logits,
     softmax,
     untrained_weights,
+    utterance_part,
 )
 from pliant.models.responses.transcripts import Library
 from pliant.models.serialization import dump_tensors, load_tensors
+
+_CACHED_UTTERANCES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,14 @@ class FittedNetwork(NamedTuple):
         return ReplyScores(softmax(logits, np), deferral_scores)
 
 
+class Likeness(NamedTuple):
+    """An utterance's highest cosine to one reply's examples, and to one reply's own text."""
+
+    to_examples: float
+    to_replies: float
+    is_untaught: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Selector:
     """A fitted network, with the library and the encoder that it was fitted for."""
@@ -71,6 +83,20 @@ class Selector:
     encoder: Encoder
     library: Library
     fit: FittedNetwork
+
+    @cached_property
+    def embed(self) -> Callable[[str], Vectors]:
+        """Embeds one utterance. Recent ones are cached, since each is read again in later turns."""
+        encoder = self.encoder
+        return lru_cache(_CACHED_UTTERANCES)(lambda text: embed_texts([text], encoder)[0])
+
+    def likeness(self, embedding: Vectors) -> Likeness:
+        """Compare an utterance with the domain, whatever the dialogue before it."""
+        taught, utterance = self.fit.classifier.examples > 0, unit(embedding)
+        prototypes = unit(utterance_part(self.fit.classifier.directions[taught], len(utterance)))
+        cosines = (prototypes @ utterance, unit(self.fit.replies) @ utterance)
+        to_examples, to_replies = (float(some.max(initial=0)) for some in cosines)
+        return Likeness(to_examples, to_replies, not taught.any())
 
     def to_bytes(self) -> bytes:
         tensors = self.fit.weights | self.fit.classifier._asdict()

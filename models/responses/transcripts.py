@@ -1,6 +1,8 @@
 """A dialogue in a domain of stock replies, in the form that is stored and trained on."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from pliant.models.text import ERASED
@@ -9,6 +11,8 @@ MAX_EXCHANGES = 40
 """A longer dialogue keeps only its last exchanges."""
 MAX_UTTERANCE_LENGTH = 400
 MAX_REPLIES = 300
+MAX_EARLIER = 12
+"""How many earlier exchanges a conversation keeps for the selector."""
 
 Library = dict[str, str]
 """The text of each reply, by its id."""
@@ -25,6 +29,35 @@ class Exchange(Struct, frozen=True, array_like=True):
 
 
 Transcript = tuple[Exchange, ...]
+
+
+class ServedTurn(Struct, frozen=True, array_like=True):
+    """What became of one turn that a bot served."""
+
+    version: int
+    is_handed_off: bool
+    is_right: bool | None
+    """None if it was handed off, or no feedback says."""
+
+
+class StockHistory(Struct, frozen=True, array_like=True):
+    """The latest stock replies of a conversation that also has questions about the graph."""
+
+    domain: Annotated[str, Meta(max_length=256)] = ""
+    exchanges: Annotated[Transcript, Meta(max_length=MAX_EARLIER)] = ()
+    is_interrupted: bool = False
+    """Whether a question about the graph has come since."""
+
+    @property
+    def last_reply(self) -> str:
+        return (self.exchanges[-1].reply if self.exchanges else None) or ""
+
+    def in_domain(self, domain: str) -> Transcript:
+        return self.exchanges if domain == self.domain else ()
+
+    def after(self, domain: str, exchange: Exchange) -> "StockHistory":
+        shortened = replace(exchange, said=exchange.said[:MAX_UTTERANCE_LENGTH])
+        return StockHistory(domain, (*self.in_domain(domain), shortened)[-MAX_EARLIER:])
 
 
 def domain_task(domain: str) -> str:

@@ -7,7 +7,7 @@ from pliant.models.dialogue.episodes import Episode
 from pliant.models.online.episode_sampling import Use
 from pliant.models.time import Instant
 from pliant.streams.client.model_store import entries_of
-from pliant.streams.events.internal import EpisodeEntry
+from pliant.streams.events.internal import EpisodeEntry, TranscriptEntry
 from pliant.streams.log.interface import Log, read_until
 from pliant.streams.log.records import Record
 from pliant.streams.log.topics import LEARNING
@@ -35,14 +35,16 @@ class EpisodeReader:
         skip_taught: bool = False,
         records_back: int | None = None,
         sample: bool = False,
+        on_transcript: Callable[[TranscriptEntry, Instant], None] | None = None,
     ) -> None:
         """With `skip_taught`, the labels from `teach` and `review` are treated as absent.
 
         With `records_back`, a read begins at most that many records before the log's end. With
         `sample`, it yields only the uniform sample of heavy traffic, as any rate must.
+        `on_transcript` gets the dialogues of stock replies, which have no episodes.
         """
         self._records_back = records_back
-        self._log = log
+        self._log, self._on_transcript = log, on_transcript
         self._skip_taught = skip_taught
         self._sample = sample
         self.has_left_out = False
@@ -64,6 +66,8 @@ class EpisodeReader:
     def episodes_in(self, record: Record) -> Iterator[EpisodeEntry]:
         """Yield one record's episodes, for a caller that reads the log itself."""
         for entry in entries_of(record):
+            if self._on_transcript and isinstance(entry, TranscriptEntry):
+                self._on_transcript(entry, record.time)
             if not isinstance(entry, EpisodeEntry) or (entry.taught and self._skip_taught):
                 continue
             if self._sample and entry.use is not Use.ALL and entry.episode.user != CONSOLE_USER:

@@ -226,6 +226,7 @@ class BundleLoader:
             {task_id: selectors[digest] for task_id, digest in manifest.domains.items()},
             parser=self._provider.parser(),
             adaptation=self._adaptations[manifest.parser],
+            query_policy=self._provider.query_policy(),
         )
 
     def _read_adaptation(self, version: int, stored: bytes) -> Adaptation | None:

@@ -26,11 +26,12 @@ from pliant.models.online.parser_sample import PARSER
 from pliant.models.online.user_quotas import user_key
 from pliant.models.query.query import relations_in
 from pliant.models.query.validation import load_query
+from pliant.models.responses.transcripts import domain_task
 from pliant.models.time import ALWAYS, Instant, format_instant
 from pliant.streams.client.annotation import checked_dialogue
 from pliant.streams.client.episodes import CONSOLE_USER, MAX_DIALOGUES, EpisodeReader
 from pliant.streams.controller.publishing import task_name
-from pliant.streams.events.internal import EpisodeEntry
+from pliant.streams.events.internal import EpisodeEntry, TranscriptEntry
 from pliant.streams.log.interface import Log
 
 _RECORDS_READ_BACK = 2 * MAX_DIALOGUES  # most dialogues take one record, and one for their rating
@@ -39,6 +40,7 @@ _MAX_PERIODS = 12
 _FEW_PERIODS = 3
 _MIN_PERIOD = 10  # dialogues
 _MAX_ROWS = 200
+_MAX_STOCK_DIALOGUES = 20_000
 
 _Key = TypeVar("_Key")
 
@@ -69,7 +71,11 @@ class Scoreboard:
     def __init__(self, log: Log) -> None:
         self.dialogues: dict[str, Scored] = {}
         self.unversioned = 0
-        self._reader = EpisodeReader(log, records_back=_RECORDS_READ_BACK, sample=True)
+        self._reader = EpisodeReader(
+            log, records_back=_RECORDS_READ_BACK, sample=True, on_transcript=self._add_transcript
+        )
+        self._stock: OrderedDict[str, tuple[int, list[Scored]]] = OrderedDict()  # with revisions
+        self._stock_turns: list[Scored] = []
         self._read: OrderedDict[str, Scored] = OrderedDict()
         self._wordings: OrderedDict[int, None] = OrderedDict()  # hashes, least recently seen first
         self._model = RatingModel()
@@ -85,6 +91,8 @@ class Scoreboard:
         heeded = [pair for pair in self._read.items() if (pair[1].user or "") not in ignored]
         heeded.sort(key=lambda pair: pair[1].time)
         self.dialogues = {key: scored for key, scored in heeded if scored.version is not None}
+        turns = (turn for _, turns in self._stock.values() for turn in turns)
+        self._stock_turns = [turn for turn in turns if (turn.user or "") not in ignored]
         self.unversioned = len(heeded) - len(self.dialogues)
         self._model = fit_ratings(_tally(self.dialogues.values()))
 
@@ -107,8 +115,11 @@ class Scoreboard:
         }
 
     def by_task(self) -> list[tuple[str | None, list[Scored]]]:
-        """Return each task's dialogues, the busiest task first."""
-        return sorted(self._grouped(attrgetter("task")).items(), key=lambda pair: -len(pair[1]))
+        """Return each task's dialogues, the busiest task first. A domain has one for each turn."""
+        groups = defaultdict(list, self._grouped(attrgetter("task")))
+        for turn in self._stock_turns:
+            groups[turn.task].append(turn)
+        return sorted(groups.items(), key=lambda pair: -len(pair[1]))
 
     def by_version(self) -> list[tuple[int, list[Scored]]]:
         """Return each version's dialogues, the highest version first."""
@@ -195,6 +206,19 @@ class Scoreboard:
             read[entry.dialogue] = Scored(*about, mark_of(episode), _relations(episode))
             if len(read) > MAX_DIALOGUES:
                 read.popitem(last=False)
+
+    def _add_transcript(self, entry: TranscriptEntry, logged_at: Instant) -> None:
+        revision, before = self._stock.get(entry.dialogue, (-1, []))
+        if entry.revision <= revision or entry.user == CONSOLE_USER:
+            return
+        time, task = before[0].time if before else logged_at, domain_task(entry.domain)
+        user, turns = entry.user and user_key(entry.user), []
+        for served in entry.served:
+            mark = Mark("hand_off" if served.is_handed_off else "answer", served.is_right)
+            turns.append(Scored(time, user, served.version, task, False, mark, frozenset()))
+        self._stock[entry.dialogue] = entry.revision, turns
+        if len(self._stock) > _MAX_STOCK_DIALOGUES:
+            self._stock.popitem(last=False)
 
     def _see_wording(self, episode: Episode) -> bool:
         """Remember an episode's wording, and return whether it is new."""

@@ -61,6 +61,8 @@ class Subscription:
         self._log = log
         self._loaders = BundleLoader(log, provider), BundleLoader(log, provider)  # live, canary
         self._positions: Positions = {GRAPH: self._snapshot_offset} | log.starts([VERSIONS])
+        self.revised_replies: dict[str, dict[str, str | None]] = {}
+        """As `PolicyVersion.revised_replies`, for the selectors that are being served."""
         self._canary: _Canary | None = None
         self._wanted: PolicyVersion | None = None
         self._refused: dict[BundleLoader, tuple[int, Positions]] = {}
@@ -177,6 +179,7 @@ class Subscription:
         wanted = self._wanted
         if wanted is None:
             return
+        self.revised_replies = self.revised_replies | wanted.revised_replies  # before any swap
         challenger = self._canary.bundle if self._canary else None
         if challenger and challenger.version == wanted.live:  # it was promoted
             self.bundle, self._loaders = challenger, self._loaders[::-1]
@@ -185,6 +188,8 @@ class Subscription:
         if wanted.live != self.bundle.version:
             live = self._try_load(self._loaders[0], wanted.live, wanted.live_manifest)
             self.bundle = live or self.bundle
+        if wanted.live == self.bundle.version:
+            self.revised_replies = wanted.revised_replies
         if wanted.canary_share and wanted.challenger:
             if challenger is None or challenger.version != wanted.challenger:
                 number, manifest = wanted.challenger, wanted.challenger_manifest

@@ -83,6 +83,7 @@ class UserDataScan:
             case EpisodeEntry() if self._is_theirs(entry.episode.user, entry.dialogue):
                 blank = {"question": entry.episode.question and ERASED, "user": self.user}
                 blank["unknown_name"] = entry.episode.unknown_name and ERASED
+                blank["sought"] = None
                 parse = erased_label(entry.episode.parse)
                 episode = replace(entry.episode, mention=None, entity=None, parse=parse, **blank)
                 if label := episode.model_label:

@@ -58,6 +58,7 @@ class Controller(StatefulProcessor):
     def success_rates(self) -> dict[str, float]:
         """Return each task's recent success rate, by its name in events."""
         tasks = {task_name(task_id): task for task_id, task in self.state.store.tasks.items()}
+        tasks |= {task_id: domain.task for task_id, domain in self.state.domains.items()}
         tasks[PARSER] = self.state.parser.task
         return {
             name: task.monitor.success.rate
@@ -149,6 +150,8 @@ class Controller(StatefulProcessor):
                 yield from response_domains.on_transcript(state, entry)
             case internal.Train() if state.controls.record_command(entry.id):
                 base_model.request_training(state)
+            case internal.Sparred() if state.controls.record_command(entry.id):
+                yield from parser.on_sparred(state, entry)
             case internal.Control() if state.controls.record_command(entry.id):
                 yield from commands.on_control(state, entry)
             case internal.ConfigureController():

@@ -41,18 +41,18 @@ def on_dialogue(
         state.parser.task.monitor.cooldown = max(0, state.parser.task.monitor.cooldown - 1)
     if episode.task and success is not None:
         monitor = state.store.task(episode.task).monitor
-        if _count(monitor, monitor.success, episode.version, serial, user, success):
+        if count(monitor, monitor.success, episode.version, serial, user, success):
             monitor.cooldown = max(0, monitor.cooldown - 1)
             if not success:
                 yield from _check(state, episode.task, monitor.success, "success_fell")
     if episode.label and episode.proposed in tasks:
         monitor, was_meant = tasks[episode.proposed].monitor, episode.label == episode.proposed
-        is_counted = _count(monitor, monitor.meaning, episode.version, serial, user, was_meant)
+        is_counted = count(monitor, monitor.meaning, episode.version, serial, user, was_meant)
         if is_counted and not was_meant:
             yield from _check(state, episode.proposed, monitor.meaning, "meaning_changed")
 
 
-def _count(
+def count(
     monitor: TaskMonitor,
     detector: DriftDetector,
     version: int | None,
@@ -70,19 +70,28 @@ def _count(
     return True
 
 
-def _check(state: ControllerState, task_id: str, detector: DriftDetector, reason: str) -> Outputs:
-    """Test a detector for a change point. If it has one, roll back or refit the task."""
-    monitor = state.store.tasks[task_id].monitor
+def find_fall(
+    state: ControllerState, monitor: TaskMonitor, detector: DriftDetector
+) -> tuple[ChangePoint, Release | None] | None:
+    """Return a fall, and the release with which it began. The task's detectors then restart."""
     served = {r.first_served: r for r in reversed(monitor.releases) if r.first_served}
-    change = detector.find_change_point(list(served))
-    if change is None:
-        return
+    if (change := detector.find_change_point(list(served))) is None:
+        return None
     # After a rollback the earlier outcomes remain the baseline, to tell whether the fall goes on.
     keep_before = change.since if change.is_at_release else 0
     monitor.success.restart(state.episodes.next_serial, keep_before)
     monitor.meaning.restart(state.episodes.next_serial, keep_before)
-    if change.is_at_release:
-        yield from _roll_back(state, task_id, served[change.since], change)
+    return change, served[change.since] if change.is_at_release else None
+
+
+def _check(state: ControllerState, task_id: str, detector: DriftDetector, reason: str) -> Outputs:
+    """Test a detector for a change point. If it has one, roll back or refit the task."""
+    monitor = state.store.tasks[task_id].monitor
+    if (found := find_fall(state, monitor, detector)) is None:
+        return
+    change, release = found
+    if release:
+        yield from _roll_back(state, task_id, release, change)
         return
     monitor.drifted_at, monitor.cooldown, monitor.releases = change.since, 0, []
     yield from restart_classifier(state, task_id, reason)
@@ -103,27 +112,40 @@ def _successors(state: ControllerState, task_id: str, since: int) -> list[str]:
 def _roll_back(
     state: ControllerState, task_id: str, release: Release, change: ChangePoint
 ) -> Outputs:
-    """Restore the classifier that a release replaced, and delay the task's next refit."""
+    """Restore the classifier that a release replaced."""
     monitor, live = state.store.tasks[task_id].monitor, state.versions.manifest
     classifiers = dict(live.classifiers)
     if release.replaced:
         classifiers[task_id] = release.replaced
     else:
         classifiers.pop(task_id, None)
-    monitor.releases, monitor.cooldown = [], _COOLDOWN << min(monitor.rollbacks, 6)
-    monitor.rollbacks += 1
     state.queue.classifiers.pop(task_id, None)  # a pending fit would bring the same classifier back
     if state.versions.challenger:
         reason = f"the classifier of {shown(task_id)} was rolled back"
         yield from rollout.advance(state, "rollback", reason)
+    serve = Serve(replace(live, classifiers=classifiers))
+    yield from publish_rollback(state, task_name(task_id), monitor, release, change, serve)
+
+
+def publish_rollback(
+    state: ControllerState,
+    name: str,
+    monitor: TaskMonitor,
+    release: Release,
+    change: ChangePoint,
+    serve: Serve,
+) -> Outputs:
+    """Publish the version that undoes a release, and start the task's cooldown."""
+    monitor.releases, monitor.cooldown = [], _COOLDOWN << min(monitor.rollbacks, 6)
+    monitor.rollbacks += 1
     monitor.rolled_back_versions = release.version, state.versions.next_number
-    before, after, name = change.before, change.after, task_name(task_id)
+    before, after = change.before, change.after
     yield from publish(
         state,
         "rolled_back",
         f"good outcomes fell from {before:.0%} to {after:.0%} with version {release.version}",
         [name],
-        Serve(replace(live, classifiers=classifiers)),
+        serve,
         evidence={
             name: {"dialogues": change.dialogues, "right_before": before, "right_after": after}
         },

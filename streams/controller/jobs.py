@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 from pliant.models.graph.elements import Relation
 from pliant.models.online.examples import Example
 from pliant.models.online.task import Task
-from pliant.models.registry.manifest import Manifest
+from pliant.models.registry.manifest import Digest, Manifest
 from pliant.models.responses.transcripts import Library
 from pliant.models.time import Instant
 from pliant.streams.events.internal import DomainFitted, JobFailed, ParserFitted, Result
@@ -80,6 +80,8 @@ class ParserJob(Struct, frozen=True, tag=True):
     sample: Sample
     has_removed_data: bool
     """Whether the live adaptation was trained on a user who has been removed."""
+    sparred: Digest | None = None
+    """A new result of `pliant spar`, which the fit is to start from."""
 
     def failure(self, reason: str) -> Result:
         return ParserFitted(self.request_id, 0, failure=reason)

@@ -104,5 +104,11 @@ def publish(
             name: {key: round(float(value), 4) for key, value in figures.items() if isfinite(value)}
             for name, figures in (evidence or {}).items()
         },
+        revised_replies={
+            task_id: revised
+            for task_id, domain in state.domains.items()
+            if versions.manifest.domains.get(task_id, domain.current) != domain.current
+            and (revised := domain.revised_replies())
+        },
     )
     yield Output(Topic.POLICY_VERSIONS, "", versions.latest)

@@ -183,6 +183,17 @@ class DomainState(SeparateFit):
     """The revision of each reply, including withdrawn ones."""
     seen: dict[str, int] = field(default_factory=dict, name="heard")
     """The revision of each recent dialogue."""
+    serials: dict[str, int] = {}
+    """The number of each recent dialogue that has a rated reply, for the drift detector."""
+    reworded: dict[str, None] = {}
+    """The replies whose text has ever changed."""
+    current: Digest | None = None
+    """The last selector that was fitted, unless the library has changed since."""
+
+    def revised_replies(self) -> dict[str, str | None]:
+        """Return the present text of each reply that an older selector may give otherwise."""
+        withdrawn = (reply for reply in self.declared if reply not in self.library)
+        return {reply: self.library.get(reply) for reply in (*withdrawn, *self.reworded)}
 
     def undeclared_labels(self) -> list[str]:
         """Return the replies that labels name but the library lacks. It may yet declare them."""
@@ -199,6 +210,8 @@ class ParserState(SeparateFit):
     """The parser of the worker that started last. No fit is requested until one is known."""
     fitted_for: Digest | None = None
     """The shipped parser that the live adaptation was fitted for."""
+    sparred: Digest | None = None
+    """The result of `pliant spar`, until a fit that starts from it has met the gate."""
 
     @property
     def task(self) -> Task:
@@ -257,7 +270,11 @@ class ControllerState:
             *(model for watched in versions.watch.watched for model in watched.replaced.values()),
         ]
         named = (digest for manifest in manifests for digest in manifest.artifacts())
-        return {*named, *filter(None, replaced), *(versions.stored_pages or ())}
+        return {
+            *named,
+            *filter(None, (*replaced, self.parser.sparred)),
+            *(versions.stored_pages or ()),
+        }
 
     def all_tasks(self) -> list[Task]:
         domains = (domain.task for domain in self.domains.values())

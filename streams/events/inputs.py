@@ -8,6 +8,7 @@ from pliant.models.dialogue.turns import MAX_TEXT_LENGTH, MAX_TURNS, TurnAction
 from pliant.models.graph.paths import MAX_PATH
 from pliant.models.graph.subject_history import MAX_FORMER_NAMES
 from pliant.models.nlu.previous import MAX_PREVIOUS_BYTES
+from pliant.models.responses.transcripts import MAX_EARLIER
 
 MAX_EVENT_BYTES = 256_000
 MAX_ID_LENGTH = 2000
@@ -110,6 +111,11 @@ class OptionField(Struct, omit_defaults=True):
     query: Query | None = None
 
 
+class ExchangeField(Struct, omit_defaults=True):
+    text: Text
+    reply: RelationId | None = None
+
+
 class TurnEvent(Event):
     """One action of the bot, with what the user said before it."""
 
@@ -136,6 +142,7 @@ class TurnEvent(Event):
     previous: Annotated[str, Meta(max_length=MAX_PREVIOUS_BYTES)] | None = None
     unknown_name: Text | None = None
     labelled_by: ModelName | None = None
+    earlier: Annotated[list[ExchangeField], Meta(max_length=MAX_EARLIER)] | None = None
 
 
 class FeedbackEvent(Event):

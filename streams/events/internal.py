@@ -29,7 +29,7 @@ from pliant.models.release.offline_gate import (
 from pliant.models.release.regression_gate import RegressionEvidence, refuse_regression
 from pliant.models.release.settings import ReleaseSettings
 from pliant.models.release.shadow_gate import ShadowEvidence
-from pliant.models.responses.transcripts import Transcript
+from pliant.models.responses.transcripts import ServedTurn, Transcript
 from pliant.models.time import Instant
 from pliant.streams.events.chunks import Chunk
 from pliant.streams.events.outputs import DecisionNote, PolicyVersion
@@ -145,12 +145,20 @@ class TranscriptEntry(Entry, frozen=True, tag="transcript"):
     user: str | None
     is_staff_verified: bool
     """Whether the labels are from staff."""
+    served: tuple[ServedTurn, ...] = ()
 
 
 class Train(Entry, frozen=True, tag="train"):
     """Requests the training of a new base model."""
 
     id: str
+
+
+class Sparred(Entry, frozen=True, tag="sparred"):
+    """Requests a fit of the parser that starts from the result of `pliant spar`."""
+
+    id: str
+    adaptation: Digest
 
 
 class FittedClassifier(Entry, frozen=True):
@@ -325,6 +333,7 @@ LearningEntry = (
     | ReplyEntry
     | TranscriptEntry
     | Train
+    | Sparred
     | ConfigureController
     | Tick
     | Chunk

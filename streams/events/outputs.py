@@ -61,6 +61,11 @@ class PolicyVersion(Event, frozen=True, kw_only=True):
     canary_salt: str | None = None
     evidence: dict[str, dict[str, float]] = {}
     """The figures on which the gate decided, for each task or phase."""
+    revised_replies: dict[str, dict[str, str | None]] = {}
+    """For each domain whose selector may predate them, the replies that were reworded or withdrawn.
+
+    Bots give a reply in this text, and never give one whose text is None.
+    """
 
 
 class DecisionNote(Struct, frozen=True, omit_defaults=True):
@@ -118,11 +123,15 @@ class FactProposal(Event, frozen=True, kw_only=True):
     is_believed: bool
     paths: tuple[str, ...]
     asked: int
-    """How many users asked for this subject and relation, and got no answer."""
+    """How many users asked for a fact such as this, and got no answer."""
     time: str | None = None
     reason: str = ""
     is_reopened: bool = False
     """Whether a person took back their decision, so that the fact is proposed again."""
+    belief_at_least: float | None = None
+    """A lower bound of `belief`, with 95% credibility. Decisions bring the two closer."""
+    log_odds: float | None = None
+    """The model's own estimate, before people's decisions corrected it into `belief`."""
 
     @property
     def is_decided(self) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 import msgspec
 from msgspec import UNSET, Struct
 
-from pliant.models.dialogue.turns import Feedback, Offer, Turn
+from pliant.models.dialogue.turns import Earlier, Feedback, Offer, Turn
 from pliant.models.errors import InputError
 from pliant.models.graph.deltas import Declaration, FactDelta, Object, Stamp, Value
 from pliant.models.graph.paths import Path, is_path, path_key
@@ -256,6 +256,7 @@ def _turn(event: inputs.TurnEvent, time: Instant | None) -> Turn:
         previous=event.previous and dump_previous(load_previous(event.previous)),
         unknown_name=event.unknown_name,
         labelled_by=event.labelled_by,
+        earlier=tuple(Earlier(e.text, _id(e.reply)) for e in event.earlier or ()) or None,
     )
 
 

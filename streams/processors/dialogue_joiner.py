@@ -18,7 +18,7 @@ from msgspec import Struct, field
 from pliant.models.dialogue.episodes import to_episode
 from pliant.models.dialogue.model_labels import add_model_label
 from pliant.models.dialogue.rewards import dialogue_reward, exhausted_pairs, process_rewards
-from pliant.models.dialogue.transcription import is_staff_verified, transcribe
+from pliant.models.dialogue.transcription import is_staff_verified, served_turns, transcribe
 from pliant.models.dialogue.turns import ENDINGS, REPEAT_LIMIT, Feedback, Turn
 from pliant.models.online.episode_sampling import EpisodeSampler, Use, is_routine
 from pliant.models.online.user_quotas import user_key
@@ -354,14 +354,13 @@ def _transcribe(dialogue_id: str, dialogue: _Dialogue) -> list[Output]:
     """Publish a stock-reply dialogue's transcript at each change, since it has no final turn."""
     turns = dialogue.in_order(is_stock=True)
     feedback = [event for event in dialogue.feedback if not event.labelled_by]
-    transcript = transcribe(turns, feedback)
-    if not (transcript or dialogue.transcripts):
+    transcript, served = transcribe(turns, feedback), served_turns(turns, feedback)
+    if not (transcript or served or dialogue.transcripts):
         return []
     dialogue.transcripts += 1
     domain, user = turns[0].domain or "", dialogue.user
-    entry = TranscriptEntry(
-        dialogue_id, dialogue.transcripts, domain, transcript, user, is_staff_verified(feedback)
-    )
+    is_verified, revision = is_staff_verified(feedback), dialogue.transcripts
+    entry = TranscriptEntry(dialogue_id, revision, domain, transcript, user, is_verified, served)
     return [Output(Topic.LEARNING_LOG, dialogue_id, entry)]
 
 

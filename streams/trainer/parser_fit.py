@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pliant.models.nlu.adaptation import Sparring
 from pliant.models.online.examples import Example
 from pliant.models.registry.bundle import ModelBundle
 from pliant.models.registry.corrected_adaptation import CorrectedAdaptation
@@ -34,12 +35,13 @@ def fit_parser(
     in_force: Callable[[Iterable[Example]], list[Example]],
     checks: Checks,
     now: Instant,
+    newly_sparred: Sparring | None = None,
 ) -> tuple[list[bytes], ParserFitted]:
     """Fit an adaptation of the shipped parser, and return its artifact and the result.
 
     If the gate refuses what a few new corrections teach, each applies to its own wording only.
     The refit after a user's removal has to go live and so skips the gate. It therefore takes no
-    fresh example, and nothing from the live adaptation.
+    fresh example, and of the live adaptation only what `pliant spar` has taught.
     """
     sample = job.sample.as_learned() if job.has_removed_data else job.sample
     examples = [
@@ -49,12 +51,15 @@ def fit_parser(
         for e in in_force(sample.examples)
         if e.parse
     ]
-    if not examples:
+    sparred = newly_sparred or (live.adaptation.sparred if live.adaptation else None)
+    if not (examples or sparred):
         return [], ParserFitted(job.request_id, sample.changes)
     before = None if job.has_removed_data else live.adaptation
 
     def fit(only_patches_fresh: bool) -> tuple[list[bytes], ParserFitted]:
-        fitted, evidence = trainer.fit(live.parser, examples, before, now, only_patches_fresh)
+        fitted, evidence = trainer.fit(
+            live.parser, examples, before, now, only_patches_fresh, sparred
+        )
         stored = fitted.to_bytes()
         as_served = CorrectedAdaptation.from_bytes(stored)  # raises if diverged, as a bot would
         made = ParserFitted(

@@ -81,7 +81,7 @@ class Trainer:
     def work(
         self, job: Job, live: ModelBundle, load: Callable[[Manifest], ModelBundle]
     ) -> Product | None:
-        """Do a job's work, or only warm the caches if it has none. `load` gets the challenger."""
+        """Do a job's work, or only warm the caches if it has none. `load` gets other bundles."""
         match work := job.work:
             case ClassifiersJob():
                 return self._fit_classifiers(job, work, live)
@@ -93,7 +93,9 @@ class Trainer:
                 lost_by, gate = self._golden_set(job, live).lost_by, self._settings.controller.gate
                 checks = Checks(lost_by, self._replay(job, live), gate)
                 in_force = partial(self._datasets.in_force, job)
-                return fit_parser(work, live, self._parser_trainer, in_force, checks, job.time)
+                new = load(Manifest(parser=work.sparred)).adaptation if work.sparred else None
+                inputs = (self._parser_trainer, in_force, checks, job.time)
+                return fit_parser(work, live, *inputs, new.sparred if new else None)
             case DomainJob():
                 return fit_domain(work, live, self._provider)
             case BaseModelJob():

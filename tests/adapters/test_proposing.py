@@ -1,4 +1,4 @@
-"""From a relation's arrival to a confirmed answer, with a real language model."""
+"""From a relation's arrival to a confirmed answer."""
 
 import json
 import shutil
@@ -10,7 +10,6 @@ from pliant.adapters.cli.proposals import propose as propose_command
 from pliant.adapters.link_prediction import model_cache
 from pliant.adapters.link_prediction.background_job import BackgroundPredictor
 from pliant.adapters.link_prediction.factory import open_link_prediction
-from pliant.models.link_prediction import predict
 from pliant.models.training.optimizer import Checkpointer
 from pliant.streams.client.proposals import by_urgency, decide, publish_proposals, read_proposals
 from pliant.streams.log.topics import Topic
@@ -25,9 +24,9 @@ QUESTION = "what is the citizenship of Person 70?"
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory, english):
+def trained(tmp_path_factory):
     """A system whose background job has trained a model and proposed for the new relation."""
-    settings = {"layers": 1, "subjects": 20, "on_new_relation": True}
+    settings = {"subjects": 20, "on_new_relation": True}
     with System(tmp_path_factory.mktemp("people"), proposals=settings) as system:
         system.send_graph(*(add(*fact) for fact in FACTS + ARRIVAL))
         system.settle()
@@ -43,7 +42,7 @@ def trained(tmp_path_factory, english):
 def people(trained, tmp_path, monkeypatch):
     shutil.copytree(trained.address, tmp_path / "log")
     monkeypatch.setattr(model_cache, "train", None)  # only the cached model may be used
-    with System(tmp_path, proposals={"layers": 1, "subjects": 20}) as system:
+    with System(tmp_path, proposals={"subjects": 20}) as system:
         yield system
 
 
@@ -108,25 +107,24 @@ def test_what_was_asked_for_comes_first_and_reaches_an_answer_only_once_confirme
     assert people.bot(record=False).start().say(QUESTION).answers == [CITIZEN["Person 70"]]
 
 
-def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_confidence_in_similar_ones(
-    people, monkeypatch
-):
-    confidences = []
-
-    def spy(*arguments):
-        found = predict.predict_links(*arguments)
-        confidences.append({(p.subject, p.object): p.confidence for p in found})
-        return found
-
-    monkeypatch.setattr("pliant.adapters.link_prediction.service.predict_links", spy)
+def test_a_rejected_fact_is_not_proposed_again_and_lowers_the_belief_in_the_others(people):
     before = propose(people)
     people.cli("reject", *(event.proposal for event in before[:8]), "--reason", "they emigrated")
     publish_proposals(people.log, before[:1])  # as from a run that was under way
     assert waiting(people)[0] == before[8]
-    after = {event.proposal: event.belief for event in propose(people)}
+    after = {event.proposal: event for event in propose(people)}
     assert not after.keys() & {event.proposal for event in before[:8]}
-    kept = confidences[0].keys() & confidences[1].keys()
-    assert sum(confidences[1][pair] - confidences[0][pair] for pair in kept) < 0
+    kept = after[before[8].proposal]
+    assert kept.belief_at_least < kept.belief < before[8].belief - 0.05
+
+
+def test_the_reranker_is_trained_if_a_setting_asks_and_then_cached(trained, tmp_path, english):
+    shutil.copytree(trained.address, tmp_path / "log")
+    with System(tmp_path, proposals={"reranks": True, "layers": 1, "subjects": 10}) as system:
+        best = propose(system)[:5]
+        assert [event.object for event in best] == [CITIZEN[event.subject] for event in best] != []
+        assert [event.log_odds for event in propose(system)[:5]] == [e.log_odds for e in best]
+        assert best[0].log_odds != waiting(trained)[0].log_odds
 
 
 def test_a_fact_that_was_removed_is_not_missing(people):
@@ -143,8 +141,8 @@ def test_an_unknown_proposal_stops_the_whole_decision(people):
     assert len(people.tail(Topic.GRAPH_DELTAS)) == len(FACTS + ARRIVAL)
 
 
-def test_too_few_facts_are_reported_and_does_not_stop_a_worker(system, english):
-    system.configure(proposals={"on_new_relation": True, "layers": 1})
+def test_too_few_facts_are_reported_and_does_not_stop_a_worker(system):
+    system.configure(proposals={"on_new_relation": True})
     system.send_graph(*(add(*fact) for fact in ARRIVAL), add("a", "lone", "b"))
     worker = system.start_worker()
     wait_for(lambda: "link predictor needs 200 facts" in system.output.read_text(), "a warning")

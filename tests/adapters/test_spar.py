@@ -19,7 +19,8 @@ def stop_after_a_round(checkpointer, stage, done, total):
 
 def test_plumbing_from_an_interrupted_run_through_the_gate_to_bots(system, capsys, monkeypatch):
     """No evidence of quality: the policy only beats a rule that is set never to ask for a name."""
-    system.configure(rule={"max_slot_questions": 0}, sparring={"rounds": 3, "dialogues": 32})
+    sparring = {"trains": "lookup_policy", "rounds": 3, "dialogues": 32}
+    system.configure(rule={"max_slot_questions": 0}, sparring=sparring)
     system.configure(templates={"hand_off": "Over to the shop."})
     with pytest.raises(InputError, match="there is no log at"):
         spar(None, system.address, system.config)

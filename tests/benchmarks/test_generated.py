@@ -3,14 +3,14 @@ from random import Random
 
 import pytest
 
-from benchmarks.parser.dataset import ExampleMaker
 from benchmarks.parser.generated import generate
-from benchmarks.parser.generated.inflection import inflect_chinese, inflect_english
-from benchmarks.parser.generated.lexicon import lexicon_of
-from benchmarks.parser.generated.templates import Phrasebook, UnsuitableError
 from benchmarks.parser.samples import NOW
+from pliant.adapters.wordings import lexicon_of
 from pliant.models.query.executor import Executor
 from pliant.models.query.query import Compare, conditions_of, with_subqueries
+from pliant.models.training.parser.example_maker import ExampleMaker
+from pliant.models.training.questions.inflection import inflect_chinese, inflect_english
+from pliant.models.training.questions.templates import Phrasebook, UnsuitableError
 from tests.models.nlu.library import PARSER
 
 
@@ -69,7 +69,7 @@ def test_the_entities_of_a_query_are_named_or_carried_over(corpora):
 def test_the_parser_can_express_the_turns_of_conversations(language):
     kinds, skipped = Counter(), Counter()
     for corpus in (generate(seed, language, 60, in_conversation=True) for seed in range(8)):
-        maker = ExampleMaker(corpus, PARSER.vectors, {}, Random(0))
+        maker = ExampleMaker(corpus.graph, NOW, PARSER.vectors, {}, Random(0))
         turns = [sample for sample in corpus.samples if sample.previous or sample.small_talk]
         kinds["examples"] += len(list(maker.examples(turns)))
         kinds.update("correction" for turn in turns if turn.is_correction)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from random import Random
 
 from benchmarks.parser.generated import follow_ups
-from benchmarks.parser.generated.drafts import Draft
-from benchmarks.parser.generated.schema import World
-from benchmarks.parser.generated.styles import finish, finish_remark
-from benchmarks.parser.generated.templates import UnsuitableError
-from benchmarks.parser.samples import Sample
 from pliant.models.nlu.actions import SMALL_TALK
 from pliant.models.nlu.carried import topics_of
+from pliant.models.training.questions.drafts import Draft
+from pliant.models.training.questions.sample import Sample
+from pliant.models.training.questions.styles import finish, finish_remark
+from pliant.models.training.questions.templates import UnsuitableError
+from pliant.models.training.questions.world import World
 
 _FOLLOW_UP_SHARE = 0.3
 _SMALL_TALK_SHARE = 0.025

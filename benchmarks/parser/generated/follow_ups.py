@@ -8,14 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from benchmarks.parser.generated import conditions, listings, lookups, times
-from benchmarks.parser.generated.conditions import ANY, SIMPLE, towards
-from benchmarks.parser.generated.drafts import PRONOUN, Draft, equals, ids
-from benchmarks.parser.generated.groups import draw_group, follow, start_from
-from benchmarks.parser.generated.lookups import has_value, is_attribute
-from benchmarks.parser.generated.quantities import say_number
-from benchmarks.parser.generated.schema import Kind, Side
-from benchmarks.parser.generated.templates import UnsuitableError
+from benchmarks.parser.generated import times
 from pliant.models.graph.deltas import Object
 from pliant.models.nlu.carried import comparison_in, with_comparison
 from pliant.models.nlu.previous import MAX_ANSWERS, Previous
@@ -29,6 +22,14 @@ from pliant.models.query.query import (
     all_of,
     conjuncts,
 )
+from pliant.models.training.questions import conditions, listings, lookups
+from pliant.models.training.questions.conditions import ANY, SIMPLE, towards
+from pliant.models.training.questions.drafts import PRONOUN, Draft, equals, ids
+from pliant.models.training.questions.groups import draw_group, follow, start_from
+from pliant.models.training.questions.lookups import has_value, is_attribute
+from pliant.models.training.questions.quantities import say_number
+from pliant.models.training.questions.templates import UnsuitableError
+from pliant.models.training.questions.world import Kind, Side
 
 _COUNT = Column(aggregate="count")
 _FUNCTIONS: tuple[Aggregate, ...] = ("avg", "avg", "sum", "max", "min")

@@ -4,14 +4,15 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from benchmarks.parser.generated.drafts import Draft, equals, ids
-from benchmarks.parser.generated.groups import start_from
-from benchmarks.parser.generated.lookups import Question, is_attribute
-from benchmarks.parser.generated.quantities import THIS_YEAR, say_day
-from benchmarks.parser.generated.schema import GUARD, Side
-from benchmarks.parser.generated.templates import UnsuitableError
+from benchmarks.parser.samples import THIS_YEAR
 from pliant.models.graph.deltas import Object
 from pliant.models.query.query import Column, Compare, During, Order, Query
+from pliant.models.training.questions.drafts import Draft, equals, ids
+from pliant.models.training.questions.groups import start_from
+from pliant.models.training.questions.lookups import Question, is_attribute
+from pliant.models.training.questions.quantities import say_day
+from pliant.models.training.questions.templates import UnsuitableError
+from pliant.models.training.questions.world import GUARD, Side
 
 _PERIODS: tuple[str, ...] = ("year",) * 6 + ("month", "month", "day", "day", "before", "after")
 _PERIODS += ("since", "between", "last year", "this year", "ever", "ever", "now")

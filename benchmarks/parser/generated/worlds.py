@@ -3,14 +3,22 @@
 from datetime import date, timedelta
 from random import Random
 
-from benchmarks.parser.generated.inflection import plural
-from benchmarks.parser.generated.lexicon import Entry, Lexicon, TypeEntry, Words
-from benchmarks.parser.generated.schema import GUARD, Kind, Side, Spell, World
-from benchmarks.parser.generated.sides import add_derived_sides, forward_words, is_unlike, settle
+from benchmarks.parser.samples import THIS_YEAR
 from pliant.models.graph.deltas import Object, Value
 from pliant.models.graph.elements import Element, Entity, Fact, Relation
 from pliant.models.query.query import Step
 from pliant.models.time import ALWAYS, FOREVER, parse_instant
+from pliant.models.training.questions.inflection import plural
+from pliant.models.training.questions.lexicon import Entry, Lexicon, TypeEntry, Words
+from pliant.models.training.questions.names import invent_name
+from pliant.models.training.questions.quantities import round_off
+from pliant.models.training.questions.sides import (
+    add_derived_sides,
+    forward_words,
+    is_unlike,
+    settle,
+)
+from pliant.models.training.questions.world import GUARD, Kind, Side, Spell, World
 
 _YES_AND_NO: list[tuple[Object, Object | None]] = [
     ("yes", "no"),
@@ -20,35 +28,13 @@ _YES_AND_NO: list[tuple[Object, Object | None]] = [
     (Value("true"), None),
     (Value(1), Value(0)),
 ]
-_SYLLABLES = ("b br c d dr f g h j k l m n p qu r s st t tr v w z", "a e i o u a o el or an")
-
-
-def invent_name(lexicon: Lexicon, style: str, rng: Random, noun: str = "", index: int = 0) -> str:
-    """Return a random name of one of the styles in names.yaml."""
-    onsets, vowels = (part.split() for part in _SYLLABLES)
-    word = "".join(rng.choice(onsets) + rng.choice(vowels) for _ in range(rng.randint(2, 3)))
-    slots = {
-        "word": word.capitalize(),
-        "letter": "ABCDEFGHKMRSTVXZ"[rng.randrange(16)],
-        "digit": str(rng.randint(1, 9)),
-        "digits": str(rng.randint(100, 999)),
-        "type": noun,
-        "index": str(index + 1),
-    }
-    return lexicon.phrases.say(f"name {style}", slots, rng)
-
-
-def round_off(number: float, digits: int = 2) -> int | float:
-    """Round to so many significant digits."""
-    rounded = float(f"{number:.{digits}g}")
-    return int(rounded) if rounded.is_integer() else rounded
 
 
 class WorldBuilder:
     """Draws the labels, names and facts of one graph. `elements` then holds them."""
 
     def __init__(self, lexicon: Lexicon, domain: list[TypeEntry], rng: Random) -> None:
-        self.world = World(lexicon, is_typed=rng.random() < 0.7)
+        self.world = World(lexicon, is_typed=rng.random() < 0.7, this_year=THIS_YEAR)
         self.elements: list[Element] = []
         self._lexicon, self._rng = lexicon, rng
         self._taken: set[str] = set()

@@ -31,6 +31,7 @@ _PLACEHOLDERS = {
     "over_budget": {"question"},
     "examples": {"questions"},
     "left_out": {"answer", "facts"},
+    "clarify_part": {"question", "options"},
 }
 
 _DEFAULT_TAGS: dict[ActionKind, set[Tag]] = {
@@ -78,6 +79,7 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     left_out: str = "$answer I left out what is no number: $facts."
     language: Literal["en", "zh"] = "en"
     """The language in which `$question`, which says what was understood, is written."""
+    clarify_part: str = "Which completes “$question”? $options"
 
     def __post_init__(self) -> None:
         if self.tags.get("hand_off"):
@@ -152,8 +154,11 @@ class Templates(Struct, frozen=True, forbid_unknown_fields=True):
     def say_clarification(self, labels: Sequence[str]) -> str:
         if len(labels) == 1:
             return _fill(self.confirm, option=labels[0])
-        numbered = " ".join(f"({n}) {label}" for n, label in enumerate(labels, 1))
-        return _fill(self.clarify, options=numbered)
+        return _fill(self.clarify, options=_numbered(labels))
+
+    def say_part(self, frame: str, labels: Sequence[str]) -> str:
+        """`frame` is what all the options share, with a gap for the labels."""
+        return _fill(self.clarify_part, question=frame, options=_numbered(labels))
 
     def _join(self, parts: Sequence[str], separator: str, unseen: int = 0) -> str:
         spoken = list(parts[:MAX_ANSWERS_SPOKEN])
@@ -191,6 +196,7 @@ CHINESE = Templates(
     examples="例如：$questions",
     left_out="$answer 以下不是数值，未计入：$facts。",
     language="zh",
+    clarify_part="您想问的“$question”是指哪一个？$options",
 )
 LANGUAGES = {"en": Templates(), "zh": CHINESE}
 
@@ -200,6 +206,10 @@ def in_language(language: str, given: Templates) -> Templates:
     defaults = asdict(LANGUAGES["en"])
     changed = {name: value for name, value in asdict(given).items() if value != defaults[name]}
     return replace(LANGUAGES[language], **changed)
+
+
+def _numbered(labels: Sequence[str]) -> str:
+    return " ".join(f"({n}) {label}" for n, label in enumerate(labels, 1))
 
 
 def _fill(template: str, **values: object) -> str:

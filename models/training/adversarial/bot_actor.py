@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from pliant.models.dialogue.manager import DialogueManager
-from pliant.models.dialogue.options import MAX_OPTIONS
 from pliant.models.dialogue.reply import Reply
 from pliant.models.embeddings import Weights
 from pliant.models.policy.actions import KINDS, Head
+from pliant.models.policy.clarifications import MAX_OPTIONS
 from pliant.models.policy.network import action_logits, untrained_weights
 from pliant.models.policy.neural_policy import LearnedHead, open_choices
 from pliant.models.policy.state_features import CONTEXT, MEASURES, SUBGRAPH_WIDTH, SUBGRAPHS, encode

@@ -50,9 +50,12 @@ def is_due(tuned_on: frozenset[int], labels: Mapping[int, bool]) -> bool:
 
 
 def fine_tune(
-    parser: Parser, examples: Sequence[Example], refusals: Sequence[Example]
+    parser: Parser,
+    examples: Sequence[Example],
+    refusals: Sequence[Example],
+    earlier: Mapping[str, Vectors] = {},
 ) -> dict[str, Vectors]:
-    """Return what to add to each of the network's weights.
+    """Return what to add to each of the network's weights, starting from `earlier` changes.
 
     Every step also has some of the network's own training examples, and some questions that it
     should refuse on this graph. Without those it forgets unlabelled kinds of question.
@@ -67,7 +70,7 @@ def fine_tune(
         return [collate(own), collate(rng.choices(replayed, k=_PART_SIZE))]
 
     weights, batches = parser.network_weights, (batch() for _ in range(steps))
-    start = {name: torch.tensor(tensor) for name, tensor in weights.items()}
+    start = {name: torch.tensor(tensor + earlier.get(name, 0)) for name, tensor in weights.items()}
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(0)
         tuned = pretrain(start, batches, plan, torch.device("cpu"))

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from pliant.models.graph.store import Graph
 from pliant.models.nlu.actions import Keyword
-from pliant.models.nlu.adaptation import Adaptation
+from pliant.models.nlu.adaptation import Adaptation, Sparring
 from pliant.models.nlu.grammar import follow
 from pliant.models.nlu.labels import ParserLabel
 from pliant.models.nlu.lexicon import Lexicon
@@ -96,6 +96,7 @@ class AdaptationTrainer:
         live: Adaptation | None,
         now: Instant,
         only_patches_fresh: bool = False,
+        sparred: Sparring | None = None,
     ) -> tuple[CorrectedAdaptation, ParserEvidence | None]:
         """Return an adaptation that is fitted to all the examples, and how it compares with `live`.
 
@@ -105,6 +106,8 @@ class AdaptationTrainer:
         Each correction also gets a patch for its wording. With `only_patches_fresh`, that is all
         that the fresh corrections get, in this fit and in later ones. Models' labels get the
         patches that are left, so that the teacher is not asked the same question again.
+
+        The fit starts from `sparred`, or else from the shipped parser.
         """
         all_cases = self._cases_of(parser, examples, now)
         corrected = self._latest([e for e in examples if e.is_correction], MAX_PATCHED)
@@ -118,7 +121,7 @@ class AdaptationTrainer:
             if case.code in before or (only_patches_fresh and is_fresh and case in corrected)
         )
         all_cases = {case: all_cases[case] for case in all_cases if case.code not in patched_only}
-        start = self._fine_tuned(parser, list(all_cases), live, now)
+        start = self._fine_tuned(parser, list(all_cases), live, now, sparred)
         cases = {case: all_cases[case] for case in all_cases if case.code not in start.tuned_on}
         anchors = _anchors(parser, [case for case in all_cases if case not in cases], start)
         adaptation = self._descend(parser, start, [*cases, *anchors], now)
@@ -142,7 +145,7 @@ class AdaptationTrainer:
             if case.held_out
         ]:
             precision = np.full(len(shipped), _RERANKER_PRECISION, np.float32)
-            correction = fit_reranker(outcomes, shipped, precision) - shipped
+            correction = fit_reranker(outcomes, shipped + start.reranker, precision) - shipped
             adaptation = replace(adaptation, reranker=correction)
         patched = self._patched(parser, adaptation, by_models + corrected, patched_only)
 
@@ -193,15 +196,22 @@ class AdaptationTrainer:
         return encoded and Case(encoded, judge, executor, code_of(question, label), previous)
 
     def _fine_tuned(
-        self, parser: Parser, cases: Sequence[Case], live: Adaptation | None, now: Instant
+        self,
+        parser: Parser,
+        cases: Sequence[Case],
+        live: Adaptation | None,
+        now: Instant,
+        sparred: Sparring | None,
     ) -> Adaptation:
         """Return an adaptation with no rows: of the live network, or of a new one if that is due.
 
         The latest labels are left out of fine-tuning, for the rows and for the gate's evidence.
         Lookups alone never start a fine-tuning: the network would forget other questions.
         """
-        shipped = Adaptation(parser.digest, {}, np.zeros_like(parser.weights["reranker"]))
-        kept = replace(shipped, changes=live.changes, tuned_on=live.tuned_on) if live else shipped
+        unlabelled = Adaptation(parser.digest, {}, np.zeros_like(parser.weights["reranker"]))
+        kept = unlabelled = sparred.adaptation(parser.digest) if sparred else unlabelled
+        if live and live.sparred is sparred:
+            kept = replace(unlabelled, changes=live.changes, tuned_on=live.tuned_on)
         for case in cases:
             if case.code not in kept.tuned_on:
                 search_case(parser, case, live)
@@ -214,13 +224,13 @@ class AdaptationTrainer:
         older = cases[: len(cases) - min(MAX_HELD_OUT, round(HELD_OUT_SHARE * len(cases)))]
         found = [case for case in older if case.right]
         if sum(not _is_lookup(case) for case in found) < MIN_LABELS // 2:
-            return shipped
+            return unlabelled
         examples, refusals = (
             [example_of(c.encoded.question, c.right[0], parser.vocabulary, lacking) for c in some]
             for some, lacking in ((found, ()), (self._off_topic_cases(parser, now), None))
         )
-        changes = fine_tune(parser, examples, refusals)
-        return replace(shipped, changes=changes, tuned_on=frozenset(case.code for case in found))
+        changes = fine_tune(parser, examples, refusals, unlabelled.changes)
+        return replace(unlabelled, changes=changes, tuned_on=frozenset(case.code for case in found))
 
     def _descend(
         self, parser: Parser, start: Adaptation, cases: Sequence[Case], now: Instant

@@ -5,10 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from pliant.models.embeddings import Encoder, Weights
+from pliant.models.embeddings import Encoder, Weights, unit
 from pliant.models.release.offline_gate import DomainEvidence
 from pliant.models.responses.histories import UNLABELLED, Histories, build_histories, embed_texts
-from pliant.models.responses.network import ReplyClassifier, encode_histories, encode_replies
+from pliant.models.responses.network import (
+    ReplyClassifier,
+    encode_histories,
+    encode_replies,
+    utterance_part,
+)
 from pliant.models.responses.selector import FittedNetwork, Selector
 from pliant.models.responses.transcripts import Library, Transcript
 from pliant.models.training.optimizer import Checkpointer, as_tensors
@@ -26,6 +31,8 @@ _MAX_STEPS = 120
 # The deferral model is frozen: on the training dialogues it would learn that nothing goes wrong.
 _TUNING = TrainingConfig((0, 0, 5), 0.0015, frozen_prefixes=("switch",))
 _FOLDS = 2
+_OPENING_SHARE = 0.6
+_FAQ_SHARPNESS = 3.0  # the utterance is only a part of the state, so its cosines are too flat
 
 
 def embed_domain(
@@ -37,6 +44,32 @@ def embed_domain(
 
 
 def adapt(weights: Weights, domain: DomainData, seed: int = 0) -> FittedNetwork:
+    """Fit a domain. It counts as a list of FAQs if most of its taught replies open a dialogue."""
+    turns, absent = domain.turns, len(domain.replies)
+    taught = set(turns.labels.tolist()) - {UNLABELLED, absent}
+    opening = taught.intersection(turns.labels[turns.previous == absent].tolist())
+    if len(opening) >= _OPENING_SHARE * len(taught):
+        return adapt_to_faq(weights, domain)
+    return adapt_to_flows(weights, domain, seed)
+
+
+def adapt_to_faq(weights: Weights, domain: DomainData) -> FittedNetwork:
+    """Make each reply the mean of its own text and its examples, whatever was said before.
+
+    The network has learned what a turn does in a service's dialogue, and little of its topic.
+    """
+    fitted, turns = adapt_classifier(weights, domain), domain.turns
+    is_example = (turns.labels == np.arange(len(domain.replies))[:, None]).astype(np.float32)
+    texts = np.vstack([domain.replies, turns.utterances])
+    texts[:, -1] = 0  # the question mark, which would make every reply with an example closer
+    means = unit(np.hstack([np.eye(len(is_example), dtype=np.float32), is_example]) @ unit(texts))
+    directions = np.zeros_like(fitted.classifier.directions)
+    utterance_part(directions, means.shape[1])[:] = _FAQ_SHARPNESS * means
+    classifier = ReplyClassifier(directions, np.zeros(len(means), np.float32), is_example.sum(1))
+    return fitted._replace(classifier=classifier)
+
+
+def adapt_to_flows(weights: Weights, domain: DomainData, seed: int = 0) -> FittedNetwork:
     """Fine-tune the network on episodes from this domain, and then fit the domain's classifier."""
     dialogues = len(np.unique(domain.turns.dialogue[domain.turns.labels != UNLABELLED]))
     if dialogues >= _MIN_DIALOGUES_TO_TUNE:

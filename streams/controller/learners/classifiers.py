@@ -20,8 +20,6 @@ from pliant.streams.events.internal import ClassifiersFitted, FittedClassifier
 
 MAX_TASKS_A_JOB = 256
 
-_RELEASES_MONITORED = 4
-
 
 def count_due(state: ControllerState) -> int:
     pending = state.queue.classifiers
@@ -105,7 +103,7 @@ def _record_release(state: ControllerState, task_id: str, fit: FittedClassifier)
         task.removed.needs_refit, task.removed.clean_from = False, versions.next_number
     else:
         release = Release(versions.next_number, versions.manifest.classifiers.get(task_id))
-        task.monitor.releases = [*task.monitor.releases, release][-_RELEASES_MONITORED:]
+        task.monitor.add_release(release)
     task.record_live(fit.changes)
     if versions.challenger:
         versions.challenger.stale[task_id] = None

@@ -11,7 +11,7 @@ from pliant.streams.controller.learners.separate_fits import conclude, is_awaite
 from pliant.streams.controller.publishing import Outputs
 from pliant.streams.controller.shifts import request_parser
 from pliant.streams.controller.state import ControllerState
-from pliant.streams.events.internal import EpisodeEntry, ParserFitted
+from pliant.streams.events.internal import EpisodeEntry, ParserFitted, Sparred
 
 _INFERRED_LABELS_A_FIT = 256
 
@@ -43,11 +43,16 @@ def on_episode(state: ControllerState, entry: EpisodeEntry, example: Example) ->
         yield from _request_if_behind(state)
 
 
+def on_sparred(state: ControllerState, entry: Sparred) -> Outputs:
+    state.parser.sparred = entry.adaptation
+    yield from request_parser(state, "sparred")
+
+
 def on_worker_start(state: ControllerState, shipped: Digest | None) -> Outputs:
     """Retry a failed fit, and refit an adaptation that was made for another shipped parser."""
     parser = state.parser
     parser.shipped = shipped
-    if parser.has_failed and not parser.request:
+    if (parser.has_failed or parser.sparred) and not parser.request:
         yield from request_parser(state, "retried")
     elif state.versions.manifest.parser and parser.fitted_for != shipped and not parser.request:
         yield from request_parser(state, "changed")
@@ -62,13 +67,17 @@ def count_due(state: ControllerState) -> int:
 def next_job(state: ControllerState, data: Job) -> Job:
     request, task = state.parser.request, state.parser.task
     assert request
-    work = ParserJob(request.request_id, state.sample_of(task), task.removed.needs_refit)
+    # A refit after a user's removal skips the gate, so it must not bring the sparred network in.
+    sparred = None if task.removed.needs_refit else state.parser.sparred
+    work = ParserJob(request.request_id, state.sample_of(task), task.removed.needs_refit, sparred)
     return replace(data, work=work)
 
 
 def on_result(state: ControllerState, result: ParserFitted) -> Outputs:
     if not is_awaited(state, PARSER_KEY, state.parser, result.request_id):
         return
+    if not (result.failure or state.parser.task.removed.needs_refit):
+        state.parser.sparred = None
     refusal = result.refusal(state.settings.gate)
     manifest = structs.replace(state.versions.manifest, parser=result.adaptation)
     if (yield from conclude(state, PARSER_KEY, state.parser, result, refusal, manifest)):
@@ -80,7 +89,9 @@ def on_result(state: ControllerState, result: ParserFitted) -> Outputs:
 def _request_if_behind(state: ControllerState) -> Outputs:
     if state.parser.request:
         return
-    if state.parser.task.has_untried_staff_labels:
+    if state.parser.sparred:
+        yield from request_parser(state, "sparred")
+    elif state.parser.task.has_untried_staff_labels:
         yield from request_parser(state, "taught")
     elif state.parser.task.is_due_for_refit(state.settings.shifts):
         yield from request_parser(state, "examples")

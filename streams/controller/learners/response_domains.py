@@ -7,12 +7,14 @@ import msgspec
 from pliant.models.graph.elements import Relation
 from pliant.models.graph.paths import path_of
 from pliant.models.online.examples import Example
+from pliant.models.online.task import Release
 from pliant.models.online.user_quotas import contributor_key
 from pliant.models.release.offline_gate import refuse_domain
 from pliant.models.responses.transcripts import MAX_REPLIES, domain_task
+from pliant.streams.controller import domain_drift
 from pliant.streams.controller.jobs import DomainJob, Job
 from pliant.streams.controller.learners.separate_fits import conclude, is_awaited
-from pliant.streams.controller.publishing import Outputs
+from pliant.streams.controller.publishing import Outputs, publish
 from pliant.streams.controller.shifts import request_domain
 from pliant.streams.controller.state import ControllerState, DomainState
 from pliant.streams.events.internal import DomainFitted, ReplyEntry, TranscriptEntry
@@ -37,15 +39,24 @@ def on_reply(state: ControllerState, entry: ReplyEntry, record: Record, index: i
         reason = f"its domain already has {MAX_REPLIES} replies"
         yield dead_letter(record, index, reason, event, Topic.GRAPH_DELTAS)
         return
+    is_known, before = reply in domain.declared, domain.library.pop(reply, None)
     domain.declared[reply], domain.task.relation = entry.revision, Relation(task_id)
-    if domain.library.pop(reply, None) != text:
-        if domain.request:  # a running job has the old library
-            domain.request.request_id = state.queue.new_request_id()
-        else:
-            is_live = task_id in state.versions.manifest.domains
-            yield from request_domain(state, task_id, "changed" if is_live else "new")
     if text:
         domain.library[reply] = text
+    if before == text:
+        return
+    if is_known and text:
+        domain.reworded[reply] = None
+    # The drift monitor may restore only a selector that has the present library.
+    domain.current, domain.task.monitor.releases = None, []
+    is_live = task_id in state.versions.manifest.domains
+    if domain.request:  # a running job has the old library
+        domain.request.request_id = state.queue.new_request_id()
+    else:
+        yield from request_domain(state, task_id, "changed" if is_live else "new")
+    if is_known and is_live and state.controls.is_held(task_id):  # no fit will tell the bots
+        reason = "a reply was reworded or withdrawn"
+        yield from publish(state, "live", reason, [task_id], about=state.versions.live)
 
 
 def on_transcript(state: ControllerState, entry: TranscriptEntry) -> Outputs:
@@ -60,7 +71,14 @@ def on_transcript(state: ControllerState, entry: TranscriptEntry) -> Outputs:
         return
     domain.seen[entry.dialogue] = entry.revision
     if len(domain.seen) > _REMEMBERED_DIALOGUES:
-        del domain.seen[next(iter(domain.seen))]
+        del domain.seen[oldest := next(iter(domain.seen))]
+        domain.serials.pop(oldest, None)
+    if any(turn.is_right is not None for turn in entry.served):
+        if entry.dialogue not in domain.serials:
+            domain.serials[entry.dialogue] = state.episodes.next_serial
+            state.episodes.next_serial += 1
+        serial = domain.serials[entry.dialogue]
+        yield from domain_drift.on_transcript(state, task_id, entry, user, serial)
     if entry.transcript:
         example = Example(0, "", None, None, state.now, user=user, transcript=entry.transcript)
         example = msgspec.structs.replace(example, serial=state.episodes.next_serial)
@@ -108,7 +126,14 @@ def on_result(state: ControllerState, result: DomainFitted) -> Outputs:
         selectors[task_id] = result.selector
     refusal = refuse_domain(result.evidence, state.settings.gate)
     manifest = msgspec.structs.replace(live, domains=selectors)
-    yield from conclude(state, task_id, domain, result, refusal, manifest)
+    replaced, version = live.domains.get(task_id), state.versions.next_number
+    is_release = replaced and domain.current and not domain.task.removed.needs_refit
+    before, domain.current = domain.current, result.selector  # the new version's event reads it
+    if result.failure or (refusal and not domain.task.removed.needs_refit):
+        domain.current = before
+    is_accepted = yield from conclude(state, task_id, domain, result, refusal, manifest)
+    if is_accepted and is_release and replaced != result.selector:
+        domain.task.monitor.add_release(Release(version, replaced))
     if not result.failure:
         yield from _request_if_behind(state, task_id)
 

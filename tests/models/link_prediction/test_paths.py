@@ -10,20 +10,20 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.proposals.ranking import average_precision, rank_of
-from pliant.models.link_prediction.calibrator import (
-    CalibrationTask,
+from benchmarks.proposals.ranking import rank_of
+from pliant.models.link_prediction.features import FEATURES, NAME_FEATURES
+from pliant.models.link_prediction.maml_head import (
+    HeadTask,
     LabelledShortlists,
     adapt,
-    calibration_loss,
+    head_loss,
     meta_train,
-    untrained_calibrator,
+    untrained_head,
 )
-from pliant.models.link_prediction.features import FEATURES, NAME_FEATURES
 from pliant.models.link_prediction.path_rules import mine_rules
 from pliant.models.link_prediction.paths import NONE, paths_between
 from pliant.models.link_prediction.queries import LinkQuery, RelationContext
-from pliant.models.link_prediction.shortlists import CALIBRATOR_INPUTS, Shortlists
+from pliant.models.link_prediction.shortlists import HEAD_INPUTS, Shortlists
 from pliant.models.link_prediction.sparse_graph import SparseGraph
 from pliant.models.link_prediction.training_episodes import few_shot_episodes
 from pliant.models.link_prediction.verbalization import corrupt
@@ -114,29 +114,25 @@ def test_negatives_are_of_three_equal_kinds_and_never_true():
 
 
 def test_maml_learns_to_read_from_a_few_facts_what_no_fixed_calibrator_can(monkeypatch):
-    monkeypatch.setattr("pliant.models.link_prediction.calibrator._STEPS", 150)
+    monkeypatch.setattr("pliant.models.link_prediction.maml_head._STEPS", 150)
 
     def labelled(sign):
         pooled = torch.randn(10, 8, 1)
-        shortlists = Shortlists(
-            torch.zeros(10, 8), torch.zeros(10, 8, CALIBRATOR_INPUTS), 3 * pooled
-        )
+        shortlists = Shortlists(torch.zeros(10, 8), torch.zeros(10, 8, HEAD_INPUTS), 3 * pooled)
         return LabelledShortlists(shortlists, sign * pooled[..., 0] > 0)
 
     torch.manual_seed(0)
-    tasks = [CalibrationTask(labelled(sign), labelled(sign)) for sign in (1, -1) * 10]
+    tasks = [HeadTask(labelled(sign), labelled(sign)) for sign in (1, -1) * 10]
     trained = meta_train(tasks, Checkpointer())
-    plain = trained | {"rates": untrained_calibrator(1)["rates"]}
+    plain = trained | {"rates": untrained_head(1)["rates"]}
     for sign in (1, -1):
         support, query = labelled(sign), labelled(sign)
-        learned, unlearned = (calibration_loss(adapt(w, support), query) for w in (trained, plain))
+        learned, unlearned = (head_loss(adapt(w, support), query) for w in (trained, plain))
         assert learned < unlearned < math.log(2)  # a fixed calibrator can do no better
 
 
-def test_ties_are_averaged_and_do_not_flatter_precision():
+def test_ties_are_averaged():
     assert rank_of(np.array([3, 1, 1, 1, 0]), 2) == 3
-    is_true = np.array([True, False, True])
-    assert average_precision(is_true, np.array([2, 1, 1])) == pytest.approx((1 + 2 / 3) / 2)
 
 
 @pytest.mark.parametrize("facts", [11, 12])

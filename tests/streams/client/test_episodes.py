@@ -49,10 +49,10 @@ def test_only_the_most_recently_updated_dialogues_are_remembered(system, monkeyp
 
 def test_a_repeated_old_revision_changes_no_count_of_unanswered_questions(system):
     write(system.log, ("a", 0, MISREAD), ("a", 1, SUCCEEDED), ("a", 0, MISREAD))
-    subscription = subscribe(system.log, "ngram")
-    assert unanswered(system.log, subscription, ignored=()) == {}
+    graph = subscribe(system.log, "ngram").graph
+    assert unanswered(system.log, graph, (), 0) == {}
     write(system.log, ("b", 0, SUCCEEDED), ("b", 1, MISREAD), ("b", 0, SUCCEEDED))
-    assert unanswered(system.log, subscription, ignored=()) == {("bike", "weight"): 1}
+    assert unanswered(system.log, graph, (), 0) == {("bike", "weight", False): 1}
 
 
 def test_a_repeated_old_revision_does_not_bring_back_a_withdrawn_phrasing(system):

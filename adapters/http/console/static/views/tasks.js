@@ -44,7 +44,7 @@ export function Tasks() {
   `;
   return html`
     <div class="row"><${Search} label="Find a task" value=${wanted.search} onInput=${(search) => setWanted({ search, page: 0 })} /></div>
-    <${Faint}>A task is a part that is trained and rolled back on its own. Its curve is by the number of its dialogues so far. A question that is more than a lookup counts under the query parser.<//>
+    <${Faint}>A task is a part that is trained and rolled back on its own. Its curve is by the number of its dialogues so far. A question that is more than a lookup counts under the query parser. For stock replies, each turn counts as one dialogue.<//>
     <${Polled} poll=${poll}>${list}<//>
   `;
 }

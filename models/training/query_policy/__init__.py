@@ -1,0 +1,1 @@
+"""Training the dialogue policy for whole queries, on simulated dialogues about many graphs."""
