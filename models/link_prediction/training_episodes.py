@@ -29,11 +29,10 @@ _RELATION_SHARE_PER_ROUND = 0.08
 _MAX_ROUNDS = 12
 _FACTS_PER_EPISODE = 60
 _MIN_EPISODES = 12
-_OPEN_QUERIES_PER_FACT = 3
+_OPEN_QUERIES_PER_FACT = 7
 _OPEN_POOL = 400
-_MAX_OPEN_QUERIES = 1200  # for one relation
+_MAX_OPEN_QUERIES = 2500  # for one relation
 _OBJECTS_ONE_IN = 6
-_LEAST_KEPT = 0.5
 
 
 class RelationEpisode(NamedTuple):
@@ -56,14 +55,7 @@ class TrainingQueries(NamedTuple):
 
     @property
     def for_ranker(self) -> list[CandidateSet]:
-        """The queries to train the ranker on. It would be too sure of open ones that it has seen.
-
-        In a small graph nearly every query is an open one, and then all are kept.
-        """
-        is_open = {(found.query.hop, found.query.source) for found in self.open}
-        unseen = [f for f in self.for_hidden if (f.query.hop, f.query.source) not in is_open]
-        kept = unseen if len(unseen) > _LEAST_KEPT * len(self.for_hidden) else self.for_hidden
-        return kept + [found for episode in self.episodes for found in episode.query]
+        return self.for_hidden + [found for episode in self.episodes for found in episode.query]
 
 
 def training_queries(

@@ -37,7 +37,7 @@ from pliant.models.training.questions.graph_world import world_of
 from pliant.models.training.questions.label_words import LabelReader
 from pliant.models.training.questions.lexicon import Lexicon
 
-_CAUTION = {"log-probability": 0.0, "other": 0.0}
+_CAUTION = {"log-probability": -0.09}
 """Added to the reranker, since people's questions are harder than the templates'.
 
 It was chosen on Overnight's development graphs, to keep wrong answers as frequent as before.
