@@ -1,7 +1,8 @@
 """One bot for Spider's questions and SGD's turns, against a bot for each of them alone.
 
 Each of Spider's validation databases is paired with a service that the switch was not trained on.
-The domain is fitted on ten dialogues. Every bot builds on its own earlier replies.
+The domain is fitted on ten dialogues. Every bot builds on its own earlier replies. Foreign
+utterances, which fit neither side, are tried at random places, and then left out of the history.
 """
 
 import random
@@ -92,14 +93,14 @@ def _play(
     for kind, sample, logged in conversation:
         graph = DialogueManager(context, conversation=mixed_so_far)
         mixed = MixedManager(graph, {domain.name: domain}, switch, mixed_so_far)
-        reply, mixed_so_far = mixed.say(sample.question, NOW), mixed.conversation
+        reply = mixed.say(sample.question, NOW)
         assert mixed.route
         if kind == "person":
             marks["foreign: to a person"].append(mixed.route.kind == kind)
             marks["foreign: given a stock reply"].append(bool(reply.reply))
             marks["foreign: answered from the graph"].append(bool(reply.query))
             continue
-        side = "questions" if kind == "query" else "turns"
+        mixed_so_far, side = mixed.conversation, "questions" if kind == "query" else "turns"
         for name in ("to the right kind", f"{side}: to the right kind"):
             marks[name].append(mixed.route.kind == kind)
         found = Interpreter(context, NOW).question(sample.question, None)

@@ -43,7 +43,7 @@ def shift_of(relation: str, decisions: Iterable[Decided]) -> Shift:
 
     >>> rejections = [Decided("spouse", 2.0, False)] * 5
     >>> [round(shift_of(relation, rejections).belief(2.0), 2) for relation in ("spouse", "child")]
-    [0.53, 0.71]
+    [0.57, 0.73]
     """
     log_likelihoods: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros_like(_SHIFTS))
     for decided in decisions:

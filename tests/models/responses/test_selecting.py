@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pliant.models.dialogue.response_manager import ResponseManager
+from pliant.models.dialogue.stock_replies import StockDomain
 from pliant.models.embeddings import NgramEncoder
 from pliant.models.responses.hand_off_budget import HandOffBudget
 from pliant.models.responses.network import encode_histories
@@ -112,7 +113,9 @@ def test_a_bot_turn_by_turn_sees_what_training_saw_however_long_the_dialogue():
     fit = adapt(NETWORK.weights, domain(range(5)))
     stored = Selector(ENCODER, bikes.LIBRARY, fit).to_bytes()
     manager = ResponseManager(
-        "bikes", Selector.from_bytes(stored, lambda _: ENCODER), 1, HandOffBudget(0), ""
+        StockDomain(
+            "bikes", Selector.from_bytes(stored, lambda _: ENCODER), 1, HandOffBudget(0), ""
+        )
     )
     said = [text for n in range(4) for text, _ in bikes.dialogue(n)]
     replies = [manager.say(text, 0) for text in said]

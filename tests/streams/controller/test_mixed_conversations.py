@@ -58,18 +58,18 @@ def examples(system, task):
 def test_each_side_keeps_its_context_while_the_other_replies(trained):
     bot, context, said = trained.bot(record=False), "", []
     for text in (
+        "what is the capital of Peru?",
         "who is the author of Low Tide?",
         "can I return something that I bought?",
         "and of Paper Moons?",
         "I want to hire a bike",
         "how many pages does Salt Roads have?",
         "three of them",
-        "what is the capital of Peru?",
     ):
         reply = bot.start(context=context).say(text)
         context = reply.context
         said.append(reply.reply or reply.answers)
-    assert said == [["Ines Okoro"], "returns", ["Mei Arden"], "ask_count", [320], "ask_date", []]
+    assert said == [[], ["Ines Okoro"], "returns", ["Mei Arden"], "ask_count", [320], "ask_date"]
 
 
 def test_a_stock_reply_is_an_answer_that_ends_the_dialogue_unless_its_domain_is_kept_out(shop):
