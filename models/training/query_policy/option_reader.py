@@ -1,8 +1,8 @@
 """How a simulated user reads options: by comparing their words with what the user means.
 
-The meaning is Overnight's `canonical` sentence, such as "block whose height is smaller than 3
-inches". The reader sees no query, no id and no answer. Its tables and its threshold were chosen on
-the development graphs.
+The meaning is a sentence such as "block whose height is smaller than 3 inches". The reader sees no
+query, no id and no answer. It knows only English. Its tables and its threshold were chosen on the
+canonical sentences of Overnight's development graphs.
 """
 
 import re

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pliant.models.dialogue.context import DialogueContext
+from pliant.models.dialogue.nlg.templates import Templates
 from pliant.models.dialogue.rewards import RewardWeights
 from pliant.models.embeddings import Vectors
 from pliant.models.errors import InputError
@@ -125,7 +126,10 @@ class ParserSparring:
     def _context_with(self, sparring: Sparring | None) -> DialogueContext:
         bundle = self.context.bundle.variant()
         bundle.adaptation = sparring and sparring.adaptation(self._parser.digest)
-        return replace(self.context, bundle=bundle, head=bundle.head(RuleHead()))
+        in_english = Templates()  # which is all that the simulated user reads
+        return replace(
+            self.context, bundle=bundle, head=bundle.head(RuleHead()), templates=in_english
+        )
 
     def _trees(self, context: DialogueContext, questions: Sequence[Question]) -> list[Decision]:
         samples = (question.sample for question in questions if not question.sample.topic)
