@@ -29,7 +29,7 @@ from pliant.models.dialogue.turns import ENDINGS
 from pliant.models.errors import InputError, PliantError
 
 _HELP = "Ask a question. /good or /bad rates the last answer, /new drops the topic, /quit leaves."
-_TEACHING_HELP = "To correct the bot: /readings, then /pick NUMBER or /answer A | B."
+_TEACHING_HELP = "To correct the bot: /readings, then /pick NUMBER or /answer A | B. Or /reply ID."
 _TEACHING_COMMANDS = ("/readings", "/pick", "/answer")
 
 
@@ -55,6 +55,7 @@ def chat(
     /readings        List what the last question may mean, with the answers.
     /pick NUMBER     Say which of those readings was meant.
     /answer A | B    Give the right answer.
+    /reply ID        Name the right stock reply.
     /new             Begin a new topic.
     /quit            Leave.
 
@@ -70,7 +71,8 @@ def chat(
             opened_log = stack.enter_context(closing(open_log(log, bot.settings)))
             waiting = stack.enter_context(closing(learning_wait(opened_log, bot.settings)))
             teacher = ChatTeacher(LiveCorrections(bot, opened_log), waiting if wait else None)
-        conversation = _Conversation(start, teacher, domain, record, as_json)
+        source = "agent" if staff and role is None else "user"
+        conversation = _Conversation(start, teacher, domain, source, record, as_json)
         note(f"Version {bot.version}. {conversation.help}")
         while (line := _read_line()) not in (None, "/quit"):
             try:
@@ -88,6 +90,7 @@ class _Conversation:
         start: Callable[..., Dialogue],
         teacher: ChatTeacher | None,
         domain: str | None,
+        source: str,
         is_recorded: bool,
         as_json: bool,
     ) -> None:
@@ -95,11 +98,13 @@ class _Conversation:
         self._start = start
         self._teacher = teacher
         self._domain = domain
+        self._source = source
         self._is_recorded = is_recorded
         self._as_json = as_json
         self._id = uuid.uuid4().hex
         self._unfinished: Dialogue | None = None
         self._latest: Dialogue | None = None  # the last that was more than small talk
+        self._is_stock = False  # whether a domain replied in that one
 
     def handle(self, line: str) -> None:
         command, _, argument = line.partition(" ")
@@ -107,6 +112,8 @@ class _Conversation:
             self._rate(line == "/good")
         elif line == "/new":
             self._id, self._unfinished = uuid.uuid4().hex, None
+        elif command == "/reply":
+            self._name_reply(argument.strip())
         elif command in _TEACHING_COMMANDS:
             self._correct(command, argument.strip())
         elif line.startswith("/"):
@@ -131,7 +138,7 @@ class _Conversation:
             self._teacher.after_correction(**reply.correction)
         if reply.action == "answer" and reply.query is None and not reply.reply:  # small talk
             return
-        self._latest = dialogue
+        self._latest, self._is_stock = dialogue, reply.domain is not None
         if self._teacher:
             self._teacher.after_reply(dialogue.id, reply)
 
@@ -139,12 +146,21 @@ class _Conversation:
         dialogue = self._latest
         if dialogue is None or (dialogue is self._unfinished and is_right and not self._domain):
             raise InputError("There is no answer to rate yet.")
-        if self._teacher:
+        if self._teacher and not self._is_stock:
             self._teacher.rate(dialogue.id, is_right)
         else:
             turn = dialogue.last_turn if self._domain else None
-            dialogue.feedback(success=is_right, source="user", turn=turn)
+            source = self._source if self._teacher else "user"
+            dialogue.feedback(success=is_right, source=source, turn=turn)
             note("Noted." if self._is_recorded else "With --no-record, a rating is not kept.")
+
+    def _name_reply(self, reply: str) -> None:
+        if self._latest is None:
+            raise InputError("There is no question to correct yet.")
+        self._latest.feedback(reply=reply, source=self._source)
+        self._unfinished = self._unfinished if self._domain else None
+        sent = "The label is sent. A worker (`pliant run`) will learn it."
+        note(sent if self._is_recorded else "With --no-record, a label is not kept.")
 
     def _correct(self, command: str, argument: str) -> None:
         if self._teacher is None:

@@ -26,6 +26,8 @@ class ChatTeacher:
     def after_reply(self, dialogue: str, reply: Reply) -> None:
         """List the readings if the bot gave no answer, and teach an option that was picked."""
         self._listed = []
+        if reply.domain is not None:  # a stock reply has no readings
+            return
         if reply.action != "answer":
             self.show_readings(dialogue)
         elif sent := self._corrections.after_answer(dialogue):

@@ -53,7 +53,7 @@ def measure(data: Path, quick: bool) -> list[Target]:
         context = replace(
             context, head=QueryHead(BundledModels("english").query_policy(), context.head)
         )
-        domain = mixing.taught_domain(dialogues, _SHOTS, "english")
+        domain = mixing.taught_domain(dialogues[: len(dialogues) // 2], _SHOTS, "english")
         asked = rng.sample(corpus.samples, min(len(corpus.samples), _QUESTIONS_PER_GRAPH))
         others = [s.question for other in corpora if other is not corpus for s in other.samples]
         later, foreign = (

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pliant.adapters.files.corpora.base import LoggedDialogue, build_library
+import yaml
+
+from pliant.adapters.files.corpora.base import LoggedDialogue, LoggedTurn, build_library
 from pliant.adapters.files.corpora.events import by_domain
 from pliant.adapters.files.corpora.sgd import read_sgd
 from pliant.adapters.files.source import Source
@@ -37,18 +39,31 @@ def sgd_services(data: Path) -> Services:
     return {name: random.Random(0).sample(found, len(found)) for name, found in services.items()}
 
 
+def faq_lists() -> Services:
+    """Return each model-written list as dialogues of one turn."""
+    lists = yaml.safe_load(Path(__file__).with_name("faqs.yaml").read_text(encoding="utf-8"))
+    return {
+        name: [
+            LoggedDialogue("", name, [LoggedTurn(question, f"reply {number}", text)])
+            for number, (text, *questions) in enumerate(line.split("|") for line in lines)
+            for question in questions
+        ]
+        for name, lines in lists.items()
+    }
+
+
 def family_of(service: str) -> str:
     return service.partition("_")[0]
 
 
-def taught_domain(dialogues: Sequence[LoggedDialogue], shots: int, encoder: str) -> StockDomain:
-    """Fit a domain on its first dialogues, as a worker does. It hands nothing off."""
-    shipped, library = BundledModels(encoder), build_library(dialogues[: len(dialogues) // 2])
+def taught_domain(known: Sequence[LoggedDialogue], shots: int, encoder: str) -> StockDomain:
+    """Fit the replies of some dialogues on the first few, as a worker does. None is handed off."""
+    shipped, library = BundledModels(encoder), build_library(known)
     network = shipped.reply_network()
     embedder = shipped.encoder(network.encoder)
-    data = embed_domain(library, [dialogue.transcript for dialogue in dialogues[:shots]], embedder)
+    data = embed_domain(library, [dialogue.transcript for dialogue in known[:shots]], embedder)
     selector = Selector(embedder, library, adapt(network.weights, data))
-    return StockDomain(dialogues[0].domain, selector, 0, HandOffBudget(0), "")
+    return StockDomain(known[0].domain, selector, 0, HandOffBudget(0), "")
 
 
 def conversations(

@@ -50,15 +50,16 @@ class MixedManager:
 
     @property
     def conversation(self) -> Conversation:
-        """A stock reply keeps the last answer for follow-ups, and an answer keeps the domain."""
-        if turn := self._stock_turn:
-            exchange = Exchange(turn.text or "", turn.reply)
-            return self._earlier._replace(
-                stock=self._earlier.stock.after(turn.domain or "", exchange)
-            )
-        stock = self._earlier.stock
-        interrupted = structs.replace(stock, is_interrupted=bool(stock.domain))
-        return self._graph.conversation._replace(stock=interrupted)
+        """A stock reply keeps the last answer for follow-ups, and an answer keeps the domain.
+
+        An FAQ stands alone, so it only interrupts a domain's dialogue, as an answer does.
+        """
+        turn, stock = self._stock_turn, self._earlier.stock
+        if turn and turn.domain and not self._domains[turn.domain].selector.is_faq:
+            stock = stock.after(turn.domain, Exchange(turn.text or "", turn.reply))
+        else:
+            stock = structs.replace(stock, is_interrupted=bool(stock.domain))
+        return (self._earlier if turn else self._graph.conversation)._replace(stock=stock)
 
     @property
     def routed(self) -> Routed | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pliant.models.nlu.tokens import stem
 from pliant.models.text import FUNCTION_WORDS, is_chinese, name_key, words
 
 NONE_OF_THESE = -1
@@ -45,6 +46,8 @@ def read_choice(reply: str, labels: Sequence[str]) -> int | None:
     >>> labels = ["composer of Heat", "director of Heat"]
     >>> [read_choice(reply, labels) for reply in ("the second one", "composer", "neither", "why?")]
     [1, 0, -1, None]
+    >>> read_choice("prices", ["by weight", "by price"])
+    1
     """
     if (denial := _DENIAL.fullmatch(reply)) and denial["meant"]:
         reply = denial["meant"]
@@ -68,6 +71,8 @@ def read_choice(reply: str, labels: Sequence[str]) -> int | None:
     by_place = [n for n in range(len(labels)) if content <= _ORDINALS[n]]
     by_place += [len(labels) - 1] if content <= _LAST else []
     fitting = by_place or [n for n, label in enumerate(labels) if content <= set(words(label))]
+    stems = set(map(stem, content))
+    fitting = fitting or [n for n, text in enumerate(labels) if stems <= {*map(stem, words(text))}]
     return fitting[0] if len(fitting) == 1 else None
 
 

@@ -12,6 +12,7 @@ from pliant.models.responses.selector import Selector
 from pliant.models.responses.transcripts import Library, Transcript
 
 _SUGGESTED = 3
+_SURE_OF_FAQ = 0.25
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class StockDomain:
         )
         ranked = [(ids[n], float(probabilities[-1, n])) for n in np.argsort(-probabilities[-1])]
         suggested = [(id_, round(share, 4)) for id_, share in ranked if id_ in library][:_SUGGESTED]
-        best = ranked[0][0]
-        if best not in library or self.hand_off_budget.hands_off(float(scores[-1])):
+        best, probability = ranked[0]
+        if best not in library or self._is_for_staff(probability, float(scores[-1])):
             return Reply(
                 "hand_off",
                 self.hand_off_text,
@@ -58,3 +59,9 @@ class StockDomain:
             suggestions=dict(suggested),
             domain=self.name,
         )
+
+    def _is_for_staff(self, probability: float, deferral_score: float) -> bool:
+        """The deferral model knows only flows, so for FAQs the selector's own doubt decides."""
+        if self.selector.is_faq:
+            return self.hand_off_budget.allows(is_wanted=probability < _SURE_OF_FAQ)
+        return self.hand_off_budget.hands_off(deferral_score)

@@ -32,10 +32,10 @@ def switch_features(
     history: StockHistory,
 ) -> Vectors:
     """Describe an utterance, given the parser's reading of it and its embedding for the domain."""
-    belief, fit = found.belief, selector.likeness(embedding)
+    belief, fit, is_faq = found.belief, selector.likeness(embedding), selector.is_faq
     best = belief.readings[0] if belief.readings else None
     understood = sum(reading.probability for reading in belief.readings)
-    is_in_domain = history.domain == domain
+    is_in_domain = history.domain == domain and not is_faq
     is_last = is_in_domain and not history.is_interrupted
     features = [
         1.0,
@@ -50,10 +50,8 @@ def switch_features(
         found.refers_back * understood,
         bool(found.small_talk),
         bool(found.small_talk) and is_in_domain,
-        4 * fit.to_examples,
-        4 * fit.to_replies,
-        fit.is_untaught,
-        4 * fit.to_replies * fit.is_untaught,
+        *(4 * cosine * is_of_kind for is_of_kind in (is_faq, not is_faq) for cosine in fit),
+        is_faq,
         is_in_domain,
         is_last,
         is_in_domain and selector.library.get(history.last_reply, "").rstrip()[-1:] in ("?", "？"),

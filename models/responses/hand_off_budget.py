@@ -26,6 +26,14 @@ class HandOffBudget:
         self._scores: deque[float] = deque(maxlen=_RECENT_TURNS)
         self._lock = threading.Lock()
 
+    def allows(self, is_wanted: bool) -> bool:
+        """Count a turn that has no deferral score, and hand it off if wanted and affordable."""
+        with self._lock:
+            self._credit = min(_MAX_CREDIT, self._credit + self._share)
+            is_handed_off = is_wanted and self._credit >= 1
+            self._credit -= is_handed_off
+            return is_handed_off
+
     def hands_off(self, score: float) -> bool:
         with self._lock:
             self._scores.append(score)

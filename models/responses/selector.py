@@ -69,11 +69,14 @@ class FittedNetwork(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """An utterance's highest cosine to one reply's examples, and to one reply's own text."""
+    """How like a domain an utterance is, by cosines."""
 
-    to_examples: float
-    to_replies: float
-    is_untaught: bool
+    to_prototype: float
+    """To the nearest reply's examples."""
+    lead: float
+    """That, less the same for the next reply."""
+    to_text: float
+    """To the nearest reply's own text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +93,18 @@ class Selector:
         encoder = self.encoder
         return lru_cache(_CACHED_UTTERANCES)(lambda text: embed_texts([text], encoder)[0])
 
+    @cached_property
+    def is_faq(self) -> bool:
+        """Whether it is a list of FAQs, whose classifier reads nothing but the utterance."""
+        return not self.fit.classifier.directions[:, 0].any()
+
     def likeness(self, embedding: Vectors) -> Likeness:
         """Compare an utterance with the domain, whatever the dialogue before it."""
-        taught, utterance = self.fit.classifier.examples > 0, unit(embedding)
-        prototypes = unit(utterance_part(self.fit.classifier.directions[taught], len(utterance)))
-        cosines = (prototypes @ utterance, unit(self.fit.replies) @ utterance)
-        to_examples, to_replies = (float(some.max(initial=0)) for some in cosines)
-        return Likeness(to_examples, to_replies, not taught.any())
+        directions, _, examples = self.fit.classifier
+        utterance, taught = unit(embedding), directions[(examples > 0) | self.is_faq]
+        to_prototypes = unit(utterance_part(taught, len(utterance))) @ utterance
+        second, best = np.sort(np.append(to_prototypes, [0, 0]))[-2:].tolist()
+        return Likeness(best, best - second, float((unit(self.fit.replies) @ utterance).max()))
 
     def to_bytes(self) -> bytes:
         tensors = self.fit.weights | self.fit.classifier._asdict()

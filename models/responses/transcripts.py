@@ -46,7 +46,7 @@ class StockHistory(Struct, frozen=True, array_like=True):
     domain: Annotated[str, Meta(max_length=256)] = ""
     exchanges: Annotated[Transcript, Meta(max_length=MAX_EARLIER)] = ()
     is_interrupted: bool = False
-    """Whether a question about the graph has come since."""
+    """Whether a question about the graph, or an FAQ, has come since."""
 
     @property
     def last_reply(self) -> str:

@@ -42,7 +42,8 @@ def spar_and_submit(log: Log, settings: Settings, folder: Path) -> ParserSummary
     training = ParserSparring(context, lexicon, perplexities, plan, settings.joiner.rewards, now())
     with Progress(console=Console(stderr=True), transient=True) as progress:
         outcome = training.run(ProgressCheckpointer(progress))
-    is_better = outcome.mean_return[1] > outcome.mean_return[0]
+    (success_before, success), (return_before, mean_return) = outcome.success, outcome.mean_return
+    is_better = mean_return > return_before and success >= success_before
     summary = ParserSummary.of_parser(outcome, is_better, time.monotonic() - started, str(report))
     report.write_text(render_parser(summary, outcome), encoding="utf-8")
     if is_better:

@@ -32,7 +32,9 @@ _MAX_STEPS = 120
 _TUNING = TrainingConfig((0, 0, 5), 0.0015, frozen_prefixes=("switch",))
 _FOLDS = 2
 _OPENING_SHARE = 0.6
-_FAQ_SHARPNESS = 3.0  # the utterance is only a part of the state, so its cosines are too flat
+_EXAMPLE_WEIGHT = 0.5  # against 1 for a reply's own text
+_MAX_RAISES = 6
+_FAQ_SHARPNESS = 8.0  # the utterance is only a part of the state, so its cosines are too flat
 
 
 def embed_domain(
@@ -44,25 +46,39 @@ def embed_domain(
 
 
 def adapt(weights: Weights, domain: DomainData, seed: int = 0) -> FittedNetwork:
-    """Fit a domain. It counts as a list of FAQs if most of its taught replies open a dialogue."""
+    return (
+        adapt_to_faq(weights, domain) if is_faq(domain) else adapt_to_flows(weights, domain, seed)
+    )
+
+
+def is_faq(domain: DomainData) -> bool:
+    """Whether most of the taught replies have opened a dialogue, as holds if none is taught."""
     turns, absent = domain.turns, len(domain.replies)
     taught = set(turns.labels.tolist()) - {UNLABELLED, absent}
     opening = taught.intersection(turns.labels[turns.previous == absent].tolist())
-    if len(opening) >= _OPENING_SHARE * len(taught):
-        return adapt_to_faq(weights, domain)
-    return adapt_to_flows(weights, domain, seed)
+    return len(opening) >= _OPENING_SHARE * len(taught)
 
 
-def adapt_to_faq(weights: Weights, domain: DomainData) -> FittedNetwork:
+def adapt_to_faq(
+    weights: Weights, domain: DomainData, corrected: Sequence[int] = ()
+) -> FittedNetwork:
     """Make each reply the mean of its own text and its examples, whatever was said before.
 
     The network has learned what a turn does in a service's dialogue, and little of its topic.
+    The examples of the `corrected` dialogues get more weight until they are answered rightly.
     """
     fitted, turns = adapt_classifier(weights, domain), domain.turns
     is_example = (turns.labels == np.arange(len(domain.replies))[:, None]).astype(np.float32)
     texts = np.vstack([domain.replies, turns.utterances])
     texts[:, -1] = 0  # the question mark, which would make every reply with an example closer
-    means = unit(np.hstack([np.eye(len(is_example), dtype=np.float32), is_example]) @ unit(texts))
+    replies, questions = np.split(unit(texts), [len(is_example)])
+    # What all questions share would draw them to the replies that happen to have examples.
+    centred = questions - questions.sum(axis=0) / (len(questions) + 1)
+    shares, is_corrected = _EXAMPLE_WEIGHT * is_example, np.isin(turns.dialogue, corrected)
+    for _ in range(_MAX_RAISES + 1):
+        means = unit(replies + shares @ centred)
+        is_wrong = (questions @ means.T).argmax(axis=1) != turns.labels
+        shares[:, is_corrected & is_wrong] *= 2
     directions = np.zeros_like(fitted.classifier.directions)
     utterance_part(directions, means.shape[1])[:] = _FAQ_SHARPNESS * means
     classifier = ReplyClassifier(directions, np.zeros(len(means), np.float32), is_example.sum(1))

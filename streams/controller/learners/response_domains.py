@@ -81,7 +81,13 @@ def on_transcript(state: ControllerState, entry: TranscriptEntry) -> Outputs:
         yield from domain_drift.on_transcript(state, task_id, entry, user, serial)
     if entry.transcript:
         example = Example(0, "", None, None, state.now, user=user, transcript=entry.transcript)
-        example = msgspec.structs.replace(example, serial=state.episodes.next_serial)
+        is_correction = entry.is_staff_verified and _is_corrected_answer(entry)
+        example = msgspec.structs.replace(
+            example,
+            serial=state.episodes.next_serial,
+            is_taught=is_correction,
+            is_correction=is_correction,
+        )
         state.episodes.next_serial += 1
         domain.task.add_example(entry.dialogue, example, entry.is_staff_verified, settings)
         domain.task.trim(settings)
@@ -149,6 +155,16 @@ def _due(state: ControllerState) -> dict[str, int]:
 
 def _request_if_behind(state: ControllerState, task_id: str) -> Outputs:
     domain = state.domains.get(task_id)
-    is_idle = domain and domain.library and not domain.request
-    if domain and is_idle and domain.task.is_due_for_refit(state.settings.shifts):
+    if not (domain and domain.library and not domain.request):
+        return
+    task = domain.task
+    if task.is_due_for_refit(state.settings.shifts) or any(
+        e.is_correction and e.number >= task.progress.tried for e in task.examples.values()
+    ):
         yield from request_domain(state, task_id, "examples")
+
+
+def _is_corrected_answer(entry: TranscriptEntry) -> bool:
+    """Whether a dialogue is one question whose label is not the reply that it got."""
+    first, *later = entry.transcript
+    return not later and first.right not in (None, first.reply)

@@ -112,6 +112,18 @@ def test_feedback_teaches_the_side_that_should_have_replied(shop):
     assert scores["domain:help"]["wrong_at_once"] == 1
 
 
+def test_staff_correct_a_list_of_faqs_in_a_chat_and_the_next_version_has_it(shop):
+    asked = "when are you open to taking back a gift?"
+    assert shop.bot(record=False).start().say(asked).reply == "hours"
+    lines = f"what is your returns policy?\n/good\n{asked}\n/bad\n/reply refund\n/reply returns\n"
+    notes = shop.cli("chat", "--no-wait", stdin=lines).stderr.splitlines()[1:]
+    assert notes[:2] == ["Noted."] * 2
+    assert "'refund'" in notes[2]
+    assert notes[3].startswith("The label is sent")
+    shop.settle()
+    assert shop.bot(record=False).start().say(asked).reply == "returns"
+
+
 @pytest.mark.parametrize("flags", [(), ("--task", "domain:help")])
 def test_a_rollback_brings_back_neither_a_withdrawn_reply_nor_an_old_wording(shop, flags):
     def replies():

@@ -167,7 +167,6 @@ class ParserSparring:
             failed = [
                 q.sample.question for own, q, _, is_wrong in rows if is_wrong and own == title
             ]
-            spots.append(
-                WeakSpot(title, failed_before[title], len(failed), failed[:_EXAMPLES_SHOWN])
-            )
+            shown = list(dict.fromkeys(failed))[:_EXAMPLES_SHOWN]
+            spots.append(WeakSpot(title, failed_before[title], len(failed), shown))
         return sorted((s for s in spots if s.before or s.after), key=lambda spot: -spot.after)
