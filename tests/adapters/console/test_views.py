@@ -23,7 +23,8 @@ FAILURES = 45
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     """A shop with a relation that was learned late, long names, markup, and a day of dialogues."""
-    with System(tmp_path_factory.mktemp("shop"), timezone="Asia/Shanghai") as system:
+    settings = {"timezone": "Asia/Shanghai", "head": "rule"}  # which offers options for a bare name
+    with System(tmp_path_factory.mktemp("shop"), **settings) as system:
         system.open_shop()
         fact = {"op": "set", "subject": "long"}
         system.send_graph(
@@ -237,7 +238,7 @@ def visit_every_view(console):
     visit("Chat", "Try:")
     reply = console.ask(LONG_NAME)
     reply.get_by_role("button", name=LONG_LABELS[0]).click()
-    expect(page.locator(".reply").nth(1)).to_contain_text(re.compile("Read as.*Teach answer"))
+    expect(page.locator(".reply").nth(1)).to_contain_text(re.compile("Read as.*Teach.*Undo"))
     yield "Chat"
     visit("Schema", LONG_LABELS[0])
     page.locator(".relation", has_text=LONG_LABELS[0]).get_by_text("Label and examples").click()
