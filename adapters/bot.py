@@ -66,12 +66,18 @@ def context_of(
         graph=subscription.graph if graph is None else graph,
         taxonomy=subscription.graph.taxonomy,
         bundle=bundle,
-        head=head or (settings.rule if settings.head == "rule" else bundle.head(settings.rule)),
+        head=head or _head_of(bundle, settings),
         templates=in_language(settings.language, settings.templates),
         turn_budget=settings.joiner.rewards.turn_budget,
         zone=settings.zone,
         needs_paths=head is not None and not getattr(head, "takes_any_query", False),
     )
+
+
+def _head_of(bundle: ModelBundle, settings: Settings) -> Head:
+    if settings.head == "query_policy":
+        return bundle.query_head(settings.rule)
+    return settings.rule if settings.head == "rule" else bundle.head(settings.rule)
 
 
 class Bot:

@@ -68,6 +68,7 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
         retention_days: How long the topics that hold users' words are kept.
         kept_versions: How many of the latest version events are kept. With 0, all are.
         head: The dialogue policy. `rule` uses the rule even if a version has a learned policy.
+            `query_policy` adds the shipped policy for whole queries.
         rule: The rule's thresholds for answering, clarifying and handing off.
         templates: The text of the replies.
         replies: Stock replies.
@@ -90,7 +91,7 @@ class Settings(WorkerSettings, frozen=True, forbid_unknown_fields=True):
 
     encoder: Annotated[str, Meta(min_length=1)] = "english"
     language: Literal["en", "zh"] = "en"
-    head: Literal["learned", "rule"] = "learned"
+    head: Literal["learned", "rule", "query_policy"] = "learned"
     templates: Templates = Templates()
     replies: ReplySettings = ReplySettings()
     proposals: ProposalSettings = ProposalSettings()

@@ -23,6 +23,7 @@ from pliant import Bot
 _QUESTIONS, _QUICK_QUESTIONS = 600, 100
 _BEFORE, _OURS, _RANDOM = "Before", "Adversarial user", "Random user"
 _SETTINGS = {_OURS: "", _RANDOM: "is_adversarial: false"}
+_HEAD = "head: query_policy"
 _QUICK_ROUNDS = "rounds: 3"
 
 
@@ -51,12 +52,12 @@ def run_graph(data: Path, quick: bool, questions: QuestionSet) -> dict[str, Mark
             wrong = np.array([reply.action == "answer" for reply in replies]) & ~np.array(right)
             return Marks(np.column_stack([right, wrong]).astype(float), foreign, minutes)
 
-        with deployed(deltas, "encoder: english") as (address, config):
+        with deployed(deltas, _HEAD) as (address, config):
             found = {_BEFORE: marks(address, config, 0)}
             for name, setting in _SETTINGS.items():
                 log, started = shutil.copytree(address, f"{scratch}/{name}"), time.monotonic()
                 keys = ", ".join(filter(None, (setting, _QUICK_ROUNDS if quick else "")))
-                config.write_text(f"sparring: {{{keys}}}")
+                config.write_text(f"{_HEAD}\nsparring: {{{keys}}}")
                 for command in (["spar"], ["run", "--until-idle"]):
                     run_command(*command, "--log", log, "--config", str(config))
                 found[name] = marks(log, config, (time.monotonic() - started) / 60)

@@ -11,7 +11,6 @@ from pliant.models.graph.taxonomy import Taxonomy
 from pliant.models.policy.actions import Head
 from pliant.models.policy.neural_policy import LearnedHead
 from pliant.models.policy.query_policy import QueryHead
-from pliant.models.policy.rule_policy import RuleHead
 from pliant.models.relations.base_model import BaseModel
 from pliant.models.relations.classifier import Classifier, initial_classifier, prior_of
 from pliant.models.relations.featurizer import Featurizer
@@ -120,12 +119,13 @@ class ModelBundle:
         )
 
     def head(self, fallback: Head) -> Head:
-        """Return the learned dialogue policies, with `fallback` for what they do not cover.
+        """Return the trained dialogue policy, or `fallback` if the version has none."""
+        return LearnedHead(self.base.head, self.heads) if self.base.head else fallback
 
-        An operator who has set any of the rule's thresholds means them for whole queries too.
-        """
-        head = LearnedHead(self.base.head, self.heads) if self.base.head else fallback
-        if self.query_policy is None or fallback != RuleHead():
+    def query_head(self, fallback: Head) -> Head:
+        """Return the query policy, which leaves to `head(fallback)` what it does not cover."""
+        head = self.head(fallback)
+        if self.query_policy is None:
             return head
         sparred = self.adaptation.sparred if self.adaptation else None
         own = sparred.query_policy if sparred else None

@@ -3,7 +3,7 @@
 OPERATOR = "an-operators-token-of-enough-length"
 READER = "a-readers-token-of-enough-length"
 ROLES = {"reader": {"types": ["book"], "relations": ["pages"]}}
-COPIES = "what copies of Salt Roads are left?"
+COPIES = "how many copies of Salt Roads are left?"
 
 
 def lookup(entity, relation):

@@ -23,8 +23,7 @@ FAILURES = 45
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     """A shop with a relation that was learned late, long names, markup, and a day of dialogues."""
-    settings = {"timezone": "Asia/Shanghai", "head": "rule"}  # which offers options for a bare name
-    with System(tmp_path_factory.mktemp("shop"), **settings) as system:
+    with System(tmp_path_factory.mktemp("shop"), timezone="Asia/Shanghai") as system:
         system.open_shop()
         fact = {"op": "set", "subject": "long"}
         system.send_graph(

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.query_policy.baselines import TunedRule, results
 from pliant import Candidate, Entity, Settings
+from pliant.adapters.bot import context_of
 from pliant.adapters.model_provider import BundledModels
 from pliant.models.dialogue.context import DialogueContext
 from pliant.models.dialogue.manager import DialogueManager
@@ -22,7 +23,7 @@ from pliant.models.training.query_policy.askers import asker_of
 from pliant.models.training.query_policy.dialogue_tree import Habits, play_out, whole_labels
 from pliant.models.training.query_policy.meta_learning import Plan, meta_train
 from pliant.models.training.questions.sample import Sample
-from tests.models.nlu.library import GRAPH, NOW, PARSER
+from tests.models.nlu.library import DELTAS, GRAPH, NOW, PARSER
 
 SHIPPED = BundledModels("ngram")
 BUNDLE = ModelBundle(
@@ -32,7 +33,7 @@ BUNDLE = ModelBundle(
     parser=PARSER,
     query_policy=SHIPPED.query_policy(),
 )
-CONTEXT = DialogueContext(GRAPH, GRAPH.taxonomy, BUNDLE, BUNDLE.head(RuleHead()))
+CONTEXT = DialogueContext(GRAPH, GRAPH.taxonomy, BUNDLE, BUNDLE.query_head(RuleHead()))
 PAGES, COPIES = (Column((Step(relation),)) for relation in ("pages", "qz7"))
 LONGEST, COMMONEST = (Query("book", order=Order(c, True, top=1)) for c in (PAGES, COPIES))
 THICK = Query("book", where=Compare(PAGES, ">", value=400))
@@ -94,9 +95,14 @@ def test_it_answers_when_sure_and_hands_off_when_no_option_is_likely(first, seco
     assert having_heard((LONGEST, first), (THICK, second)).reply().action == action
 
 
-def test_an_operator_who_sets_a_threshold_gets_the_rule():
-    assert isinstance(BUNDLE.head(Settings().rule), QueryHead)
-    assert BUNDLE.head(RuleHead(answer_above=0.9)) == RuleHead(answer_above=0.9)
+def test_a_bot_uses_it_only_if_the_settings_ask_for_it(system):
+    system.send_graph(*DELTAS)
+    system.settle()
+    assert context_of(system.bot().subscription, Settings()).head == RuleHead()
+    chosen = Settings(head="query_policy", rule=RuleHead(answer_above=0.9))
+    head = context_of(system.bot().subscription, chosen).head
+    assert isinstance(head, QueryHead)
+    assert head.otherwise == chosen.rule
 
 
 def trees_for(meanings, weights, monkeypatch):

@@ -128,7 +128,7 @@ class ParserSparring:
         bundle.adaptation = sparring and sparring.adaptation(self._parser.digest)
         in_english = Templates()  # which is all that the simulated user reads
         return replace(
-            self.context, bundle=bundle, head=bundle.head(RuleHead()), templates=in_english
+            self.context, bundle=bundle, head=bundle.query_head(RuleHead()), templates=in_english
         )
 
     def _trees(self, context: DialogueContext, questions: Sequence[Question]) -> list[Decision]:
